@@ -1,0 +1,12 @@
+// Samples on which the views, each taken alone, disagree most.
+// study: the study's name
+// target = null: the predicted column, in place of the latest run's
+// run = null: a run's id, in place of the latest complete one
+// limit = 100: the most rows to return
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
+WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target)
+WITH r ORDER BY r.created DESC LIMIT 1
+MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE size(p.views) > 1
+RETURN s.id AS sample, r.target AS target, p.prediction AS prediction, p.probability AS probability,
+       p.disagreement AS disagreement, p.views AS views, p.view_values AS view_values
+ORDER BY disagreement DESC, sample LIMIT $limit

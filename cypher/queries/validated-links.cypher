@@ -1,0 +1,22 @@
+// Predicted links that a database confirms, best first. Those that the run learnt from do not count.
+// study: the study's name
+// run = null: a run's id, in place of the latest complete one
+// limit = 500: the most rows to return
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+WHERE $run IS NULL OR r.id = $run
+WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+CALL (run) {
+  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
+    AND EXISTS { (a)-[:VALIDATED {study: $study}]->(b) }
+  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
+  UNION ALL
+  MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
+    AND EXISTS { (a)-[:VALIDATED {study: $study}]->(b) }
+  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
+}
+RETURN a.id AS source, b.id AS target,
+       l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
+       toLower(type(l)) AS status,
+       [(a)-[v:VALIDATED {study: $study}]->(b) | v.source + coalesce(': ' + v.evidence, '')] AS known,
+       a.name AS source_name, b.name AS target_name
+ORDER BY l.rank LIMIT $limit

@@ -1,0 +1,2 @@
+MATCH (s:Study) WHERE s.hash IS NOT NULL
+RETURN s.name AS name, s.hash AS hash

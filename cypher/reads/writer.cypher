@@ -1,0 +1,2 @@
+MATCH (r:Run {id: $run, writer: $token})
+RETURN r.id AS id

@@ -1,0 +1,12 @@
+CALL () {
+  MATCH ()-[r:INFERRED]->() WHERE r.run = $run AND r.rank > 0 RETURN r
+  UNION ALL
+  MATCH ()-[r:CANDIDATE]->() WHERE r.run = $run AND r.rank > 0 RETURN r
+  UNION ALL
+  MATCH ()-[r:IN_MODULE {run: $run}]->(m:Module {run: $run}) WHERE m.number > 0 RETURN r
+  UNION ALL
+  MATCH ()-[r:PREDICTED|DRIVES {run: $run}]->(:Run {id: $run}) RETURN r
+}
+WITH r LIMIT 50000
+DELETE r
+RETURN count(*) AS deleted

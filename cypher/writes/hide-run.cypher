@@ -1,0 +1,2 @@
+MATCH (r:Run {id: $run})
+SET r.status = 'deleting', r.writer = 'deleting'

@@ -1,0 +1,12 @@
+MATCH (r:Run {id: $run})
+CALL (r) {
+  MATCH ()-[has:HAS_RUN {study: $study}]->(r)
+  DELETE has
+}
+CALL () {
+  MATCH (m:Module {run: $run}) WHERE m.number > 0
+  SET m.size = null, m.removed = true
+}
+FOREACH (key IN ['model', 'status', 'writer', 'created', 'version', 'seed', 'settings', 'metrics', 'summary', 'study_hash',
+                 'import_hash', 'folder', 'input_hashes', 'learned_from', 'target', 'task', 'classes'] | REMOVE r[key])
+SET r.removed = true

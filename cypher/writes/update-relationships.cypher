@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH ()-[r:TYPE]->() WHERE id(r) = row[0]
+SET r += {PROPERTIES}

@@ -1,0 +1,143 @@
+//! Which modules of two views are linked, and what that says of each pair of their members.
+
+use super::modules::Modules;
+use super::profiles::Profiles;
+use super::{Evidence, Neighbourhoods};
+use crate::numeric::{Matrix, stats};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// Sizes of |z| that a linked pair of signals may have; weaker links cannot be told from none.
+const EFFECTS: usize = 20;
+const WEAKEST_EFFECT: f64 = 2.5;
+/// The prior holds this many null pairs for one linked pair.
+const NULL_WEIGHT: f64 = 5.0;
+/// Signals of one view are not independent tests, so the odds of a link are divided by this.
+const CAUTION: f64 = 3.0;
+/// A pair's true statistic strays at least this far (as a variance) from what its modules predict.
+const LEAST_STRAY: f32 = 0.25;
+const NEGLIGIBLE: f32 = 1e-4;
+
+/// Both products are factored by view: features by the second view's linked modules.
+#[derive(Serialize, Deserialize)]
+pub struct ModuleLinks {
+    /// Their product is Σ P(i follows k) P(k and l are linked) P(j follows l).
+    linking: [Matrix; 2],
+    /// The same, with each term times the correlation that it implies.
+    predicting: [Matrix; 2],
+    stray: f32,
+    /// Modules found in each view.
+    pub found: [usize; 2],
+    pub linked_pairs: usize,
+}
+
+impl ModuleLinks {
+    pub(super) fn none(evidence: &Evidence) -> Self {
+        let empty = evidence.features().map(|features| Matrix::zeros(features, 0));
+        Self { linking: empty.clone(), predicting: empty, stray: LEAST_STRAY, found: [0, 0], linked_pairs: 0 }
+    }
+
+    pub(super) fn fit(evidence: &Evidence, neighbourhoods: [&Neighbourhoods; 2], blocks: usize) -> Self {
+        let fit =
+            |side: usize| Modules::fit(&evidence.profiles[side].scores, neighbourhoods[side], evidence.scale.freedom);
+        let (first, second) = rayon::join(|| fit(0), || fit(1));
+        let [first_signals, second_signals] =
+            [(&first, 0), (&second, 1)].map(|(modules, side)| signals(modules, &evidence.profiles[side]));
+        let linked = link_probabilities(&first_signals.statistics(&second_signals, evidence.scale), blocks);
+        let used = (0..linked.width()).filter(|&l| linked.column(l).any(|p| p > 10.0 * NEGLIGIBLE)).collect_vec();
+        let correlations = first.signals.dots(&second.signals);
+        let implied = Matrix::from_fn(linked.height(), linked.width(), |k, l| linked[(k, l)] * correlations[(k, l)]);
+        let mut links = Self {
+            linking: [first.membership.times(&linked.select_columns(&used)), second.membership.select_columns(&used)],
+            predicting: [first.loadings.times(&implied.select_columns(&used)), second.loadings.select_columns(&used)],
+            stray: LEAST_STRAY,
+            found: [linked.height(), linked.width()],
+            linked_pairs: linked.data().iter().filter(|&&p| p > 0.9).count(),
+        };
+        links.stray = links.measure_stray(evidence);
+        links
+    }
+
+    /// The chance of a link through modules, and that times the predicted correlation.
+    fn products(&self, rows: &[usize]) -> [Matrix; 2] {
+        [&self.linking, &self.predicting].map(|[first, second]| first.select_rows(rows).all().dots(second))
+    }
+
+    /// The variance of the statistics about their predictions, beyond sampling noise.
+    fn measure_stray(&self, evidence: &Evidence) -> f32 {
+        let [first, second] = evidence.features();
+        let rows = (0..first).step_by((first * second).div_ceil(1 << 20)).collect_vec();
+        let ([linked, predicted], statistics) = (self.products(&rows), evidence.statistics(&rows));
+        let (mut weight, mut squares) = (1.0, 0.0);
+        for (&z, &p, &r) in itertools::izip!(statistics.data(), linked.data(), predicted.data()) {
+            if p > NEGLIGIBLE && !z.is_nan() {
+                weight += f64::from(p);
+                squares += f64::from(p * (z - evidence.scale.deviate(r / p)).powi(2));
+            }
+        }
+        ((squares / weight) as f32 - 1.0).max(LEAST_STRAY)
+    }
+
+    /// Modules count for a pair only as far as its own statistic leaves the direction certain.
+    pub(super) fn probabilities(&self, evidence: &Evidence, rows: &[usize], statistics: &Matrix) -> Matrix {
+        let [linked, predicted] = self.products(rows);
+        let probability = |(&z, &p, &r): (&f32, &f32, &f32)| {
+            if p <= NEGLIGIBLE || z.is_nan() {
+                return 0.0;
+            }
+            let expected = evidence.scale.deviate(r / p);
+            let stray = self.stray.max((z - expected).powi(2) - 1.0);
+            let own_weight = stray / (1.0 + stray);
+            let sureness = z.signum() * (expected + own_weight * (z - expected)) / (2.0 * own_weight).sqrt();
+            p.min(1.0) * libm::erff(sureness).max(0.0)
+        };
+        let cells = itertools::izip!(statistics.data(), linked.data(), predicted.data());
+        Matrix::new(rows.len(), statistics.width(), cells.map(probability).collect())
+    }
+}
+
+/// A signal varies in the samples in which its members do.
+fn signals(modules: &Modules, members: &Profiles) -> Profiles {
+    let spread = members.spread.as_ref().map(|spread| {
+        let mut pooled = modules.loadings.map(|loading| loading * loading).weigh(spread);
+        pooled.update(|_, row| {
+            let total = row.iter().sum::<f32>().max(1e-12);
+            row.iter_mut().for_each(|share| *share /= total);
+        });
+        pooled
+    });
+    Profiles::from_scores(modules.signals.clone(), spread)
+}
+
+/// Empirical Bayes over effect sizes, in which each test takes its prior from the others only.
+fn link_probabilities(statistics: &Matrix, blocks: usize) -> Matrix {
+    let effects: [f64; EFFECTS + 1] =
+        std::array::from_fn(|e| if e == 0 { 0.0 } else { WEAKEST_EFFECT + 0.5 * (e - 1) as f64 });
+    let sizes = statistics
+        .data()
+        .iter()
+        .map(|&z| if z.is_nan() { 0.0 } else { f64::from(z.abs()).min(effects[EFFECTS]) })
+        .collect_vec();
+    let likelihoods = sizes
+        .iter()
+        .map(|z| effects.map(|effect| (-0.5 * (z - effect).powi(2)).exp() + (-0.5 * (z + effect).powi(2)).exp()))
+        .collect_vec();
+    let mut posteriors = vec![effects.map(|effect| f64::from(effect == 0.0)); sizes.len()];
+    for _ in 0..50 {
+        let mut totals = effects.map(|effect| if effect == 0.0 { NULL_WEIGHT } else { 1.0 / EFFECTS as f64 });
+        posteriors.iter().for_each(|posterior| totals.iter_mut().zip(posterior).for_each(|(total, p)| *total += p));
+        for (posterior, likelihood) in posteriors.iter_mut().zip(&likelihoods) {
+            let weights: [f64; EFFECTS + 1] = std::array::from_fn(|e| (totals[e] - posterior[e]) * likelihood[e]);
+            let total: f64 = weights.iter().sum();
+            *posterior = weights.map(|weight| weight / total);
+        }
+    }
+    // A local rate is never below the tail rate, whatever the prior has learnt from chance.
+    let tail_rates = stats::benjamini_hochberg(&sizes.iter().map(|&z| stats::two_sided_tail(z)).collect_vec());
+    let floor = blocks as f64 * tail_rates.iter().copied().fold(1.0, f64::min);
+    let probability = |(posterior, tail_rate): (&[f64; EFFECTS + 1], &f64)| {
+        let null = posterior[0].max(2.0 * tail_rate.max(floor)).min(1.0);
+        ((1.0 - null) / (1.0 - null + CAUTION * null)) as f32
+    };
+    Matrix::new(statistics.height(), statistics.width(), posteriors.iter().zip(&tail_rates).map(probability).collect())
+}

@@ -1,0 +1,377 @@
+//! The commands and their flags.
+
+use crate::run::Shard;
+use crate::study::Options;
+use crate::table::Format;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde_json::Value;
+use std::path::PathBuf;
+
+/// Finds interactions across omics data, with probabilities that can be trusted, and keeps them in Neo4j.
+#[derive(Parser)]
+#[command(
+    name = "omilink",
+    version,
+    after_help = "Example: omilink demo\n\nWithout NEO4J_URI, a private Neo4j under OMILINK_HOME starts when first needed."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How data is printed [default: table; tsv for exports and piped queries]
+    #[arg(long, global = true, help_heading = "General")]
+    pub format: Option<Format>,
+    /// Threads to use; the count changes no result [default: all that the machine or container allows]
+    #[arg(long, global = true, help_heading = "General", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Take a simulated study with planted links through everything
+    #[command(after_help = "Example: omilink demo")]
+    Demo,
+    /// Download a public study and write its study file
+    #[command(after_help = "Example: omilink example cf && omilink run cf/study.toml")]
+    Example {
+        name: ExampleName,
+        /// Where to put it
+        #[arg(long, default_value = "cf")]
+        out: PathBuf,
+        /// Another address of the same files
+        #[arg(long, env = "OMILINK_EXAMPLE_URL", value_name = "URL")]
+        mirror: Option<String>,
+    },
+    /// Draft a study file from data files
+    #[command(after_help = "Example: omilink init mrna.tsv drugs.xlsx trrust.tsv --out study.toml")]
+    Init {
+        #[arg(required = true)]
+        files: Vec<String>,
+        /// The study's name [default: the folder's]
+        #[arg(long)]
+        name: Option<String>,
+        /// Write it here, in place of standard output
+        #[arg(long)]
+        out: Option<PathBuf>,
+    },
+    /// Read a study and say what was found; writes nothing
+    #[command(after_help = "Example: omilink check study.toml")]
+    Check { study: PathBuf },
+    /// Load a study into Neo4j, replacing its earlier input
+    #[command(after_help = "Example: omilink import study.toml")]
+    Import { study: PathBuf },
+    /// Build a prior network from the measurements
+    #[command(subcommand, after_help = "Example: omilink prior grn brca --view genes")]
+    Prior(PriorCommand),
+    /// Train a model on an imported study (and publish the run) or on a study file (and touch no database)
+    #[command(subcommand, after_help = "Example: omilink train bayrel brca")]
+    Train(TrainCommand),
+    /// Import a study, train every model that its file asks for, and write the reports
+    #[command(after_help = "Example: omilink run study.toml")]
+    Run {
+        study: PathBuf,
+        #[arg(long)]
+        seed: Option<u32>,
+    },
+    /// Write a saved run into Neo4j, with its study if that is not there
+    #[command(after_help = "Example: omilink publish results/seed-1")]
+    Publish { run: String },
+    /// Apply a DeepIMV run to a study's samples and print the predictions
+    #[command(after_help = "Example: omilink predict results/response new-cohort.toml")]
+    Predict {
+        run: String,
+        /// A study file, or an imported study, whose samples then get the predictions
+        study: String,
+        /// Save the predictions as a run in this folder
+        #[arg(long)]
+        out: Option<PathBuf>,
+    },
+    /// Print a run's figures beside their baselines
+    #[command(after_help = "Example: omilink evaluate results/seed-1")]
+    Evaluate {
+        run: String,
+        /// A table of features and their group, for two groups that should share no partner
+        #[arg(long, value_name = "FILE")]
+        groups: Option<PathBuf>,
+    },
+    /// Show the evidence for one pair of features
+    #[command(after_help = "Example: omilink explain results/seed-1 Venetoclax BCL2")]
+    Explain { run: String, a: String, b: String },
+    /// Write a run's self-contained HTML report and print its path
+    #[command(after_help = "Example: omilink report results/seed-1")]
+    Report {
+        run: String,
+        /// [default: report.html in the run's folder]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Run a saved query or your own Cypher; alone, list the saved queries
+    #[command(
+        after_help = "Examples:\n  omilink query partners study=gdsc feature=Venetoclax\n  omilink query --cypher 'MATCH (e:Entity {id: $id}) RETURN e' id=BCL2"
+    )]
+    Query(QueryArgs),
+    /// Print a run's results
+    #[command(subcommand, after_help = "Example: omilink export pairs results/seed-1 --format xlsx > links.xlsx")]
+    Export(ExportCommand),
+    /// Past runs
+    #[command(subcommand, after_help = "Example: omilink runs list")]
+    Runs(RunsCommand),
+    /// Imported studies
+    #[command(subcommand, after_help = "Example: omilink studies list")]
+    Studies(StudiesCommand),
+    /// The private Neo4j
+    #[command(subcommand, after_help = "Example: omilink db open")]
+    Db(DbCommand),
+    /// Print shell completions
+    #[command(after_help = "Example: omilink completions bash > ~/.local/share/bash-completion/completions/omilink")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExampleName {
+    /// Microbes and metabolites in cystic fibrosis sputum
+    Cf,
+}
+
+#[derive(Subcommand)]
+pub enum PriorCommand {
+    /// A regulatory network by tree ensembles: stored for an imported study, printed for a study file
+    #[command(after_help = "Example: omilink prior grn brca --view genes --regulators tfs.txt")]
+    Grn(GrnArgs),
+}
+
+#[derive(Args)]
+pub struct GrnArgs {
+    pub study: String,
+    /// [default: the study's one view of genes]
+    #[arg(long)]
+    pub view: Option<String>,
+    /// A list of the features that may regulate [default: all]
+    #[arg(long, value_name = "FILE")]
+    pub regulators: Option<PathBuf>,
+    /// Regulators to keep for each gene
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub top_k: u32,
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
+    pub trees: u32,
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+}
+
+#[derive(Subcommand)]
+pub enum TrainCommand {
+    /// Infer links across views
+    #[command(after_help = "Example: omilink train bayrel gdsc --covariates tissue")]
+    Bayrel {
+        #[command(flatten)]
+        training: Training,
+        #[command(flatten)]
+        flags: BayrelFlags,
+    },
+    /// Predict a sample column
+    #[command(after_help = "Example: omilink train deepimv tcga --target os_days --event os_event --within 365")]
+    Deepimv {
+        #[command(flatten)]
+        training: Training,
+        #[command(flatten)]
+        flags: DeepimvFlags,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DeviceName {
+    #[default]
+    Cpu,
+    Cuda,
+}
+
+#[derive(Args, Default)]
+pub struct Training {
+    /// An imported study's name, or the path of a study file
+    pub study: String,
+    /// [default: 1]
+    #[arg(long)]
+    pub seed: Option<u32>,
+    /// The run's folder [default: under OMILINK_HOME]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    pub device: DeviceName,
+    /// Compute only this share of the parts; the same command without it then merges them
+    #[arg(long, value_name = "I/N", requires = "out")]
+    pub shard: Option<Shard>,
+    /// Any other setting, such as fits=8 (docs/commands.md lists them)
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = assignment)]
+    pub settings: Vec<(String, String)>,
+}
+
+#[derive(Args, serde::Serialize)]
+pub struct BayrelFlags {
+    /// Let a known set of the study, or a file of links, inform the affinity
+    #[arg(long, value_name = "KNOWN")]
+    learn_from: Option<String>,
+    /// Sample columns to adjust for, such as tissue or batch
+    #[arg(long, alias = "covariate", value_name = "COLUMNS", value_delimiter = ',')]
+    covariates: Option<Vec<String>>,
+    /// Link only these two views; may be repeated [default: all pairs]
+    #[arg(long, value_name = "A,B", value_parser = view_pair)]
+    between: Option<Vec<[String; 2]>>,
+    /// [default: gcn]
+    #[arg(long, value_parser = ["gcn", "sage", "graphsage", "gin"])]
+    encoder: Option<String>,
+    /// The false discovery rate [default: 0.05]
+    #[arg(long)]
+    fdr: Option<f64>,
+}
+
+#[derive(Args, serde::Serialize)]
+pub struct DeepimvFlags {
+    /// The sample column to predict; with --event, the time
+    #[arg(long, value_name = "COLUMN")]
+    target: String,
+    /// The column that says whether the event happened (survival)
+    #[arg(long, value_name = "COLUMN")]
+    event: Option<String>,
+    /// Predict whether the event happens within this time
+    #[arg(long, value_name = "TIME", requires = "event")]
+    within: Option<f64>,
+    /// A column that holds train, val or test [default: out-of-fold predictions]
+    #[arg(long, value_name = "COLUMN")]
+    split: Option<String>,
+    /// Keep samples with the same value, such as a patient's, in one fold
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// [default: 5]
+    #[arg(long)]
+    folds: Option<usize>,
+    /// Start from the published settings
+    #[arg(long, value_parser = ["paper"])]
+    preset: Option<String>,
+}
+
+#[derive(Args)]
+pub struct QueryArgs {
+    /// A saved query's name, then its parameters
+    #[arg(value_name = "NAME | KEY=VALUE")]
+    pub words: Vec<String>,
+    /// Your own Cypher; parameters are read as JSON where they can be, and else as text
+    #[arg(long, value_name = "TEXT")]
+    pub cypher: Option<String>,
+    /// Allow the Cypher to change the graph
+    #[arg(long, requires = "cypher")]
+    pub write: bool,
+    /// Print the saved query, ready to paste into Neo4j Browser
+    #[arg(long, conflicts_with = "cypher")]
+    pub show: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ExportCommand {
+    /// The inferred and candidate links, best first
+    #[command(after_help = "Example: omilink export pairs results/seed-1 --all > pairs.tsv")]
+    Pairs {
+        run: String,
+        /// Every pair
+        #[arg(long)]
+        all: bool,
+    },
+    /// Each sample's prediction
+    #[command(after_help = "Example: omilink export predictions results/response > predictions.tsv")]
+    Predictions { run: String },
+    /// The links as GraphML
+    #[command(after_help = "Example: omilink export graph results/seed-1 > links.graphml")]
+    Graph { run: String },
+}
+
+#[derive(Subcommand)]
+pub enum RunsCommand {
+    /// The runs in the graph and on this machine, oldest first
+    #[command(after_help = "Example: omilink runs list --format json")]
+    List,
+    /// A run's summary, settings and inputs
+    #[command(after_help = "Example: omilink runs show results/seed-1")]
+    Show { run: String },
+    /// How far two runs agree
+    #[command(after_help = "Example: omilink runs compare results/seed-1 results/seed-2")]
+    Compare { first: String, second: String },
+    /// Delete a run from the graph, and its folder if omilink chose the place
+    #[command(after_help = "Example: omilink runs delete brca-bayrel-0123456789")]
+    Delete {
+        run: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum StudiesCommand {
+    /// The studies in the graph
+    #[command(after_help = "Example: omilink studies list")]
+    List,
+    /// Delete a study and its runs from the graph; run folders stay
+    #[command(after_help = "Example: omilink studies delete demo")]
+    Delete {
+        study: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum DbCommand {
+    /// Start it, fetching it the first time
+    #[command(after_help = "Example: omilink db start")]
+    Start,
+    /// Stop it; its data stays
+    #[command(after_help = "Example: omilink db stop")]
+    Stop,
+    /// Say whether and where it runs
+    #[command(after_help = "Example: omilink db status")]
+    Status,
+    /// Open Neo4j Browser with a guide to a study
+    #[command(after_help = "Example: omilink db open demo")]
+    Open {
+        /// [default: that of the latest run]
+        study: Option<String>,
+        /// Browser's address, for a server that is not on port 7474 of NEO4J_URI's host
+        #[arg(long, value_name = "URL")]
+        browser: Option<url::Url>,
+        /// Only print the address
+        #[arg(long)]
+        print: bool,
+    },
+    /// Serves the guide on standard input to Browser, for `db open`
+    #[command(hide = true)]
+    ServeGuide,
+}
+
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or_else(|| format!("write `{text}` as key=value"))
+}
+
+fn view_pair(text: &str) -> Result<[String; 2], &'static str> {
+    text.split_once(',').map(|(a, b)| [a.to_owned(), b.to_owned()]).ok_or("name two views, as in drugs,genes")
+}
+
+/// JSON where it is that, and else text.
+pub fn typed(assignments: &[(String, String)]) -> Options {
+    assignments
+        .iter()
+        .map(|(key, text)| (key.clone(), serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())))
+        .collect()
+}
+
+impl Training {
+    /// The settings that these flags and a model's own `flags` give.
+    pub fn options(&self, flags: &impl serde::Serialize) -> Options {
+        let mut options = typed(&self.settings);
+        if let Ok(Value::Object(given)) = serde_json::to_value(flags) {
+            options.extend(given.into_iter().filter(|(_, value)| !value.is_null()));
+        }
+        options.extend(self.seed.map(|seed| ("seed".to_owned(), seed.into())));
+        options
+    }
+}

@@ -1,0 +1,79 @@
+//! The command line. Data goes to standard output; progress and messages to standard error.
+
+mod args;
+mod check;
+mod console;
+mod db;
+mod query;
+mod results;
+mod runs;
+mod studies;
+mod train;
+
+use crate::run::Request;
+use crate::table::Format;
+use anyhow::Result;
+use args::{Cli, Command, PriorCommand, TrainCommand};
+use clap::{CommandFactory, Parser};
+use std::process::ExitCode;
+
+/// The one exit point.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Panics are reported below, unless a reader has turned them into an error of its own.
+    if std::env::var_os("OMILINK_DEBUG").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let outcome = std::panic::catch_unwind(|| dispatch(cli)).unwrap_or_else(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        anyhow::bail!(
+            "internal fault: {}. Please report it, with the output under OMILINK_DEBUG=1",
+            message.and_then(|text| text.lines().next()).unwrap_or("unknown")
+        )
+    });
+    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    };
+    match outcome {
+        Err(error) if !error.chain().any(is_closed_pipe) => {
+            console::say(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
+    crate::numeric::use_threads(threads.map(usize::from))?;
+    let (to_read, to_keep) = (format.unwrap_or(Format::Table), format.unwrap_or(Format::Tsv));
+    match command {
+        Command::Demo => train::demo(to_read),
+        Command::Example { name: args::ExampleName::Cf, out, mirror } => studies::example(&out, mirror.as_deref()),
+        Command::Init { files, name, out } => studies::init(&files, name, out.as_deref()),
+        Command::Check { study } => check::check(&study, to_read),
+        Command::Import { study } => studies::import(&check::read(&study)?, &db::connect()?),
+        Command::Prior(PriorCommand::Grn(args)) => studies::derive_network(&args, to_keep),
+        Command::Train(TrainCommand::Bayrel { training, flags }) => {
+            train::train(&training, Request::bayrel, &training.options(&flags))
+        }
+        Command::Train(TrainCommand::Deepimv { training, flags }) => {
+            train::train(&training, Request::deepimv, &training.options(&flags))
+        }
+        Command::Run { study, seed } => train::run(&study, seed),
+        Command::Publish { run } => train::publish_saved(&run),
+        Command::Predict { run, study, out } => train::predict(&run, &study, out, to_keep),
+        Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),
+        Command::Explain { run, a, b } => results::explain(&run, [&a, &b], to_read),
+        Command::Report { run, out } => results::report(&run, out),
+        Command::Query(args) => query::query(&args, format),
+        Command::Export(what) => results::export(&what, to_keep),
+        Command::Runs(what) => runs::runs(&what, to_read),
+        Command::Studies(what) => studies::studies(&what, to_read),
+        Command::Db(what) => db::db(what, to_read),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "omilink", &mut script);
+            console::print(&String::from_utf8(script)?)
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! `query`.
+
+use super::args::{QueryArgs, assignment, typed};
+use super::console::{self, say};
+use super::db;
+use crate::row;
+use crate::store::{Database, SAVED_QUERIES, SavedQuery};
+use crate::study::Options;
+use crate::table::{Cell, Format, Section, Writer};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use itertools::Itertools;
+use std::io::IsTerminal;
+
+pub fn query(args: &QueryArgs, format: Option<Format>) -> Result<()> {
+    let rows_as = format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Tsv });
+    let assignments = |words: &[String]| {
+        words.iter().map(|word| assignment(word).map_err(|message| anyhow!(message))).collect::<Result<Vec<_>>>()
+    };
+    if let Some(statement) = &args.cypher {
+        let parameters = typed(&assignments(&args.words)?);
+        return print_rows(&db::connect()?, statement, &parameters, args.write, rows_as).map(drop);
+    }
+    let Some((name, words)) = args.words.split_first() else { return list(format.unwrap_or(Format::Table)) };
+    let saved = SavedQuery::find(name)?;
+    let parameters = saved.bind(&assignments(words)?)?;
+    if args.show {
+        return console::print(&format!(
+            "{};\n// {}\n{}",
+            saved.browser_parameters(&parameters),
+            saved.purpose(),
+            saved.statement()
+        ));
+    }
+    if let Some(missing) =
+        saved.parameters().find(|parameter| parameter.name != "study" && !parameters.contains_key(parameter.name))
+    {
+        bail!("{name} needs {}=... ({})", missing.name, missing.meaning);
+    }
+    run_saved(&db::connect()?, saved, parameters, rows_as)
+}
+
+fn list(format: Format) -> Result<()> {
+    let rows = SAVED_QUERIES.iter().map(|query| {
+        let parameters = query.parameters().map(|parameter| {
+            if parameter.default.is_some() { format!("[{}]", parameter.name) } else { parameter.name.to_owned() }
+        });
+        row![query.name, parameters.format(" ").to_string(), query.purpose()]
+    });
+    console::print_table(&Section::new("queries", "", &["name", "parameters", "purpose"], rows), format)
+}
+
+/// An empty answer is right only if the study, the run and the feature exist, so that is checked.
+fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, format: Format) -> Result<()> {
+    if !parameters.contains_key("study") {
+        let studies = database.studies()?;
+        let only = studies.keys().exactly_one().ok().with_context(|| {
+            format!("say which study with study=NAME. The graph has: {}", studies.keys().join(", "))
+        })?;
+        parameters.insert("study".into(), only.as_str().into());
+    }
+    let (runs, text) = (database.runs()?, |name: &str| parameters.get(name).and_then(|value| value.as_str()));
+    for (place, (study, model)) in
+        ["study", "other"].into_iter().filter_map(text).cartesian_product(saved.models().collect_vec()).enumerate()
+    {
+        let (id, target) = (text("run").filter(|_| place == 0), text("target").filter(|_| model == "deepimv"));
+        let mut complete =
+            runs.iter().filter(|run| run.study == study && run.model == model && run.status == "complete");
+        let Some(run) = complete.rfind(|run| {
+            id.is_none_or(|id| run.id == id) && target.is_none_or(|target| run.target.as_deref() == Some(target))
+        }) else {
+            database.ensure_study(study)?;
+            let which = id
+                .map(|id| format!(" with the id {id}"))
+                .or(target.map(|target| format!(" of {target}")))
+                .unwrap_or_default();
+            say(&format!(
+                "The study {study} has no complete {model} run{which}. See `omilink runs list` and `omilink train {model}`."
+            ));
+            continue;
+        };
+        if run.is_stale {
+            say(&format!("The study {study} has changed since the run {}.", run.id));
+        }
+    }
+    for id in ["feature", "drug"].into_iter().filter_map(text) {
+        ensure!(database.has_entity(id)?, "no study has a feature with the id or name `{id}`. Letter case counts");
+    }
+    match print_rows(database, &saved.statement(), &parameters, false, format)? {
+        0 => say("No rows."),
+        rows if parameters["limit"] == rows => say(&format!("These are the first {rows} rows; limit=N gives more.")),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Streams the answer, and returns its number of rows.
+pub fn print_rows(
+    database: &Database,
+    statement: &str,
+    parameters: &Options,
+    write: bool,
+    format: Format,
+) -> Result<usize> {
+    let mut out = console::out_as(format)?;
+    let (mut unused, mut writer, mut rows) = (Some(&mut out), None, 0);
+    let columns = database.query(statement, parameters, write, format != Format::Json, |columns, values| {
+        if let Some(out) = unused.take() {
+            writer = Some(Writer::new(out, format, columns)?);
+        }
+        rows += 1;
+        writer.as_mut().expect("made with the first row").write(values.into_iter().map(Cell::from).collect())
+    })?;
+    if let Some(out) = unused.filter(|_| !columns.is_empty() || format == Format::Json) {
+        writer = Some(Writer::new(out, format, &columns)?);
+    }
+    writer.map(Writer::finish).transpose()?;
+    Ok(rows)
+}

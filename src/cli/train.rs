@@ -1,0 +1,137 @@
+//! Commands that make runs and publish them.
+
+use super::args::{DeviceName, Training};
+use super::console::{self, Progress, say};
+use super::studies::{self, Opened};
+use super::{check, db, query, runs};
+use crate::run::{self, Request, Run, Workshop};
+use crate::simulation::Simulation;
+use crate::store::{Database, SavedQuery};
+use crate::study::{Options, Study};
+use crate::table::Format;
+use crate::work::InMemory;
+use crate::{export, files, report};
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+
+fn device(name: DeviceName) -> Result<tch::Device> {
+    let DeviceName::Cuda = name else { return Ok(tch::Device::Cpu) };
+    ensure!(
+        tch::Cuda::is_available(),
+        "no CUDA GPU is available to this build. On a machine with an NVIDIA GPU, build with `OMILINK_CUDA=1 ./x build`; otherwise leave out --device cuda"
+    );
+    Ok(tch::Device::Cuda(0))
+}
+
+/// Trains and saves. `None` for a shard.
+fn execute(request: Request, study: Study, training: &Training) -> Result<Option<(Run, PathBuf)>> {
+    request.notes.iter().for_each(|note| say(note));
+    let (progress, id) = (Progress::new(), request.manifest.id.clone());
+    let workshop = Workshop::open(training.out.as_deref(), &id, training.shard, &progress, &say)?;
+    let trained = request.train(study, device(training.device)?, &workshop);
+    progress.clear();
+    let Some(run) = trained? else {
+        say("This shard is done. Once all are, the same command without --shard merges them.");
+        return Ok(None);
+    };
+    let folder = workshop.save(&run)?;
+    // A cluster node may have no writable home; the folder's path serves as well as the id.
+    let _ = run::register(&id, &folder);
+    run.manifest.summary.iter().filter(|line| !line.starts_with("Note: ")).for_each(|line| say(line));
+    say(&format!("Saved the run in {}", folder.display()));
+    Ok(Some((run, folder)))
+}
+
+fn publish(database: &Database, run: &Run, folder: &Path) -> Result<()> {
+    database.publish(run, folder, &Progress::new()).with_context(|| {
+        format!(
+            "the run is saved, but not yet in the graph. Finish with: omilink publish '{}'\nPublishing failed",
+            folder.to_string_lossy().replace('\'', r"'\''")
+        )
+    })?;
+    say(&format!("Published {} to {}", run.manifest.id, database.uri));
+    Ok(())
+}
+
+/// Trains and saves, and publishes where the study came from the graph.
+fn complete(mut request: Request, Opened { study, imported }: Opened, training: &Training) -> Result<Option<Run>> {
+    if let Some((_, hash)) = &imported {
+        request.manifest.import_hash.clone_from(hash);
+    }
+    let Some((run, folder)) = execute(request, study, training)? else { return Ok(None) };
+    imported.iter().try_for_each(|(database, _)| publish(database, &run, &folder))?;
+    Ok(Some(run))
+}
+
+pub fn train(training: &Training, request: fn(&Study, &Options) -> Result<Request>, options: &Options) -> Result<()> {
+    device(training.device)?;
+    let opened = studies::open(&training.study)?;
+    complete(request(&opened.study, options)?, opened, training)?.map_or(Ok(()), |run| console::print(&run.manifest.id))
+}
+
+pub fn publish_saved(given: &str) -> Result<()> {
+    let (run, folder) = runs::open(given)?;
+    let database = db::connect()?;
+    match database.studies()?.get(&run.study.name) {
+        None => studies::import(&run.study, &database)?,
+        Some(hash) if *hash != run.manifest.import_hash => {
+            say(&format!("The study {} has changed since this run.", run.study.name))
+        }
+        Some(_) => {}
+    }
+    publish(&database, &run, &folder)
+}
+
+pub fn predict(given: &str, study: &str, out: Option<PathBuf>, format: Format) -> Result<()> {
+    let (trained, _) = runs::open(given)?;
+    trained.deepimv()?;
+    let opened = studies::open(study)?;
+    let request = Request::prediction(&opened.study, &trained)?;
+    // In-sample predictions must not replace the out-of-fold ones on the samples.
+    let is_own_study = opened.study.name == trained.study.name;
+    let run = if out.is_some() || (opened.imported.is_some() && !is_own_study) {
+        complete(
+            request,
+            Opened { imported: opened.imported.filter(|_| !is_own_study), ..opened },
+            &Training { out, ..Training::default() },
+        )?
+    } else {
+        request.notes.iter().for_each(|note| say(note));
+        request.train(opened.study, tch::Device::Cpu, &InMemory)?
+    };
+    export::predictions(&run.expect("not a shard"), format, &mut console::out_as(format)?)
+}
+
+pub fn run(path: &Path, seed: Option<u32>) -> Result<()> {
+    console::print(&run_all(path, seed)?.1)
+}
+
+/// Returns lines that say where the results are.
+fn run_all(path: &Path, seed: Option<u32>) -> Result<(Database, String)> {
+    let study = check::read(path)?;
+    let requests = check::planned(&study, &Training { seed, ..Training::default() }.options(&()))?;
+    ensure!(!requests.is_empty(), "there is nothing to train. Add a second view, or a [[deepimv]] table with a target");
+    let database = db::connect()?;
+    studies::import(&study, &database)?;
+    let mut places = String::new();
+    for request in requests {
+        let (run, folder) = execute(request, study.clone(), &Training::default())?.expect("not a shard");
+        publish(&database, &run, &folder)?;
+        report::write(&run, &folder.join("report.html"))?;
+        places += &format!("Report of {}: {}\n", run.manifest.id, folder.join("report.html").display());
+    }
+    Ok((database, places + &db::browser_hint()?))
+}
+
+pub fn demo(format: Format) -> Result<()> {
+    let path = Simulation::demo().write(&files::home()?.join("demo"))?;
+    say(&format!("A simulated study with planted links is in {}", path.display()));
+    let (database, places) = run_all(&path, None)?;
+    let given = [("study", "demo"), ("limit", "10")].map(|(key, value)| (key.to_owned(), value.to_owned()));
+    for (title, name) in [("The top links", "top-links"), ("The features that drive the response", "drivers")] {
+        console::print(&format!("\n{title} (simulated):"))?;
+        let saved = SavedQuery::find(name)?;
+        query::print_rows(&database, &saved.statement(), &saved.bind(&given)?, false, format)?;
+    }
+    console::print(&format!("\n{places}"))
+}

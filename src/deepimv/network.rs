@@ -1,0 +1,196 @@
+//! The encoders, the fusion of experts and the predictors, batched over members and views.
+//!
+//! Shapes: M members, V views, S samples. Inputs are `[V, S, width]`, and `present` is `[V, S]`.
+
+use super::loss::Batch;
+use super::{Fusion, Settings};
+use crate::numeric::parameters::{Gaussian, Layout, Linear};
+use crate::numeric::random::{self, NoisePool, Rng};
+use rand::RngExt;
+use tch::{Device, Tensor};
+
+pub struct Network<'a> {
+    pub layout: Layout,
+    settings: &'a Settings,
+    encoder: Vec<Linear>,
+    /// V view-specific predictors, then the joint one.
+    predictor: Vec<Linear>,
+    linear_path: Option<Linear>,
+}
+
+/// The randomness of training.
+pub struct Noise {
+    normal: NoisePool,
+    /// 0, or 1 over the chance of being kept.
+    kept: NoisePool,
+    pub rng: Rng,
+}
+
+impl Noise {
+    pub fn new(settings: &Settings, members: usize, views: usize, device: Device, mut rng: Rng) -> Self {
+        let layers = settings.encoder_layers.iter().chain(&settings.predictor_layers).copied();
+        let widest = layers.chain([settings.latent, settings.components + settings.screened]).max().unwrap_or(1);
+        let (largest, keep) = (members * (views + 1) * settings.batch * widest, 1.0 - settings.dropout);
+        let normal = NoisePool::new(largest, device, || random::normal(&mut rng));
+        Self { normal, kept: NoisePool::new(largest, device, || f32::from(rng.random_bool(keep)) / keep as f32), rng }
+    }
+
+    fn normal_like(&mut self, tensor: &Tensor) -> Tensor {
+        self.normal.take(&tensor.size(), &mut self.rng)
+    }
+}
+
+fn perceptron(layout: &mut Layout, batch: &[i64], widths: &[usize]) -> Vec<Linear> {
+    let gain = |layer: usize| if layer + 2 == widths.len() { 0.3 } else { 1.0 };
+    widths.windows(2).enumerate().map(|(layer, pair)| layout.linear(batch, pair[0], pair[1], gain(layer))).collect()
+}
+
+fn apply(layers: &[Linear], weights: &[Tensor], input: &Tensor, mut noise: Option<&mut Noise>) -> Tensor {
+    layers[1..].iter().fold(layers[0].apply(weights, input), |hidden, layer| {
+        let active = match &mut noise {
+            Some(noise) => hidden.relu() * noise.kept.take(&hidden.size(), &mut noise.rng),
+            None => hidden.relu(),
+        };
+        layer.apply(weights, &active)
+    })
+}
+
+/// `[M, V, S, Z]` experts to one `[M, 1, S, Z]` posterior.
+///
+/// The product multiplies the prior N(0, I) by the experts that are present: precisions add, and so
+/// do precision-weighted means. The mixture is the Gaussian with the moments of their even mixture.
+pub fn fuse(fusion: Fusion, experts: &Gaussian, present: &Tensor) -> Gaussian {
+    let (present, over_views) = (present.unsqueeze(-1), |terms: Tensor| terms.sum_dim_intlist(1, true, None));
+    match fusion {
+        Fusion::Product => {
+            let precisions = (-&experts.log_variance).exp() * present;
+            let (weighted, total) = (over_views(&precisions * &experts.mean), over_views(precisions) + 1.0);
+            Gaussian { mean: weighted / &total, log_variance: -total.log() }
+        }
+        Fusion::Mixture => {
+            let shares = &present / present.sum_dim_intlist(0, true, None).clamp_min(1.0);
+            let mean = over_views(&experts.mean * &shares);
+            let variance = over_views((experts.log_variance.exp() + (&experts.mean - &mean).square()) * shares);
+            Gaussian { mean, log_variance: (variance + 1e-8).log() }
+        }
+    }
+}
+
+impl<'a> Network<'a> {
+    pub fn new(settings: &'a Settings, members: usize, views: usize, outputs: usize) -> Self {
+        let (mut layout, Settings { latent, encoder_layers, predictor_layers, .. }) = (Layout::default(), settings);
+        let [per_view, with_joint] = [views, views + 1].map(|count| [members as i64, count as i64]);
+        let inputs = settings.components + settings.screened;
+        Self {
+            encoder: perceptron(&mut layout, &per_view, &[&[inputs], &encoder_layers[..], &[2 * latent]].concat()),
+            predictor: perceptron(&mut layout, &with_joint, &[&[*latent], &predictor_layers[..], &[outputs]].concat()),
+            linear_path: settings.linear_path.then(|| layout.linear(&with_joint, *latent, outputs, 1.0)),
+            layout,
+            settings,
+        }
+    }
+
+    /// q_v(z | x_v): `[M, V, S, Z]`.
+    pub fn encode(&self, weights: &[Tensor], inputs: &Tensor, noise: Option<&mut Noise>) -> Gaussian {
+        Gaussian::from_halves(&apply(&self.encoder, weights, inputs, noise), 0.0)
+    }
+
+    fn predict(&self, weights: &[Tensor], latent: &Tensor, noise: Option<&mut Noise>) -> Tensor {
+        let outputs = apply(&self.predictor, weights, latent, noise);
+        self.linear_path.iter().fold(outputs, |outputs, path| outputs + path.apply(weights, latent))
+    }
+
+    /// The joint predictor alone: `[M, 1, S, Z]` to `[M, S, outputs]`.
+    pub fn predict_jointly(&self, weights: &[Tensor], latent: &Tensor) -> Tensor {
+        let joint: Vec<Tensor> = weights.iter().map(|weight| weight.narrow(1, -1, 1)).collect();
+        self.predict(&joint, latent, None).squeeze_dim(1)
+    }
+
+    /// `[M, S, outputs]`, at the mean of the joint posterior.
+    pub fn outputs(&self, weights: &[Tensor], experts: &Gaussian, present: &Tensor) -> Tensor {
+        self.predict_jointly(weights, &fuse(self.settings.fusion, experts, present).mean)
+    }
+
+    /// The paper's equation 4, summed over the members.
+    pub fn loss(
+        &self,
+        weights: &[Tensor],
+        inputs: &Tensor,
+        present: &Tensor,
+        labels: &Batch,
+        noise: &mut Noise,
+    ) -> Tensor {
+        let inputs = inputs + noise.normal_like(inputs) * self.settings.input_noise;
+        let experts = self.encode(weights, &inputs, Some(noise));
+        let joint = fuse(self.settings.fusion, &experts, present);
+        let posteriors = Gaussian {
+            mean: Tensor::cat(&[experts.mean, joint.mean], 1),
+            log_variance: Tensor::cat(&[experts.log_variance, joint.log_variance], 1),
+        };
+        let draws = posteriors.draw(&noise.normal_like(&posteriors.mean));
+        bottleneck_loss(self.settings, &posteriors, &self.predict(weights, &draws, Some(noise)), present, labels)
+    }
+}
+
+/// `posteriors` and `outputs` hold the V views, then the joint.
+fn bottleneck_loss(
+    settings: &Settings,
+    posteriors: &Gaussian,
+    outputs: &Tensor,
+    present: &Tensor,
+    labels: &Batch,
+) -> Tensor {
+    let (views, samples) = present.size2().expect("views by samples");
+    let present = Tensor::cat(&[present, &Tensor::ones([1, samples], (present.kind(), present.device()))], 0);
+    let rates = (posteriors.divergence_from_standard() * &present).mean_dim(-1, false, None);
+    let terms = labels.loss(outputs, &present) + rates * settings.beta;
+    terms.narrow(1, views, 1).sum(None) + terms.narrow(1, 0, views).sum(None) * settings.alpha
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One member, two samples and one latent dimension.
+    fn gaussians(means: &[f32], variances: &[f32]) -> Gaussian {
+        let shaped = |values| Tensor::from_slice(values).view([1, -1, 2, 1]);
+        Gaussian { mean: shaped(means), log_variance: shaped(variances).log() }
+    }
+
+    /// The first sample has both views, the second only the first.
+    fn present() -> Tensor {
+        Tensor::from_slice2(&[[1f32, 1.0], [1.0, 0.0]])
+    }
+
+    fn assert_fuses(fusion: Fusion, means: [f32; 2], variances: [f32; 2]) {
+        let fused = fuse(fusion, &gaussians(&[1.0, 3.0, -2.0, 99.0], &[0.5, 2.0, 0.25, 0.01]), &present());
+        let expected = gaussians(&means, &variances);
+        assert!(fused.mean.allclose(&expected.mean, 1e-5, 1e-6, false), "{}", fused.mean);
+        assert!(fused.log_variance.allclose(&expected.log_variance, 1e-5, 1e-6, false), "{}", fused.log_variance);
+    }
+
+    #[test]
+    fn the_product_includes_the_prior_and_skips_missing_views() {
+        // Precisions 1 + 2 + 4 and 1 + 0.5.
+        assert_fuses(Fusion::Product, [(2.0 - 8.0) / 7.0, 1.5 / 1.5], [1.0 / 7.0, 1.0 / 1.5]);
+    }
+
+    #[test]
+    fn the_mixture_has_the_moments_of_its_experts() {
+        assert_fuses(Fusion::Mixture, [-0.5, 3.0], [0.375 + 2.25, 2.0]);
+    }
+
+    #[test]
+    fn joint_and_marginal_losses_add_up_as_in_the_paper() {
+        let posteriors = gaussians(&[1.0, 2.0, 3.0, 99.0, 0.0, 4.0], &[1.0; 6]);
+        let outputs = Tensor::from_slice(&[1f32, 1.0, 2.0, 99.0, 3.0, 0.0]).view([1, 3, 2, 1]);
+        let (labels, settings) = (
+            Batch::Numbers(Tensor::from_slice(&[0f32, 0.0])),
+            Settings { alpha: 0.5, beta: 0.1, ..Settings::default() },
+        );
+        // Errors and divergences are both half a square here, and each is a mean over two samples.
+        let (joint, marginal) = ((9.0 + 0.1 * 16.0) / 4.0, (1.0 + 1.0 + 4.0 + 0.1 * (1.0 + 4.0 + 9.0)) / 4.0);
+        let found = bottleneck_loss(&settings, &posteriors, &outputs, &present(), &labels).double_value(&[]);
+        assert!((found - (joint + 0.5 * marginal)).abs() < 1e-5, "{found}");
+    }
+}

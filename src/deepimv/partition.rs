@@ -1,0 +1,204 @@
+//! Which samples train, which choose when to stop, and which are held out.
+
+use super::target::Kind;
+use super::{Label, Settings, Target};
+use crate::numeric::random::{self, Rng};
+use crate::study::{Samples, Study};
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// One in this many training samples is set aside for validation.
+const VALIDATION_ONE_IN: usize = 6;
+const QUANTILE_STRATA: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Train,
+    Val,
+    Test,
+    OutOfFold,
+    New,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Val => "val",
+            Self::Test => "test",
+            Self::OutOfFold => "out-of-fold",
+            Self::New => "new",
+        }
+    }
+
+    /// Whether the final model has seen the sample's label.
+    pub fn trains(self) -> bool {
+        !matches!(self, Self::Test | Self::New)
+    }
+}
+
+/// Positions among the measured samples.
+pub struct Fold {
+    pub train: Vec<usize>,
+    pub validation: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+pub struct Partition {
+    pub roles: Vec<Role>,
+    pub folds: Vec<Fold>,
+}
+
+pub fn given_roles(study: &Study, column: &str, samples: &[usize]) -> Result<Vec<Role>> {
+    let values = study.samples.column(column)?;
+    let role = |&s: &usize| match Samples::label(&values[s]).map(|text| text.to_lowercase()).as_deref() {
+        Some("train" | "training") => Ok(Role::Train),
+        Some("val" | "valid" | "validation") => Ok(Role::Val),
+        Some("test" | "testing") => Ok(Role::Test),
+        None => Ok(Role::New),
+        Some(_) => bail!(
+            "`{column}` of sample `{}` is {}. A split column holds train, val or test",
+            study.samples.ids[s],
+            values[s]
+        ),
+    };
+    samples.iter().map(role).collect()
+}
+
+/// Deals samples into parts that keep each group whole and each stratum even.
+struct Dealer<'a> {
+    /// (group, or else position)
+    groups: Vec<Result<String, usize>>,
+    labels: &'a [Option<Label>],
+    target: &'a Target,
+}
+
+impl Dealer<'_> {
+    fn deal(&self, samples: &[usize], parts: usize, rng: &mut Rng) -> Vec<Vec<usize>> {
+        let label = |s: usize| self.labels[s].expect("only labelled samples are dealt");
+        let values = samples.iter().map(|&s| label(s).value).sorted_by(f32::total_cmp).collect_vec();
+        let stratum = |s: usize| match self.target.kind {
+            Kind::Classes(_) => label(s).class(),
+            Kind::Survival => label(s).event.into(),
+            Kind::Number => values.partition_point(|&value| value < label(s).value) * QUANTILE_STRATA / values.len(),
+        };
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        samples.iter().for_each(|&s| groups.entry(&self.groups[s]).or_default().push(s));
+        let mut groups = groups.into_values().collect_vec();
+        groups.shuffle(rng);
+        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+        let (mut dealt, mut counts) =
+            (vec![Vec::new(); parts], vec![vec![0; self.target.outputs().max(QUANTILE_STRATA)]; parts]);
+        for group in groups {
+            let crowding =
+                |&part: &usize| (group.iter().map(|&s| counts[part][stratum(s)]).sum::<usize>(), dealt[part].len());
+            let part = (0..parts).min_by_key(crowding).expect("there are parts");
+            group.iter().for_each(|&s| counts[part][stratum(s)] += 1);
+            dealt[part].extend(group);
+        }
+        dealt.iter_mut().for_each(|part| part.sort_unstable());
+        dealt
+    }
+
+    fn with_validation(&self, rest: &[usize], test: Vec<usize>, rng: &mut Rng) -> Fold {
+        // The parts fill in order, so a very rare class stays among those that train.
+        let mut parts = self.deal(rest, VALIDATION_ONE_IN, rng);
+        parts.retain(|part| !part.is_empty());
+        let validation = parts.pop().unwrap_or_default();
+        Fold { train: parts.concat().into_iter().sorted().collect(), validation, test }
+    }
+}
+
+impl Partition {
+    pub fn new(
+        study: &Study,
+        settings: &Settings,
+        samples: &[usize],
+        target: &Target,
+        labels: &[Option<Label>],
+        given: Option<Vec<Role>>,
+    ) -> Result<Self> {
+        let column = settings.group.as_ref().map(|name| study.samples.column(name)).transpose()?;
+        let groups = samples
+            .iter()
+            .enumerate()
+            .map(|(place, &s)| column.and_then(|column| Samples::label(&column[s])).ok_or(place));
+        let (dealer, rng) =
+            (Dealer { groups: groups.collect(), labels, target }, &mut random::stream(settings.seed, "folds", 0));
+        let mut roles = given.unwrap_or_else(|| vec![Role::OutOfFold; samples.len()]);
+        roles
+            .iter_mut()
+            .zip(labels)
+            .filter(|(role, label)| label.is_none() && role.trains())
+            .for_each(|(role, _)| *role = Role::New);
+        let with_role = |wanted: Role| roles.iter().positions(|&role| role == wanted).collect_vec();
+
+        let folds = if let Some(split) = &settings.split {
+            let by_group = dealer.groups.iter().zip(&roles).filter(|(_, role)| **role != Role::New).into_group_map();
+            let is_divided = |roles: &Vec<&Role>| !roles.iter().map(|role| role.trains()).all_equal();
+            if let Some(group) = by_group
+                .iter()
+                .filter(|(_, roles)| is_divided(roles))
+                .filter_map(|(group, _)| group.as_ref().ok())
+                .min()
+            {
+                bail!(
+                    "`{split}` puts group `{group}` among both the training and the test samples. Keep each group on one side"
+                );
+            }
+            let (train, validation, test) = (with_role(Role::Train), with_role(Role::Val), with_role(Role::Test));
+            ensure_enough(target, labels, &train, 2, "among the training samples")?;
+            vec![if validation.is_empty() {
+                dealer.with_validation(&train, test, rng)
+            } else {
+                Fold { train, validation, test }
+            }]
+        } else {
+            let (labelled, count) = (with_role(Role::OutOfFold), settings.folds);
+            ensure_enough(target, labels, &labelled, count.max(3), &format!("for {count} folds"))?;
+            let parts = dealer.deal(&labelled, count, rng);
+            ensure!(
+                parts.iter().all(|part| !part.is_empty()),
+                "there are fewer groups than the {count} folds. Use fewer folds"
+            );
+            let fold = |test: Vec<usize>| {
+                let rest = labelled.iter().copied().filter(|s| test.binary_search(s).is_err()).collect_vec();
+                dealer.with_validation(&rest, test, rng)
+            };
+            parts.into_iter().map(fold).collect()
+        };
+        for fold in &folds {
+            ensure_enough(target, labels, &fold.train, 1, "to train on, once groups are kept whole")?;
+        }
+        if settings.split.is_some() {
+            folds[0].validation.iter().for_each(|&s| roles[s] = Role::Val);
+        }
+        Ok(Self { roles, folds })
+    }
+}
+
+fn ensure_enough(
+    target: &Target,
+    labels: &[Option<Label>],
+    samples: &[usize],
+    least: usize,
+    purpose: &str,
+) -> Result<()> {
+    let (name, labels) = (&target.name, samples.iter().filter_map(|&s| labels[s]).collect_vec());
+    let counts = labels.iter().counts_by(|label| label.class());
+    for (class, class_name) in target.class_names().iter().enumerate() {
+        let count = counts.get(&class).copied().unwrap_or(0);
+        ensure!(
+            count >= least,
+            "class `{class_name}` of `{name}` has {count} samples, and needs {least} {purpose}. Merge it with another, blank it, or use fewer folds"
+        );
+    }
+    let usable = labels.iter().filter(|label| label.event).count();
+    let what = if matches!(target.kind, Kind::Survival) { "events" } else { "labelled samples" };
+    ensure!(usable >= 2 * least, "`{name}` has {usable} {what}, and needs {} {purpose}", 2 * least);
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! What a user may set. One set of defaults serves all studies.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The sample column to predict; with `event`, the time.
+    pub target: String,
+    pub event: Option<String>,
+    /// With `event`: predict whether it happens within this time.
+    pub within: Option<f64>,
+    /// Inferred from the column where not set.
+    pub task: Option<TaskKind>,
+    /// Of two classes, the one whose probability is reported.
+    pub positive: Option<String>,
+    pub split: Option<String>,
+    pub group: Option<String>,
+    pub folds: usize,
+    pub seed: u64,
+
+    pub front_end: FrontEndKind,
+    pub components: usize,
+    /// Features of each view that enter beside the components when they alone relate to the target.
+    pub screened: usize,
+    pub fusion: Fusion,
+    /// The weight of the view-specific losses.
+    pub alpha: f64,
+    /// The weight of the information bottleneck.
+    pub beta: f64,
+    pub encoder_layers: Vec<usize>,
+    pub predictor_layers: Vec<usize>,
+    pub latent: usize,
+    /// Adds a linear map beside each predictor.
+    pub linear_path: bool,
+    pub dropout: f64,
+    pub input_noise: f64,
+    pub members: usize,
+    pub batch: usize,
+    pub rate: f64,
+    pub weight_decay: f64,
+    pub steps_per_check: usize,
+    /// Checks without a better validation loss before training stops.
+    pub patience: usize,
+    pub most_steps: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TaskKind {
+    Classification,
+    Regression,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrontEndKind {
+    Pca,
+    KernelPca,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fusion {
+    Product,
+    Mixture,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            target: String::new(),
+            event: None,
+            within: None,
+            task: None,
+            positive: None,
+            split: None,
+            group: None,
+            folds: 5,
+            seed: 1,
+            front_end: FrontEndKind::Pca,
+            components: 80,
+            screened: 16,
+            fusion: Fusion::Product,
+            alpha: 1.0,
+            beta: 0.01,
+            encoder_layers: vec![64],
+            predictor_layers: vec![32],
+            latent: 16,
+            linear_path: true,
+            dropout: 0.3,
+            input_noise: 0.6,
+            members: 4,
+            batch: 128,
+            rate: 0.01,
+            weight_decay: 0.1,
+            steps_per_check: 10,
+            patience: 8,
+            most_steps: 500,
+        }
+    }
+}
+
+impl Settings {
+    /// The published architecture and training.
+    pub fn paper() -> Self {
+        Self {
+            front_end: FrontEndKind::KernelPca,
+            components: 100,
+            screened: 0,
+            encoder_layers: vec![100, 100],
+            predictor_layers: vec![100],
+            latent: 50,
+            linear_path: false,
+            input_noise: 0.0,
+            members: 1,
+            batch: 32,
+            rate: 1e-4,
+            weight_decay: 0.0,
+            steps_per_check: 100,
+            patience: 20,
+            most_steps: 50_000,
+            ..Self::default()
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        ensure!(!self.target.is_empty(), "name the sample column to predict with `target`");
+        ensure!(
+            self.within.is_none() || self.event.is_some(),
+            "`within` needs `event`, the column that says whether the event happened"
+        );
+        ensure!(self.folds >= 2, "folds is {}, and must be at least 2", self.folds);
+        ensure!((0.0..1.0).contains(&self.dropout), "dropout is {}, and must be at least 0 and below 1", self.dropout);
+        let layers = self.encoder_layers.iter().chain(&self.predictor_layers).map(|&width| ("a layer's width", width));
+        let sizes = [
+            ("components", self.components),
+            ("latent", self.latent),
+            ("members", self.members),
+            ("batch", self.batch),
+        ];
+        for (name, size) in sizes.into_iter().chain([("steps_per_check", self.steps_per_check)]).chain(layers) {
+            ensure!((1..=4096).contains(&size), "{name} is {size}, and must be 1 to 4096");
+        }
+        let weights =
+            [("alpha", self.alpha), ("beta", self.beta), ("input_noise", self.input_noise), ("rate", self.rate)];
+        for (name, weight) in weights.into_iter().chain([("weight_decay", self.weight_decay)]) {
+            ensure!((0.0..=100.0).contains(&weight), "{name} is {weight}, and must be 0 to 100");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Where omilink keeps things, and writing so that nothing is left half written.
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+use std::fs::{File, TryLockError};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Tells the user of something that takes a while. Only the command line prints.
+pub type Notify<'a> = &'a (dyn Fn(&str) + Sync);
+
+fn folder(variable: &str, default: Option<PathBuf>) -> Result<PathBuf> {
+    let given = std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let path = given
+        .or(default.map(|base| base.join("omilink")))
+        .with_context(|| format!("there is no home folder. Set {variable}"))?;
+    Ok(std::path::absolute(path)?)
+}
+
+/// The private database and the runs.
+pub fn home() -> Result<PathBuf> {
+    folder("OMILINK_HOME", dirs::data_dir())
+}
+
+/// Downloads, which all homes share.
+pub fn cache() -> Result<PathBuf> {
+    folder("OMILINK_CACHE", dirs::cache_dir())
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))
+}
+
+/// Writes beside `path`, then renames. `mode` is cut down by the umask.
+pub fn write_with_mode(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let attempt = || {
+        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let file = tempfile::Builder::new()
+            .prefix(".partial-")
+            .permissions(PermissionsExt::from_mode(mode))
+            .tempfile_in(folder)?;
+        let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
+        fill(&mut writer)?;
+        writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        file.persist(path)?;
+        anyhow::Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    write_with_mode(path, 0o666, fill)
+}
+
+pub fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_whole(path, |out| Ok(out.write_all(bytes.as_ref())?))
+}
+
+/// Holds a folder until the file is dropped or the process dies, so a lock is never stale.
+pub fn lock(folder: &Path, shared: bool, notify: Notify) -> Result<File> {
+    create_folder(folder)?;
+    let options = File::options().create(true).read(true).append(true).open(folder.join(".lock"));
+    let file = options.with_context(|| format!("cannot write in {}", folder.display()))?;
+    match if shared { file.try_lock_shared() } else { file.try_lock() } {
+        Err(TryLockError::WouldBlock) => {
+            notify(&format!("Waiting for another omilink that is using {}", folder.display()));
+            if shared { file.lock_shared() } else { file.lock() }?;
+        }
+        outcome => outcome.with_context(|| format!("cannot lock {}", folder.display()))?,
+    }
+    Ok(file)
+}
+
+/// A program that `./x` installed beside libtorch, or else the one on PATH.
+pub fn tool(name: &str) -> PathBuf {
+    Some(Path::new(env!("OMILINK_TOOLCHAIN_BIN")).join(name))
+        .filter(|path| path.exists())
+        .unwrap_or_else(|| name.into())
+}
+
+/// curl follows the user's proxy and certificate settings.
+pub fn download(url: &str, to: &Path) -> Result<()> {
+    let options = [
+        "--fail",
+        "--location",
+        "--silent",
+        "--show-error",
+        "--connect-timeout",
+        "10",
+        "--speed-time",
+        "60",
+        "--speed-limit",
+        "1",
+    ];
+    let output = Command::new(tool("curl")).args(options).arg("--output").arg(to).args(["--url", url]).output();
+    let output = output.context("cannot run curl. Install it")?;
+    ensure!(output.status.success(), "cannot download {url}: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(())
+}
+
+pub fn has_checksum(path: &Path, sha256: &str) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| hex::encode(Sha256::digest(bytes)).eq_ignore_ascii_case(sha256))
+}
+
+/// `to` appears only once it is whole and has the right SHA-256.
+pub fn download_checked(url: &str, sha256: &str, to: &Path) -> Result<()> {
+    let partial =
+        tempfile::Builder::new().prefix(".partial-").tempdir_in(to.parent().context("a file has a folder")?)?;
+    let file = partial.path().join("download");
+    download(url, &file)?;
+    ensure!(
+        has_checksum(&file, sha256),
+        "{url} does not have the expected checksum, so it was discarded. Try again later"
+    );
+    Ok(std::fs::rename(file, to)?)
+}

@@ -1,0 +1,197 @@
+//! Prior networks: link lists (GENIE3, GRNBoost2, TRRUST, CollecTRI, STRING), SIF and square matrices.
+
+use super::numbers::is_number;
+use super::{Decimal, Source, Table, classes, wide};
+use crate::study::{Edge, Input, Relations};
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PriorKind {
+    Regulation,
+    Similarity,
+    #[serde(alias = "taxonomy")]
+    Mechanism,
+}
+
+#[derive(Default)]
+pub struct PriorOptions {
+    /// The two id columns (or the feature and its class), then the weight.
+    pub columns: Vec<String>,
+    /// The ids of a square matrix that has none.
+    pub labels: Option<Vec<String>>,
+    pub decimal: Option<Decimal>,
+}
+
+/// A prior whose relations refer to positions in `ids`.
+pub struct RawPrior {
+    pub ids: Vec<String>,
+    pub relations: Relations,
+    /// What the file's weights were divided by: STRING's bulk scores run to 1000.
+    pub scale: f32,
+}
+
+const SOURCE: [&str; 14] = [
+    "sourcegenesymbol",
+    "source",
+    "regulatorygene",
+    "regulator",
+    "tf",
+    "protein1",
+    "node1",
+    "gene1",
+    "genea",
+    "drug1",
+    "from",
+    "feature1",
+    "id1",
+    "mirna1",
+];
+const TARGET: [&str; 12] = [
+    "targetgenesymbol",
+    "target",
+    "targetgene",
+    "protein2",
+    "node2",
+    "gene2",
+    "geneb",
+    "drug2",
+    "to",
+    "feature2",
+    "id2",
+    "mirna2",
+];
+const WEIGHT: [&str; 6] = ["weight", "importance", "combinedscore", "score", "similarity", "correlation"];
+const SIGN: [&str; 6] = ["mor", "sign", "mode", "modeofregulation", "effect", "regulation"];
+
+#[derive(Default)]
+struct Collector<'a> {
+    ids: IndexSet<&'a str>,
+    edges: Vec<Edge>,
+}
+
+impl<'a> Collector<'a> {
+    /// A negative weight is a positive one with a sign.
+    fn add(&mut self, ends: [&'a str; 2], weight: f32, sign: i8) {
+        let [source, target] = ends.map(|id| self.ids.insert_full(id).0);
+        self.edges.push(Edge { source, target, weight: weight.abs(), sign: if weight < 0.0 { -1 } else { sign } });
+    }
+
+    fn finish(self, kind: PriorKind, scale: f32) -> RawPrior {
+        let relations = if kind == PriorKind::Regulation { Relations::Regulation } else { Relations::Similarity };
+        RawPrior { ids: self.ids.into_iter().map(str::to_owned).collect(), relations: relations(self.edges), scale }
+    }
+}
+
+pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
+    if source.has_extension("gmt") {
+        return Ok(classes::read_gmt(&source.into_grid()?));
+    }
+    if source.has_extension("sif") {
+        let (grid, mut collector) = (source.into_grid()?, Collector::default());
+        for &line in grid.lines() {
+            let targets = grid.cells(line).skip(2).filter(|cell| !cell.is_empty());
+            targets.for_each(|target| collector.add([grid.cell(line, 0), target], 1.0, sign_of(grid.cell(line, 1))));
+        }
+        input.count(
+            "nodes without an edge",
+            grid.lines().iter().filter(|&&line| grid.span(line) < 3).map(|&line| grid.cell(line, 0)),
+        );
+        return Ok(collector.finish(kind, 1.0));
+    }
+    let table = Table::read(source, input)?;
+    let mut given = options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+    ensure!(matches!(given.len(), 0 | 2 | 3), "`columns` names two id columns, and may add a weight column");
+    if kind == PriorKind::Mechanism || classes::is_taxonomy(&table) {
+        return classes::read(table, &given, input);
+    }
+    if given.is_empty() {
+        given.extend(table.find(&SOURCE).zip(table.find(&TARGET)).into_iter().flat_map(<[usize; 2]>::from));
+    }
+    let second_is_number = || table.pairs([1, 2]).take(20).all(|cells| cells.into_iter().all(is_number));
+    let is_square = table.header.len() > 3 && table.header.len().abs_diff(table.height()) <= 1 && second_is_number();
+    if options.labels.is_some() || (given.is_empty() && is_square) {
+        return read_square(table, kind, options, input);
+    }
+    read_list(table, kind, &given, options.decimal, input)
+}
+
+fn sign_of(cell: &str) -> i8 {
+    let word = cell.to_lowercase();
+    if ["activat", "stimulat", "up", "positive"].iter().any(|start| word.starts_with(start)) || word == "+" {
+        1
+    } else if ["repress", "inhibit", "down", "negative"].iter().any(|start| word.starts_with(start)) || word == "-" {
+        -1
+    } else {
+        word.replace(',', ".").parse::<f32>().map_or(0, |number| i8::from(number > 0.0) - i8::from(number < 0.0))
+    }
+}
+
+fn read_list(
+    mut table: Table,
+    kind: PriorKind,
+    named: &[usize],
+    decimal: Option<Decimal>,
+    input: &mut Input,
+) -> Result<RawPrior> {
+    ensure!(table.header.len() >= 2, "a network needs two columns of ids, with tabs or commas between them");
+    let (mut weight, mut sign) = (named.get(2).copied().or(table.find(&WEIGHT)), table.find(&SIGN));
+    let ends = named.first_chunk().copied().unwrap_or([0, 1]);
+    if named.is_empty() && weight.is_none() {
+        let third = table.pairs([2, 2]).next().map_or(table.header.get(2).map_or("", String::as_str), |cells| cells[0]);
+        if is_number(third) {
+            weight = Some(2)
+        } else {
+            sign = sign.or(Some(2))
+        }
+        // A header that is not recognised and not plainly one becomes an edge that matches nothing.
+        if weight.is_none() || table.header.get(2).is_some_and(|cell| is_number(cell)) {
+            table.use_header_as_data();
+        }
+    }
+    let (grid, mut collector, mut unusable) = (&table.grid, Collector::default(), Vec::new());
+    let cells = table.body.iter().filter_map(|&line| Some((line.number, grid.cell(line, weight?))));
+    let decimal = decimal.map_or_else(|| Decimal::of(cells, grid.written_with), Ok)?;
+    for &line in &table.body {
+        let ends = ends.map(|column| grid.cell(line, column));
+        let cell = weight.map_or("1", |column| grid.cell(line, column));
+        let number = decimal
+            .parse(cell)
+            .with_context(|| format!("line {}: the weight `{cell}` is not a number. Correct it", line.number))?
+            as f32;
+        if ends.contains(&"") || !number.is_normal() {
+            unusable.push(format!("line {}", line.number));
+        } else {
+            collector.add(ends, number, sign.map_or(0, |column| sign_of(grid.cell(line, column))));
+        }
+    }
+    input.count("rows without two ids, or with a missing or zero weight", unusable);
+    let edges = &mut collector.edges;
+    // Where weights carry the sign, as in CollecTRI, the positive ones activate.
+    if sign.is_none() && edges.iter().any(|edge| edge.sign < 0) {
+        edges.iter_mut().filter(|edge| edge.sign == 0).for_each(|edge| edge.sign = 1);
+    }
+    let is_string =
+        weight.is_some() && weight == table.find(&["combinedscore"]) && edges.iter().any(|edge| edge.weight > 1.0);
+    let scale = if is_string { 1000.0 } else { 1.0 };
+    edges.iter_mut().for_each(|edge| edge.weight /= scale);
+    Ok(collector.finish(kind, scale))
+}
+
+fn read_square(table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
+    let matrix = match &options.labels {
+        None => {
+            let has_ids = table.height() < table.header.len() - 1 || !table.header.iter().all(|cell| is_number(cell));
+            ensure!(has_ids, "this square matrix has no ids. Name the file that lists them with labels = \"FILE\"");
+            wide::read(table, options.decimal, input)?
+        }
+        Some(labels) => wide::read_unlabelled(table, labels, options.decimal, input)?,
+    };
+    let mut collector = Collector::default();
+    for (id, row) in matrix.rows.iter().zip(matrix.values.rows()) {
+        let related = matrix.columns.iter().zip(row).filter(|(other, weight)| *other != id && weight.is_normal());
+        related.for_each(|(other, &weight)| collector.add([id, other], weight, 0));
+    }
+    Ok(collector.finish(kind, 1.0))
+}

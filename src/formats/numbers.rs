@@ -1,0 +1,111 @@
+//! Numbers as people and spreadsheets write them.
+
+use anyhow::{Result, bail};
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// The decimal mark of one file.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+pub enum Decimal {
+    #[serde(rename = ".")]
+    Point,
+    #[serde(rename = ",")]
+    Comma,
+}
+
+const MISSING: [&str; 13] = [
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "#n/a",
+    "<na>",
+    "[not available]",
+    "[not applicable]",
+    "[not evaluated]",
+    "[unknown]",
+    "#div/0!",
+    "#num!",
+];
+/// Missing among numbers; in a text column these may be real labels.
+const NOT_A_NUMBER: [&str; 8] = ["none", ".", "-", "--", "?", "nd", "n.a.", "-nan"];
+
+static WITH_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(",", r"\."));
+static WITH_COMMA: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.", ","));
+
+fn pattern(group: &str, mark: &str) -> Regex {
+    let whole = format!(r"[0-9]*|[1-9][0-9]{{0,2}}([{group}'’\s][0-9]{{3}})+");
+    Regex::new(&format!(r"^[-+−]?({whole})({mark}[0-9]*)?([eE][-+]?[0-9]+)?$")).expect("a valid pattern")
+}
+
+pub fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether the cell is a number under either decimal mark.
+pub fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some_and(f64::is_finite))
+}
+
+impl Decimal {
+    /// Decides from the cells, each with its line. `1,234` alone could be either, and is refused.
+    pub fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>, separator: Option<u8>) -> Result<Self> {
+        let mut unsure = None;
+        for (line, cell) in cells.filter(|(_, cell)| cell.contains([',', '.'])) {
+            match (WITH_POINT.is_match(cell), WITH_COMMA.is_match(cell)) {
+                _ if !cell.contains(|c: char| c.is_ascii_digit()) => {}
+                (true, false) => return Ok(Self::Point),
+                (false, true) => return Ok(Self::Comma),
+                // `1.234` is in doubt only where semicolons hint at a decimal comma.
+                (true, true) if cell.contains(',') || separator == Some(b';') => _ = unsure.get_or_insert((line, cell)),
+                _ => {}
+            }
+        }
+        match unsure {
+            None => Ok(Self::Point),
+            Some((line, cell)) => bail!(
+                "line {line}: `{cell}` may hold a decimal mark or a thousands separator. Save the file without \
+                 thousands separators and with tabs and points, or set decimal = \".\" or \",\" for it"
+            ),
+        }
+    }
+
+    /// NaN for a missing value; `None` for text.
+    pub fn parse(self, cell: &str) -> Option<f64> {
+        let (plain, pattern, mark) = match self {
+            Self::Point => (true, &WITH_POINT, '.'),
+            Self::Comma => (!cell.contains('.'), &WITH_COMMA, ','),
+        };
+        if plain && let Ok(number) = fast_float2::parse(cell) {
+            return Some(number);
+        }
+        if is_missing(cell) || NOT_A_NUMBER.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+            return Some(f64::NAN);
+        }
+        let respell = |c: char| match c {
+            '−' => Some('-'),
+            _ if c == mark => Some('.'),
+            _ => (c.is_ascii_alphanumeric() || "+-".contains(c)).then_some(c),
+        };
+        let plain: String = pattern.is_match(cell).then(|| cell.chars().filter_map(respell).collect())?;
+        fast_float2::parse(plain).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(cells: &[&str]) -> Result<Vec<Option<f64>>> {
+        let mark = Decimal::of(cells.iter().map(|cell| (1, *cell)), Some(b'\t'))?;
+        Ok(cells.iter().map(|cell| mark.parse(cell)).collect())
+    }
+
+    #[test]
+    fn one_clear_cell_decides_for_the_file() {
+        assert_eq!(read(&["1,234", "0,5", "1.234,5"]).unwrap(), [Some(1.234), Some(0.5), Some(1234.5)]);
+        assert_eq!(read(&["1,234", "0.5", "−1 000", "1,5"]).unwrap(), [Some(1234.0), Some(0.5), Some(-1000.0), None]);
+        assert!(read(&["1,234", "7"]).unwrap_err().to_string().contains("`1,234`"));
+    }
+}

@@ -1,0 +1,113 @@
+//! A file's bytes, decompressed, and what kind of container they are.
+
+use super::{delimited, grid::Grid, parquet, workbook};
+use crate::study::{Input, limits};
+use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
+use std::io::Read;
+use std::path::Path;
+
+pub struct Source {
+    /// In lower case.
+    name: String,
+    pub(super) bytes: Vec<u8>,
+    /// The worksheet to read, where the file is a workbook with several.
+    pub sheet: Option<String>,
+}
+
+pub(super) enum Container {
+    Hdf5,
+    Json,
+    Parquet,
+    Workbook,
+    Text,
+}
+
+impl Source {
+    /// Reads a file and records its hash in `input`.
+    pub fn open(path: &Path, input: &mut Input) -> Result<Self> {
+        let most = limits::FILE_BYTES.min(limits::memory() / 4);
+        let too_large =
+            || format!("it holds more than {:.1} GB, the limit here. Keep fewer features", most as f64 / 1e9);
+        let file = std::fs::File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+        let size = file.metadata()?.len();
+        ensure!(size <= most, too_large());
+        let mut stored = Vec::with_capacity(size as usize);
+        file.take(most + 1).read_to_end(&mut stored)?;
+        let (hash, plain) = rayon::join(|| Sha256::digest(&stored), || decompress(&stored, most + 1));
+        input.sha256 = hex::encode(hash);
+        let bytes = plain?.unwrap_or(stored);
+        ensure!(bytes.len() as u64 <= most, too_large());
+        Ok(Self::new(&path.file_name().unwrap_or_default().to_string_lossy(), bytes))
+    }
+
+    pub fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self { name: name.to_lowercase(), bytes, sheet: None }
+    }
+
+    /// Also true where a compression suffix follows.
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.name.split('.').skip(1).any(|part| part == extension)
+    }
+
+    pub(super) fn container(&self) -> Container {
+        match self.bytes.trim_ascii_start() {
+            [0x89, b'H', b'D', b'F', ..] => Container::Hdf5,
+            [b'P', b'A', b'R', b'1', ..] if self.bytes.ends_with(b"PAR1") => Container::Parquet,
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Container::Workbook,
+            [b'{', ..] => Container::Json,
+            _ => Container::Text,
+        }
+    }
+
+    pub(super) fn into_grid(self) -> Result<Grid> {
+        let grid = match self.container() {
+            Container::Workbook => contained(|| workbook::read(&self.bytes, self.sheet.as_deref()))?,
+            Container::Parquet => contained(|| parquet::read(self.bytes))?,
+            Container::Hdf5 | Container::Json => {
+                bail!("HDF5 and JSON files are read as matrices only. Save this as TSV")
+            }
+            Container::Text => {
+                let separator = self.has_extension("gmt").then_some(b'\t');
+                delimited::parse(decode(self.bytes)?, separator)?
+            }
+        };
+        ensure!(!grid.lines().is_empty(), "the file is empty");
+        Ok(grid)
+    }
+}
+
+/// The libraries for binary containers can panic on a damaged file.
+pub(super) fn contained<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
+    outcome.unwrap_or_else(|_| bail!("the file is damaged. Download or save it again"))
+}
+
+/// `None` where the bytes are not compressed. Stops at `most` bytes, or within an overlong line.
+fn decompress(stored: &[u8], most: u64) -> Result<Option<Vec<u8>>> {
+    let Ok((reader, format)) = niffler::get_reader(Box::new(stored)) else { return Ok(None) };
+    if format == niffler::Format::No {
+        return Ok(None);
+    }
+    let (mut reader, mut plain) = (reader.take(most), Vec::new());
+    loop {
+        let start = plain.len();
+        let read = reader.by_ref().take(limits::LINE_BYTES as u64 + 1).read_to_end(&mut plain);
+        if read.context("the compressed file is damaged or cut short. Download it again")? <= limits::LINE_BYTES {
+            return Ok(Some(plain));
+        }
+        let has_lines = plain.starts_with(b"{") || memchr::memchr2(b'\n', b'\r', &plain[start..]).is_some();
+        ensure!(has_lines, "a line is longer than the limit of {} MB", limits::LINE_BYTES >> 20);
+    }
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if damaged {
+        let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
+        bail!("line {line} is not UTF-8 text. Save the file as UTF-8 (\"CSV UTF-8\" in a spreadsheet)");
+    }
+    // Plain UTF-8 comes back borrowed and whole, and is not worth a copy.
+    let whole = matches!(text, std::borrow::Cow::Borrowed(text) if text.len() == bytes.len());
+    Ok(if whole { String::from_utf8(bytes)? } else { text.into_owned() })
+}

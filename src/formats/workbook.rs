@@ -1,0 +1,45 @@
+//! Spreadsheets: xlsx, xls and ods.
+
+use super::grid::Grid;
+use crate::study::{limits, suggestion};
+use anyhow::{Context, Result, bail};
+use calamine::{Data, Reader};
+
+pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
+    let mut workbook = calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes))
+        .context("this is not a workbook that can be read. If it is a zip archive, unpack it")?;
+    let names = workbook.sheet_names();
+    let range = match sheet {
+        Some(name) if names.iter().any(|other| other == name) => workbook.worksheet_range(name)?,
+        Some(name) => bail!("there is no sheet `{name}`: {}", suggestion(name, names.iter().map(String::as_str))),
+        None => {
+            // A sheet of one column holds notes, not a table.
+            let mut filled: Vec<_> = workbook.worksheets().into_iter().filter(|(_, range)| range.width() > 1).collect();
+            if filled.len() > 1 {
+                let names: Vec<&str> = filled.iter().map(|(name, _)| name.as_str()).collect();
+                bail!(
+                    "the workbook has several tables ({}). Choose one with sheet = \"{}\"",
+                    names.join(", "),
+                    names[0]
+                );
+            }
+            filled.pop().context("the workbook holds no table")?.1
+        }
+    };
+    limits::ensure_shape(range.height(), range.width())?;
+    let (mut grid, first) = (Grid::default(), range.start().map_or(0, |(row, _)| row as usize));
+    for (index, row) in range.rows().enumerate() {
+        grid.push(first + index + 1, row.iter().map(text))?;
+    }
+    Ok(grid)
+}
+
+fn text(cell: &Data) -> String {
+    match cell {
+        Data::DateTime(date) if date.is_datetime() => {
+            let (year, month, day, ..) = date.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,229 @@
+//! A dense row-major matrix that, unlike a tensor, can be shared between threads and saved.
+
+use super::blas::multiply;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::ops::{Index, IndexMut, Range};
+use tch::{Device, Kind, Tensor};
+
+/// Rows per piece of a parallel product.
+const PIECE: usize = 256;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Matrix {
+    height: usize,
+    width: usize,
+    #[serde(with = "little_endian")]
+    data: Vec<f32>,
+}
+
+/// Consecutive rows of a matrix.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub(super) count: usize,
+    pub(super) width: usize,
+    pub(super) data: &'a [f32],
+}
+
+impl Rows<'_> {
+    /// The inner product of each of these rows with each row of `other`, on this thread.
+    pub fn dots(self, other: &Matrix) -> Matrix {
+        let mut out = Matrix::zeros(self.count, other.height);
+        multiply(&mut out.data, (self, false), (other.all(), true));
+        out
+    }
+}
+
+impl Matrix {
+    pub fn new(height: usize, width: usize, data: Vec<f32>) -> Self {
+        assert_eq!(data.len(), height * width);
+        Self { height, width, data }
+    }
+
+    pub fn filled(height: usize, width: usize, value: f32) -> Self {
+        Self::new(height, width, vec![value; height * width])
+    }
+
+    pub fn zeros(height: usize, width: usize) -> Self {
+        Self::filled(height, width, 0.0)
+    }
+
+    pub fn from_fn(height: usize, width: usize, mut cell: impl FnMut(usize, usize) -> f32) -> Self {
+        let mut data = Vec::with_capacity(height * width);
+        for i in 0..height {
+            data.extend((0..width).map(|j| cell(i, j)));
+        }
+        Self::new(height, width, data)
+    }
+
+    pub fn from_rows<R: AsRef<[f32]>>(width: usize, rows: impl IntoIterator<Item = R>) -> Self {
+        let (mut data, mut height) = (Vec::new(), 0);
+        for row in rows {
+            data.extend_from_slice(row.as_ref());
+            height += 1;
+        }
+        Self::new(height, width, data)
+    }
+
+    /// Fills the rows of a zero matrix in parallel.
+    pub fn build(height: usize, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
+        let mut matrix = Self::zeros(height, width);
+        matrix.update(fill);
+        matrix
+    }
+
+    /// Changes each row in parallel.
+    pub fn update(&mut self, change: impl Fn(usize, &mut [f32]) + Sync) {
+        self.par_rows_mut().enumerate().for_each(|(i, row)| change(i, row));
+    }
+
+    pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [f32]> {
+        self.data.par_chunks_mut(self.width.max(1))
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn data(&self) -> &[f32] {
+        &self.data
+    }
+
+    pub fn row(&self, i: usize) -> &[f32] {
+        &self.data[i * self.width..][..self.width]
+    }
+
+    pub fn row_mut(&mut self, i: usize) -> &mut [f32] {
+        &mut self.data[i * self.width..][..self.width]
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
+        (0..self.height).map(|i| self.row(i))
+    }
+
+    pub fn column(&self, j: usize) -> impl Iterator<Item = f32> + Clone {
+        self.rows().map(move |row| row[j])
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Rows<'_> {
+        let data = &self.data[rows.start * self.width..rows.end * self.width];
+        Rows { count: rows.len(), width: self.width, data }
+    }
+
+    pub fn all(&self) -> Rows<'_> {
+        self.slice(0..self.height)
+    }
+
+    pub fn map(&self, change: impl Fn(f32) -> f32) -> Self {
+        Self::new(self.height, self.width, self.data.iter().map(|&x| change(x)).collect())
+    }
+
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        let mut data = Vec::with_capacity(rows.len() * self.width);
+        rows.iter().for_each(|&i| data.extend_from_slice(self.row(i)));
+        Self::new(rows.len(), self.width, data)
+    }
+
+    pub fn select_columns(&self, columns: &[usize]) -> Self {
+        Self::from_fn(self.height, columns.len(), |i, j| self[(i, columns[j])])
+    }
+
+    pub fn transposed(&self) -> Self {
+        Self::from_tensor(&self.tensor(Device::Cpu).tr())
+    }
+
+    pub fn side_by_side(parts: &[&Self]) -> Self {
+        let height = parts.first().map_or(0, |part| part.height);
+        let data = (0..height).flat_map(|i| parts.iter().flat_map(move |part| part.row(i)));
+        Self::new(height, parts.iter().map(|part| part.width).sum(), data.copied().collect())
+    }
+
+    /// `self otherᵀ`: the inner products of all rows.
+    pub fn dots(&self, other: &Self) -> Self {
+        self.product(other, true, other.height)
+    }
+
+    /// `self other`.
+    pub fn times(&self, other: &Self) -> Self {
+        self.product(other, false, other.width)
+    }
+
+    /// `selfᵀ other`: each column of `self` weights the rows of `other`.
+    pub fn weigh(&self, other: &Self) -> Self {
+        let mut out = Self::zeros(self.width, other.width);
+        multiply(&mut out.data, (self.all(), true), (other.all(), false));
+        out
+    }
+
+    fn product(&self, other: &Self, transposed: bool, width: usize) -> Self {
+        let mut out = Self::zeros(self.height, width);
+        out.data.par_chunks_mut(PIECE * width.max(1)).enumerate().for_each(|(piece, out)| {
+            let rows = self.slice(piece * PIECE..self.height.min((piece + 1) * PIECE));
+            multiply(out, (rows, false), (other.all(), transposed));
+        });
+        out
+    }
+
+    pub fn tensor(&self, device: Device) -> Tensor {
+        Tensor::from_slice(&self.data).view([self.height as i64, self.width as i64]).to(device)
+    }
+
+    /// The last dimension becomes the columns; all others are flattened into rows.
+    pub fn from_tensor(tensor: &Tensor) -> Self {
+        let size = tensor.size();
+        let (width, leading) = size.split_last().unwrap_or((&1, &[]));
+        let mut data = vec![0.0; tensor.numel()];
+        let plain = tensor.detach().to(Device::Cpu).to_kind(Kind::Float).contiguous();
+        plain.copy_data(&mut data, tensor.numel());
+        Self::new(leading.iter().product::<i64>() as usize, *width as usize, data)
+    }
+}
+
+impl Index<(usize, usize)> for Matrix {
+    type Output = f32;
+
+    fn index(&self, (i, j): (usize, usize)) -> &f32 {
+        &self.data[i * self.width + j]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f32 {
+        &mut self.data[i * self.width + j]
+    }
+}
+
+mod little_endian {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    const _: () = assert!(cfg!(target_endian = "little"));
+
+    pub fn serialize<S: Serializer>(data: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(data))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
+        let bytes = <&serde_bytes::Bytes>::deserialize(deserializer)?;
+        Ok(bytemuck::pod_collect_to_vec::<u8, f32>(bytes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn products_match_sums_across_pieces() {
+        let a = Matrix::from_fn(300, 7, |i, j| ((i * 3 + j) % 11) as f32);
+        let b = Matrix::from_fn(5, 7, |i, j| (i + 2 * j) as f32);
+        let expected = Matrix::from_fn(300, 5, |i, j| (0..7).map(|k| a[(i, k)] * b[(j, k)]).sum());
+        assert_eq!(a.dots(&b), expected);
+        assert_eq!(a.times(&b.transposed()), expected);
+        assert_eq!(a.transposed().weigh(&b.transposed()), expected);
+        assert_eq!(Matrix::zeros(2, 0).dots(&Matrix::zeros(3, 0)), Matrix::zeros(2, 3));
+    }
+}

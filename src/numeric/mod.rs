@@ -1,0 +1,32 @@
+//! Arithmetic that both models share. Nothing here knows of omics.
+
+mod blas;
+pub mod components;
+mod matrix;
+pub mod neighbours;
+pub mod parameters;
+pub mod random;
+pub mod sparse;
+pub mod stats;
+
+pub use blas::dot;
+pub use matrix::{Matrix, Rows};
+
+/// Sets the number of threads. Work is split into pieces of a fixed size and libtorch runs each
+/// piece on one thread, so the count changes no result. `None` follows the container's CPU limit.
+pub fn use_threads(count: Option<usize>) -> anyhow::Result<()> {
+    tch::set_num_threads(1);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(count.unwrap_or(0))
+        .start_handler(|_| tch::set_num_threads(1))
+        .build_global()?;
+    Ok(())
+}
+
+/// Widens a value to the short decimal that it stands for: 0.1, not 0.10000000149.
+pub fn decimal(value: f32) -> f64 {
+    let wide = f64::from(value);
+    let scale = 10f64.powi(6 - wide.abs().log10().floor().clamp(-15.0, 6.0) as i32);
+    let short = (wide * scale).round() / scale;
+    if short as f32 == value { short } else { value.to_string().parse().unwrap_or(wide) }
+}

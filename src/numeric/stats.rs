@@ -1,0 +1,127 @@
+//! Ranks, moments and the normal distribution. NaN stands for a missing value throughout.
+
+use super::dot;
+use std::f64::consts::{PI, SQRT_2};
+
+/// The mean of the values that are present, or 0 where there are none.
+pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let present = values.into_iter().filter(|x| !x.is_nan());
+    let (sum, count) = present.fold((0.0, 0u32), |(sum, count), x| (sum + f64::from(x), count + 1));
+    (sum / f64::from(count.max(1))) as f32
+}
+
+/// The population standard deviation of the values that are present.
+pub fn deviation(values: impl IntoIterator<Item = f32> + Clone) -> f32 {
+    let centre = mean(values.clone());
+    mean(values.into_iter().map(|x| (x - centre).powi(2))).sqrt()
+}
+
+/// The value below which `share` of the present values lie, or 0 where there are none.
+pub fn quantile(values: impl IntoIterator<Item = f32>, share: f64) -> f32 {
+    let mut present: Vec<f32> = values.into_iter().filter(|x| !x.is_nan()).collect();
+    let Some(last) = present.len().checked_sub(1) else { return 0.0 };
+    *present.select_nth_unstable_by((share * last as f64).round() as usize, f32::total_cmp).1
+}
+
+pub fn is_constant(values: &[f32]) -> bool {
+    let mut present = values.iter().filter(|x| !x.is_nan());
+    present.next().is_none_or(|first| present.all(|x| x == first))
+}
+
+/// Ranks from 1; tied values share their mean rank.
+pub fn ranks(values: &[f32]) -> Vec<f32> {
+    let present = values.iter().enumerate().filter(|(_, x)| !x.is_nan());
+    // The value's sortable bits above its position: integers sort much faster than pairs.
+    let mut order: Vec<u64> = present
+        .map(|(i, x)| {
+            let bits = (x + 0.0).to_bits();
+            let sortable = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
+            u64::from(sortable) << 32 | i as u64
+        })
+        .collect();
+    order.sort_unstable();
+    let (mut ranks, mut below) = (vec![f32::NAN; values.len()], 0);
+    for tie in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+        let rank = below as f32 + (tie.len() + 1) as f32 / 2.0;
+        tie.iter().for_each(|&key| ranks[key as u32 as usize] = rank);
+        below += tie.len();
+    }
+    ranks
+}
+
+/// Centres the values and scales them to length 1, so that inner products are correlations.
+/// Missing values become 0, as does a constant row.
+pub fn standardise(values: &mut [f32]) {
+    let centre = mean(values.iter().copied());
+    values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - centre });
+    normalise(values);
+}
+
+/// Scales to length 1, or to 0 where only rounding error is left.
+pub fn normalise(values: &mut [f32]) {
+    let length = dot(values, values).sqrt();
+    let scale = if length > 1e-4 { length.recip() } else { 0.0 };
+    values.iter_mut().for_each(|x| *x *= scale);
+}
+
+/// Standardised ranks, whose inner products are Spearman correlations.
+pub fn unit_ranks(values: &[f32]) -> Vec<f32> {
+    let mut ranks = ranks(values);
+    standardise(&mut ranks);
+    ranks
+}
+
+pub fn sigmoid(x: f32) -> f32 {
+    (1.0 + (-x).exp()).recip()
+}
+
+/// P(|Z| > z) for a standard normal Z.
+pub fn two_sided_tail(z: f64) -> f64 {
+    libm::erfc(z.abs() / SQRT_2)
+}
+
+/// The standard normal quantile, by Newton's method on the logarithm of the tail.
+pub fn normal_quantile(p: f64) -> f64 {
+    let (tail, mut z) = (2.0 * p.min(1.0 - p), 0.0);
+    for _ in 0..12 {
+        let (current, density) = (two_sided_tail(z), (2.0 / PI).sqrt() * (-z * z / 2.0).exp());
+        z += (current / tail).ln() * current / density;
+    }
+    z.copysign(p - 0.5)
+}
+
+/// Benjamini-Hochberg adjusted p-values.
+pub fn benjamini_hochberg(p: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p.len()).collect();
+    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    let (mut adjusted, mut least) = (vec![0.0; p.len()], 1.0f64);
+    for (rank, &i) in order.iter().enumerate().rev() {
+        least = least.min(p[i] * p.len() as f64 / (rank + 1) as f64);
+        adjusted[i] = least;
+    }
+    adjusted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_share_a_rank_and_missing_values_have_none() {
+        let ranks = ranks(&[3.0, -1.0, f32::NAN, 0.0, -0.0, -7.0]);
+        assert!(ranks[2].is_nan());
+        assert_eq!([ranks[0], ranks[1], ranks[3], ranks[4], ranks[5]], [5.0, 2.0, 3.5, 3.5, 1.0]);
+    }
+
+    #[test]
+    fn quantiles_match_tables() {
+        for (p, z) in [(0.5, 0.0), (0.975, 1.959_964), (1e-6, -4.753_424)] {
+            assert!((normal_quantile(p) - z).abs() < 1e-6, "{p}");
+        }
+    }
+
+    #[test]
+    fn adjusted_p_values_are_monotone() {
+        assert_eq!(benjamini_hochberg(&[0.75, 0.125, 0.25, 0.1875]), [0.75, 1. / 3., 1. / 3., 1. / 3.]);
+    }
+}

@@ -1,0 +1,76 @@
+//! A run: a trained model with the study that it saw, saved as a folder that needs nothing else.
+
+mod folder;
+mod request;
+mod summary;
+
+pub use folder::{Shard, Workshop, locate, register, saved_runs};
+pub use request::{Request, bayrel_settings, deepimv_settings};
+
+use crate::study::{Input, Study, Transform};
+use crate::{bayrel, deepimv};
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Of the run folder. Later versions must open every earlier one; tests/fixtures holds one of each.
+pub const FORMAT: u32 = 1;
+
+pub struct Run {
+    pub manifest: Manifest,
+    pub study: Study,
+    pub model: Model,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    Bayrel(Box<bayrel::Model>),
+    Deepimv(Box<deepimv::Model>),
+}
+
+/// `run.json`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    pub version: String,
+    /// Follows from the study's content, the settings and the version, so a repeat is the same run.
+    pub id: String,
+    pub model: String,
+    pub study: String,
+    pub created: String,
+    pub settings: Value,
+    /// Of the content that was trained on, with any edits made in Cypher.
+    pub study_hash: String,
+    /// Of the study as last imported before the run.
+    pub import_hash: String,
+    pub inputs: Vec<Input>,
+    pub transforms: IndexMap<String, Transform>,
+    pub summary: Vec<String>,
+    pub metrics: IndexMap<String, Option<f64>>,
+}
+
+impl Run {
+    pub fn bayrel(&self) -> Result<&bayrel::Model> {
+        match &self.model {
+            Model::Bayrel(model) => Ok(model),
+            Model::Deepimv(_) => {
+                bail!("{} is a DeepIMV run, which has predictions and no links. Give a BayReL run", self.manifest.id)
+            }
+        }
+    }
+
+    pub fn deepimv(&self) -> Result<&deepimv::Model> {
+        match &self.model {
+            Model::Deepimv(model) => Ok(model),
+            Model::Bayrel(_) => {
+                bail!("{} is a BayReL run, which has links and no predictions. Give a DeepIMV run", self.manifest.id)
+            }
+        }
+    }
+
+    pub fn scorer(&self) -> Result<bayrel::Scorer<'_>> {
+        bayrel::Scorer::new(&self.study, self.bayrel()?)
+    }
+}

@@ -1,0 +1,165 @@
+//! From settings as the user wrote them to a checked request, and from that to a run.
+
+use super::{FORMAT, Manifest, Model, Run, summary};
+use crate::reading::{match_features, read_known_file, with_suggestion};
+use crate::study::{Input, KnownSet, Options, Study, View, fingerprint, suggestion};
+use crate::work::{Cost, Workplace};
+use crate::{bayrel, deepimv};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use itertools::Itertools;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use std::path::Path;
+
+/// `defaults` with each layer of options laid over it in turn.
+fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
+    let mut merged = serde_json::to_value(defaults)?;
+    for (key, value) in layers.iter().copied().flatten() {
+        merged[key] = value.clone();
+        // Checked one by one, so that the message can name the setting.
+        T::deserialize(&merged).map_err(|error| anyhow!("setting `{key}`: {}", with_suggestion(&error.to_string())))?;
+    }
+    Ok(T::deserialize(&merged)?)
+}
+
+pub fn bayrel_settings(study: &Study, options: &Options) -> Result<bayrel::Settings> {
+    let defaults = bayrel::Settings { covariates: study.plan.covariates.clone(), ..bayrel::Settings::default() };
+    layered(&defaults, &study.plan.bayrel.iter().chain([options]).collect_vec())
+}
+
+/// The study file's settings for the same target apply beneath `options`.
+pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Settings> {
+    let planned =
+        study.plan.deepimv.iter().filter(|planned| planned.get("target") == options.get("target")).exactly_one();
+    let mut options: Options = planned.into_iter().chain([options]).flat_map(Options::clone).collect();
+    let defaults = match options.remove("preset") {
+        None => deepimv::Settings::default(),
+        Some(preset) if preset == "paper" => deepimv::Settings::paper(),
+        Some(preset) => bail!("there is no preset {preset}. The only one is \"paper\""),
+    };
+    layered(&defaults, &[&options])
+}
+
+enum Task {
+    Bayrel(bayrel::Task),
+    Deepimv(deepimv::Task),
+    /// A model that has been applied to the study already.
+    Applied(Box<deepimv::Model>),
+}
+
+/// All that can be checked before training has been.
+pub struct Request {
+    pub manifest: Manifest,
+    pub notes: Vec<String>,
+    task: Task,
+}
+
+/// A known set of the study, or a file of links between its two views.
+fn teacher(study: &Study, name: &str, settings: &bayrel::Settings) -> Result<(KnownSet, Option<Input>)> {
+    if let Some(known) = study.known.iter().find(|known| known.name == name) {
+        return Ok((known.clone(), None));
+    }
+    let hint = suggestion(name, study.known.iter().map(|known| known.name.as_str()));
+    ensure!(Path::new(name).is_file(), "`{name}` is neither a file nor one of the study's known sets: {hint}");
+    let views = match &settings.between[..] {
+        [[a, b]] => [study.view_position(a)?, study.view_position(b)?],
+        _ if study.views.len() == 2 => [0, 1],
+        _ => bail!("say which two views the links of {name} join, with --between A,B"),
+    };
+    read_known_file(Path::new(name), study, views).map(|(known, input)| (known, Some(input)))
+}
+
+impl Request {
+    /// `identity` is whatever the result depends on beside the study and the settings.
+    fn new(
+        study: &Study,
+        model: &str,
+        settings: Value,
+        identity: impl Serialize,
+        task: Task,
+        notes: Vec<String>,
+    ) -> Self {
+        let (version, study_hash) = (env!("CARGO_PKG_VERSION"), study.fingerprint());
+        let digest = fingerprint(&(&study.name, &study_hash, &settings, identity, version));
+        // The id names a folder, so only plain characters of the study's name go into it.
+        let slug: String =
+            study.name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let manifest = Manifest {
+            format: FORMAT,
+            version: version.into(),
+            id: format!("{slug}-{model}-{}", &digest[..10]),
+            model: model.into(),
+            study: study.name.clone(),
+            created: String::new(),
+            settings,
+            import_hash: study_hash.clone(),
+            study_hash,
+            inputs: study.inputs.clone(),
+            transforms: study.views.iter().map(|view| (view.name.clone(), view.transform)).collect(),
+            summary: Vec::new(),
+            metrics: Default::default(),
+        };
+        Self { manifest, notes, task }
+    }
+
+    pub fn bayrel(study: &Study, options: &Options) -> Result<Self> {
+        let settings = bayrel_settings(study, options)?;
+        let (known, input) =
+            settings.learn_from.as_ref().map(|name| teacher(study, name, &settings)).transpose()?.unzip();
+        let mut task = bayrel::Task::new(study, settings.clone(), known.clone())?;
+        let notes = std::mem::take(&mut task.notes);
+        let mut request = Self::new(study, "bayrel", serde_json::to_value(settings)?, known, Task::Bayrel(task), notes);
+        request.manifest.inputs.extend(input.flatten());
+        Ok(request)
+    }
+
+    pub fn deepimv(study: &Study, options: &Options) -> Result<Self> {
+        let settings = deepimv_settings(study, options)?;
+        let mut task = deepimv::Task::new(study, settings.clone())?;
+        let notes = std::mem::take(&mut task.notes);
+        Ok(Self::new(study, "deepimv", serde_json::to_value(settings)?, (), Task::Deepimv(task), notes))
+    }
+
+    /// Applies a DeepIMV run to a study.
+    pub fn prediction(study: &Study, trained: &Run) -> Result<Self> {
+        let (mut model, mut input) = (trained.deepimv()?.clone(), Input::default());
+        let align = |view: &View, schema: &deepimv::Schema| {
+            match_features(&view.features, &schema.features, schema.entity)
+                .targets
+                .iter()
+                .map(|found| found.first().copied())
+                .collect()
+        };
+        model.apply(study, align, &mut input).with_context(|| format!("cannot apply {}", trained.manifest.id))?;
+        let mut settings = trained.manifest.settings.clone();
+        settings["applied_from"] = trained.manifest.id.clone().into();
+        Ok(Self::new(study, "deepimv", settings, (), Task::Applied(Box::new(model)), input.notes))
+    }
+
+    pub fn cost(&self, study: &Study) -> Option<Cost> {
+        match &self.task {
+            Task::Bayrel(task) => Some(task.cost(study)),
+            Task::Deepimv(task) => Some(task.cost(study)),
+            Task::Applied(_) => None,
+        }
+    }
+
+    /// `None` in a shard.
+    pub fn train(self, mut study: Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Run>> {
+        let model = match self.task {
+            Task::Bayrel(task) => {
+                work.stage("networks", 1);
+                study.derive_missing_priors();
+                task.train(&study, device, work)?.map(|model| Model::Bayrel(Box::new(model)))
+            }
+            Task::Deepimv(task) => task.train(&study, device, work)?.map(|model| Model::Deepimv(Box::new(model))),
+            Task::Applied(model) => Some(Model::Deepimv(model)),
+        };
+        let Some(model) = model else { return Ok(None) };
+        let mut run = Run { manifest: self.manifest, study, model };
+        run.manifest.created = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
+        (run.manifest.summary, run.manifest.metrics) = summary::summarise(&run);
+        run.manifest.summary.extend(self.notes.iter().map(|note| format!("Note: {note}.")));
+        Ok(Some(run))
+    }
+}

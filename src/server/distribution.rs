@@ -1,0 +1,107 @@
+//! Fetches the server once: the makers' tarball or, where that is out of reach, the same jars through Maven.
+
+use crate::files::{self, Notify};
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const VERSION: &str = "5.26.30";
+/// The last Browser that was published as a jar.
+const BROWSER: &str = "org.neo4j.client:neo4j-browser:5.24.0";
+
+pub struct Distribution {
+    folder: PathBuf,
+}
+
+impl Distribution {
+    pub fn obtain(notify: Notify) -> Result<Self> {
+        let cache = files::cache()?;
+        let folder = cache.join(format!("neo4j-{VERSION}"));
+        let _lock = (!folder.exists()).then(|| files::lock(&cache, false, notify)).transpose()?;
+        if folder.exists() {
+            return Ok(Self { folder });
+        }
+        // What an interrupted attempt left is of no use.
+        let scratch = cache.join("unfinished");
+        let _ = std::fs::remove_dir_all(&scratch);
+        files::create_folder(&scratch)?;
+        notify(&format!("Fetching Neo4j {VERSION} (once; about 150 MB)"));
+        let unpacked = match std::env::var("OMILINK_NEO4J_SOURCE").ok().filter(|source| !source.is_empty()).as_deref() {
+            Some("maven") => from_maven(&scratch)?,
+            Some(url) => from_tarball(url, &scratch)?,
+            None => from_tarball(&format!("https://dist.neo4j.org/neo4j-community-{VERSION}-unix.tar.gz"), &scratch)
+                .or_else(|error| {
+                    notify(&format!("{error:#}. Trying Maven"));
+                    from_maven(&scratch)
+                })?,
+        };
+        std::fs::rename(unpacked, &folder)?;
+        std::fs::remove_dir_all(scratch)?;
+        Ok(Self { folder })
+    }
+
+    pub fn class_path(&self) -> PathBuf {
+        self.folder.join("lib/*")
+    }
+
+    /// Whether there is a Browser to serve. The server looks in `web` of its home, then among its jars.
+    pub fn offer_browser(&self, home: &Path) -> Result<bool> {
+        let has_browser = |part: &str| {
+            let mut entries = std::fs::read_dir(self.folder.join(part)).into_iter().flatten().flatten();
+            entries.any(|entry| entry.file_name().to_string_lossy().starts_with("neo4j-browser"))
+        };
+        let _ = std::fs::remove_file(home.join("web"));
+        if has_browser("web") {
+            std::os::unix::fs::symlink(self.folder.join("web"), home.join("web"))?;
+        }
+        Ok(has_browser("web") || has_browser("lib"))
+    }
+}
+
+fn from_tarball(url: &str, scratch: &Path) -> Result<PathBuf> {
+    let (checksum, archive) = (scratch.join("sha256"), scratch.join("neo4j.tar.gz"));
+    files::download(&format!("{url}.sha256"), &checksum)?;
+    files::download_checked(url, std::fs::read_to_string(checksum)?.split_whitespace().next().unwrap_or(""), &archive)?;
+    tar::Archive::new(flate2::read::GzDecoder::new(std::fs::File::open(archive)?))
+        .unpack(scratch)
+        .with_context(|| format!("cannot unpack {url}"))?;
+    let unpacked = scratch.join(format!("neo4j-community-{VERSION}"));
+    ensure!(unpacked.join("lib").is_dir(), "{url} does not hold Neo4j Community {VERSION}");
+    Ok(unpacked)
+}
+
+fn from_maven(scratch: &Path) -> Result<PathBuf> {
+    let dependency = format!(
+        "<dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{VERSION}</version></dependency>"
+    );
+    let project = "<modelVersion>4.0.0</modelVersion><groupId>omilink</groupId><artifactId>server</artifactId><version>1</version>";
+    std::fs::write(
+        scratch.join("pom.xml"),
+        format!("<project>{project}<dependencies>{dependency}</dependencies></project>"),
+    )?;
+    let maven = |goal: [&str; 2]| {
+        let mut command = Command::new(files::tool("mvn"));
+        // Maven finds its Java on PATH.
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        command.env(
+            "PATH",
+            std::env::join_paths(
+                std::env::split_paths(&path).chain([env!("OMILINK_TOOLCHAIN_BIN").into(), "/usr/bin".into()]),
+            )?,
+        );
+        command
+            .args(["--quiet", "--batch-mode", "--strict-checksums", "-DoutputDirectory=maven/lib"])
+            .args(goal)
+            .current_dir(scratch);
+        let output = command
+            .output()
+            .context("cannot run Maven (mvn). Run ./x build, or set NEO4J_URI to use another server")?;
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        ensure!(output.status.success(), "Maven cannot fetch Neo4j: {}", said.lines().next().unwrap_or(""));
+        Ok(())
+    };
+    maven(["dependency:copy-dependencies", "-DincludeScope=runtime"])?;
+    // The database works without Browser, and `db status` says when it is missing.
+    let _ = maven(["dependency:copy", &format!("-Dartifact={BROWSER}")]);
+    Ok(scratch.join("maven"))
+}

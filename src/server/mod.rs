@@ -1,0 +1,222 @@
+//! The private Neo4j Community server: loopback only, with a generated password.
+//!
+//! There is no pid file to go stale. The server is the process whose command line names our folder.
+
+mod distribution;
+pub mod guide;
+
+pub use distribution::VERSION;
+
+use crate::files::{self, Notify};
+use anyhow::{Context, Result, bail, ensure};
+use distribution::Distribution;
+use std::ffi::OsString;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+const ENTRY_POINT: &str = "org.neo4j.server.CommunityEntryPoint";
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Server {
+    folder: PathBuf,
+}
+
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Address {
+    pub bolt: u16,
+    pub http: u16,
+    pub has_browser: bool,
+}
+
+impl Address {
+    pub fn uri(self) -> String {
+        format!("bolt://127.0.0.1:{}", self.bolt)
+    }
+
+    pub fn browser(self) -> Option<String> {
+        self.has_browser.then(|| format!("http://localhost:{}/browser/", self.http))
+    }
+}
+
+fn java() -> Command {
+    Command::new(std::env::var_os("OMILINK_JAVA").map_or_else(|| files::tool("java"), PathBuf::from))
+}
+
+const NO_JAVA: &str = "the private Neo4j needs Java 17 or 21, and none was found. Run ./x build, set OMILINK_JAVA, or set NEO4J_URI to use another server";
+
+impl Server {
+    pub fn private() -> Result<Self> {
+        Ok(Self { folder: files::home()?.join("neo4j") })
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.folder.join("data/databases").exists()
+    }
+
+    pub fn password_file(&self) -> PathBuf {
+        self.folder.join("password")
+    }
+
+    pub fn password(&self) -> Result<String> {
+        let path = self.password_file();
+        Ok(std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?.trim().to_owned())
+    }
+
+    fn log(&self) -> PathBuf {
+        self.folder.join("console.log")
+    }
+
+    fn home_argument(&self) -> Option<OsString> {
+        let mut argument = OsString::from("--home-dir=");
+        argument.push(self.folder.canonicalize().ok()?);
+        Some(argument)
+    }
+
+    pub fn process(&self) -> Option<i32> {
+        let (ours, mut system) = (self.home_argument()?, System::new().ok()?);
+        let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+        let is_ours = |arguments: &[OsString]| {
+            arguments.contains(&ours) && arguments.iter().any(|argument| argument == ENTRY_POINT)
+        };
+        system.processes().values().find(|process| is_ours(process.cmd())).map(|process| process.pid().as_u32() as i32)
+    }
+
+    /// Where it listens, once it is ready. Its own log says so: an open port could be anyone's.
+    pub fn address(&self) -> Option<Address> {
+        let log = std::fs::read_to_string(self.log()).ok()?;
+        let is_ready = log.contains("Started.") && !log.contains("Stopping...") && self.process().is_some();
+        is_ready.then(|| serde_json::from_slice(&std::fs::read(self.folder.join("address.json")).ok()?).ok())?
+    }
+
+    pub fn start(&self, notify: Notify) -> Result<Address> {
+        if let Some(address) = self.address() {
+            return Ok(address);
+        }
+        let _lock = files::lock(&self.folder, false, notify)?;
+        // An omilink that was killed may have left it starting, or stopping.
+        if let Some(address) = self.wait_until_ready(|| self.process().is_some())? {
+            return Ok(address);
+        }
+        java().arg("-version").output().ok().filter(|output| output.status.success()).context(NO_JAVA)?;
+        std::fs::set_permissions(&self.folder, PermissionsExt::from_mode(0o700))?;
+        let distribution = Distribution::obtain(notify)?;
+        notify(&format!("Starting the private Neo4j in {}", self.folder.display()));
+        // Another program can take a port between our look and the server's start.
+        for usual in [[7687, 7474], [0, 0], [0, 0]] {
+            self.configure(&distribution, usual)?;
+            let mut child = self.launch(&distribution)?;
+            if let Some(address) = self.wait_until_ready(|| matches!(child.try_wait(), Ok(None)))? {
+                return Ok(address);
+            }
+            if !std::fs::read_to_string(self.log())?.contains("already in use") {
+                break;
+            }
+        }
+        let log = std::fs::read_to_string(self.log())?;
+        let cause = log
+            .lines()
+            .rfind(|line| line.starts_with("Caused by"))
+            .or(log.lines().find(|line| line.contains("rror") || line.contains("ERROR")));
+        bail!(
+            "the private Neo4j did not start: {}. Its log is {}",
+            cause.unwrap_or("no reason was given").trim(),
+            self.log().display()
+        )
+    }
+
+    /// `None` once `is_alive` says that there is nothing to wait for.
+    fn wait_until_ready(&self, mut is_alive: impl FnMut() -> bool) -> Result<Option<Address>> {
+        let started = Instant::now();
+        while is_alive() {
+            if let Some(address) = self.address() {
+                return Ok(Some(address));
+            }
+            ensure!(
+                started.elapsed() < PATIENCE,
+                "the private Neo4j is still not ready. Its log is {}",
+                self.log().display()
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        Ok(None)
+    }
+
+    fn configure(&self, distribution: &Distribution, usual: [u16; 2]) -> Result<()> {
+        let listeners =
+            usual.map(|port| TcpListener::bind(("127.0.0.1", port)).or_else(|_| TcpListener::bind(("127.0.0.1", 0))));
+        let [bolt, http] =
+            listeners.each_ref().map(|listener| listener.as_ref().ok().and_then(|listener| listener.local_addr().ok()));
+        let (bolt, http) =
+            bolt.zip(http).map(|(bolt, http)| (bolt.port(), http.port())).context("no loopback port is free")?;
+        let settings =
+            include_str!("neo4j.conf").replace("{bolt}", &bolt.to_string()).replace("{http}", &http.to_string());
+        files::create_folder(&self.folder.join("conf"))?;
+        files::write_bytes(&self.folder.join("conf/neo4j.conf"), settings)?;
+        let address = Address { bolt, http, has_browser: distribution.offer_browser(&self.folder)? };
+        files::write_bytes(&self.folder.join("address.json"), serde_json::to_vec(&address)?)?;
+        if self.has_data() {
+            return Ok(());
+        }
+        files::write_with_mode(&self.password_file(), 0o600, |out| {
+            Ok(writeln!(out, "{}", hex::encode(rand::random::<[u8; 16]>()))?)
+        })?;
+        // `@file` keeps the password off the command line.
+        let mut command = java();
+        command.args(["-XX:TieredStopAtLevel=1", "-cp"]).arg(distribution.class_path());
+        command.args(["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", "@password"]);
+        let output =
+            command.current_dir(&self.folder).env("NEO4J_HOME", &self.folder).env_remove("NEO4J_CONF").output()?;
+        let message = String::from_utf8_lossy(&output.stderr).replace(&self.password()?, "...");
+        ensure!(
+            output.status.success(),
+            "cannot set up the private Neo4j, which needs Java 17 or 21: {}",
+            message.lines().next().unwrap_or("")
+        );
+        Ok(())
+    }
+
+    fn launch(&self, distribution: &Distribution) -> Result<std::process::Child> {
+        let (log, mut command) = (std::fs::File::create(self.log())?, java());
+        command.args(["-XX:MaxRAMPercentage=30", "-XX:+UseParallelGC", "-Xms512m", "-Dfile.encoding=UTF-8"]);
+        command.args(
+            ["java.nio", "java.io", "sun.nio.ch"].map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")),
+        );
+        command
+            .arg("-cp")
+            .arg(distribution.class_path())
+            .arg(ENTRY_POINT)
+            .args(self.home_argument())
+            .args(["--config-dir=conf", "--console-mode"]);
+        // Its own process group, so that Ctrl-C in omilink does not reach it.
+        command.current_dir(&self.folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).process_group(0);
+        command.spawn().context(NO_JAVA)
+    }
+
+    /// Whether it was running.
+    pub fn stop(&self, notify: Notify) -> Result<bool> {
+        if self.process().is_none() {
+            return Ok(false);
+        }
+        let _lock = files::lock(&self.folder, false, notify)?;
+        if let Some(pid) = self.process().and_then(rustix::process::Pid::from_raw) {
+            rustix::process::kill_process(pid, rustix::process::Signal::TERM)
+                .context("cannot signal the private Neo4j")?;
+        }
+        let started = Instant::now();
+        while self.process().is_some() {
+            ensure!(
+                started.elapsed() < PATIENCE,
+                "the private Neo4j is still stopping. Its log is {}",
+                self.log().display()
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,66 @@
+//! Lists and deletes runs and studies. A node that a user has added to stays, marked `removed`.
+
+use super::connection::Transaction;
+use super::publish::refresh_sample_properties;
+use super::{Database, cypher};
+use crate::study::Study;
+use anyhow::Result;
+use neo4rs::query;
+
+#[derive(serde::Deserialize)]
+pub struct StoredRun {
+    pub id: String,
+    pub study: String,
+    pub model: String,
+    pub status: String,
+    pub created: String,
+    pub folder: String,
+    pub target: Option<String>,
+    /// Another version of the study has been imported since.
+    pub is_stale: bool,
+}
+
+/// Deletes a batch of a run's relationships, and says whether there were any.
+pub(super) fn clear_some_results(transaction: &mut Transaction, run: &str) -> Result<bool> {
+    Ok(transaction.read(query(cypher!("writes/clear-results")).param("run", run))?[0].get::<i64>("deleted")? > 0)
+}
+
+impl Database {
+    /// Oldest first.
+    pub fn runs(&self) -> Result<Vec<StoredRun>> {
+        self.read(query(cypher!("reads/runs")))?.iter().map(|row| Ok(row.to()?)).collect()
+    }
+
+    /// The run leaves the saved queries first, so an interrupted deletion shows no part of it.
+    pub fn delete_run(&self, run: &StoredRun) -> Result<()> {
+        let statement = |text: &str| query(text).param("run", run.id.as_str()).param("study", run.study.as_str());
+        self.exclusively(|transaction| {
+            transaction.run(statement(cypher!("writes/hide-run")))?;
+            refresh_sample_properties(transaction, &run.study)
+        })?;
+        let finish = |transaction: &mut Transaction| {
+            // Someone has published it again meanwhile, and it is theirs.
+            if transaction.read(statement(cypher!("reads/writer")).param("token", "deleting"))?.is_empty() {
+                return Ok(true);
+            }
+            let is_cleared = !clear_some_results(transaction, &run.id)?;
+            if is_cleared {
+                transaction.run(statement(cypher!("writes/retire-run")))?;
+                transaction.run(statement(cypher!("writes/sweep")))?;
+            }
+            Ok(is_cleared)
+        };
+        while !self.exclusively(finish)? {}
+        Ok(())
+    }
+
+    /// With its runs. Run folders stay.
+    pub fn delete_study(&self, name: &str) -> Result<()> {
+        self.runs()?.iter().filter(|run| run.study == name).try_for_each(|run| self.delete_run(run))?;
+        self.exclusively(|transaction| {
+            super::import::write_study(transaction, &Study { name: name.to_owned(), ..Study::default() })?;
+            transaction.run(query(cypher!("writes/retire-study")).param("study", name))?;
+            transaction.run(query(cypher!("writes/sweep")).param("study", name))
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Neo4j. Only this module speaks Cypher, and users' text reaches it only as parameters.
+//!
+//! Every omilink writer first locks the one `Omilink` node, so writers take turns and never deadlock.
+
+mod connection;
+mod delete;
+mod import;
+mod load;
+mod publish;
+mod queries;
+mod relationships;
+mod values;
+
+pub use connection::{Credentials, Database};
+pub use delete::StoredRun;
+pub use import::Changes;
+pub use queries::{Examples, SAVED_QUERIES, SavedQuery};
+
+/// Of the graph. Later versions must open every earlier one; tests/fixtures holds one of each.
+pub const FORMAT: i64 = 1;
+
+/// A statement from the cypher folder.
+macro_rules! cypher {
+    ($name:literal) => {
+        include_str!(concat!("../../cypher/", $name, ".cypher"))
+    };
+}
+use cypher;

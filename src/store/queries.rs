@@ -1,0 +1,221 @@
+//! Saved and ad hoc queries.
+//!
+//! A saved query's first comment is its purpose. Each further one is a parameter: `// name: what it
+//! is` where it is required, and `// name = default: what it is` where not.
+
+use super::values::{bolt, to_json};
+use super::{Database, cypher};
+use crate::study::{Options, suggestion};
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use neo4rs::query;
+use regex::Regex;
+use serde_json::Value;
+
+pub struct SavedQuery {
+    pub name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! saved {
+    ($($name:literal),*) => { [$(SavedQuery { name: $name, text: include_str!(concat!("../../cypher/queries/", $name, ".cypher")) }),*] };
+}
+
+pub const SAVED_QUERIES: [SavedQuery; 15] = saved![
+    "top-links",
+    "validated-links",
+    "novel-links",
+    "partners",
+    "next-targets",
+    "mechanism-genes",
+    "drug-paths",
+    "mirna-repression",
+    "replicated-links",
+    "hubs",
+    "modules",
+    "risky-samples",
+    "disagreeing-samples",
+    "drivers",
+    "driver-links"
+];
+
+pub struct Parameter {
+    pub name: &'static str,
+    /// `None` where it is required.
+    pub default: Option<Value>,
+    pub meaning: &'static str,
+}
+
+/// Values of the required parameters that suit one study.
+pub struct Examples {
+    pub values: Options,
+}
+
+impl SavedQuery {
+    pub fn find(name: &str) -> Result<&'static Self> {
+        let found = SAVED_QUERIES.iter().find(|query| query.name == name);
+        found.with_context(|| {
+            format!(
+                "there is no saved query `{name}`: {}",
+                suggestion(name, SAVED_QUERIES.iter().map(|query| query.name))
+            )
+        })
+    }
+
+    fn comments(&self) -> impl Iterator<Item = &'static str> {
+        self.text.lines().map_while(|line| line.strip_prefix("// "))
+    }
+
+    pub fn purpose(&self) -> &'static str {
+        self.comments().next().unwrap_or("")
+    }
+
+    pub fn statement(&self) -> String {
+        self.text.lines().skip(self.comments().count()).join("\n")
+    }
+
+    /// The model whose runs it reads.
+    pub fn models(&self) -> impl Iterator<Item = &'static str> {
+        ["bayrel", "deepimv"].into_iter().filter(|model| self.text.contains(&format!("model: '{model}'")))
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        self.comments().skip(1).filter_map(|line| line.split_once(": ")).map(|(head, meaning)| {
+            match head.split_once(" = ") {
+                Some((name, default)) => Parameter { name, default: serde_json::from_str(default).ok(), meaning },
+                None => Parameter { name: head, default: None, meaning },
+            }
+        })
+    }
+
+    /// Typed values with the defaults filled in. An id such as 007 stays text.
+    pub fn bind(&self, given: &[(String, String)]) -> Result<Options> {
+        let mut bound: Options =
+            self.parameters().filter_map(|parameter| Some((parameter.name.to_owned(), parameter.default?))).collect();
+        for (name, text) in given {
+            let Some(parameter) = self.parameters().find(|parameter| parameter.name == name) else {
+                bail!(
+                    "{} has no parameter `{name}`: {}",
+                    self.name,
+                    suggestion(name, self.parameters().map(|parameter| parameter.name))
+                );
+            };
+            let value = match parameter.default {
+                Some(Value::Number(_)) => {
+                    text.parse::<u32>().with_context(|| format!("{name}={text} is not a whole number"))?.into()
+                }
+                _ => text.as_str().into(),
+            };
+            bound.insert(name.clone(), value);
+        }
+        Ok(bound)
+    }
+
+    /// The line that sets the parameters in Neo4j Browser. JSON strings are Cypher strings too.
+    pub fn browser_parameters(&self, values: &Options) -> String {
+        let value = |parameter: &Parameter| {
+            values.get(parameter.name).or(parameter.default.as_ref()).cloned().unwrap_or_else(|| "".into())
+        };
+        format!(
+            ":param {{{}}}",
+            self.parameters().map(|parameter| format!("{}: {}", parameter.name, value(&parameter))).join(", ")
+        )
+    }
+}
+
+/// The column names of a statement's last RETURN. neo4rs forgets their order, and has none without rows.
+fn returned_columns(statement: &str) -> Vec<String> {
+    let tokens = Regex::new(r#"(?s)'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/|[\w.$]+|\S"#)
+        .expect("a valid pattern");
+    let (mut columns, mut depth, mut open): (Vec<std::ops::Range<usize>>, i32, bool) = (Vec::new(), 0, false);
+    for token in tokens
+        .find_iter(statement)
+        .filter(|token| !token.as_str().starts_with("//") && !token.as_str().starts_with("/*"))
+    {
+        let is_alias = columns.last().is_some_and(|last| last.is_empty() && last.start > 0);
+        match (depth, token.as_str().to_uppercase().as_str()) {
+            (0, "RETURN" | "YIELD") => (columns, open) = (vec![0..0], true),
+            (0, "ORDER" | "SKIP" | "LIMIT" | "UNION" | "WHERE" | ";") if !is_alias => open = false,
+            (0, "DISTINCT") => {}
+            (0, ",") if open => columns.push(0..0),
+            (0, "AS") if open => *columns.last_mut().expect("open") = token.end()..token.end(),
+            (_, text) => {
+                depth += i32::from("([{".contains(text)) - i32::from(")]}".contains(text));
+                if let Some(last) = columns.last_mut().filter(|_| open) {
+                    *last = if (*last).is_empty() { token.range() } else { last.start..token.end() };
+                }
+            }
+        }
+    }
+    columns.into_iter().map(|range| statement[range].trim_matches('`').to_owned()).collect()
+}
+
+impl Database {
+    /// Streams a statement's rows to `each`, with their column names. Returns those names.
+    pub fn query(
+        &self,
+        statement: &str,
+        parameters: &Options,
+        write: bool,
+        graph_as_text: bool,
+        mut each: impl FnMut(&[String], Vec<Value>) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let (mut columns, mut is_first) = (returned_columns(statement), true);
+        let statement =
+            query(statement).params(parameters.iter().map(|(name, value)| (name.as_str(), bolt(value.clone()))));
+        self.stream(statement, write, |row| {
+            if std::mem::take(&mut is_first) {
+                let keys = row.keys().into_iter().map(|key| key.value.clone()).sorted();
+                columns = keys
+                    .sorted_by_key(|key| columns.iter().position(|column| column == key).unwrap_or(usize::MAX))
+                    .collect();
+            }
+            each(
+                &columns,
+                columns
+                    .iter()
+                    .map(|column| row.get(column).map(|value| to_json(&value, graph_as_text)))
+                    .try_collect()?,
+            )
+        })?;
+        Ok(columns)
+    }
+
+    /// Whether any study has an entity of this id or name.
+    pub fn has_entity(&self, id: &str) -> Result<bool> {
+        Ok(!self.read(query(cypher!("reads/entity")).param("id", id))?.is_empty())
+    }
+
+    pub fn examples(&self, study: &str) -> Result<Examples> {
+        let rows = self.read(query(cypher!("reads/examples")).param("study", study))?;
+        let mut values: Options = rows.first().map(|row| row.to()).transpose()?.unwrap_or_default();
+        values.retain(|_, value| !value.is_null());
+        Ok(Examples { values })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_come_from_the_last_top_level_return() {
+        let statement = "CALL { RETURN 1 AS z } return distinct z, count( * ), 'a, RETURN b' AS `c d`, [x, y] as limit, n.id ORDER BY z, q";
+        assert_eq!(returned_columns(statement), ["z", "count( * )", "c d", "limit", "n.id"]);
+        assert!(returned_columns("CREATE (:Note)").is_empty());
+    }
+
+    #[test]
+    fn each_saved_query_declares_the_parameters_that_it_uses() {
+        let used = Regex::new(r"\$(\w+)").unwrap();
+        for query in &SAVED_QUERIES {
+            let used = used.captures_iter(query.text).map(|found| found[1].to_owned()).sorted().dedup().collect_vec();
+            assert_eq!(
+                used,
+                query.parameters().map(|parameter| parameter.name).sorted().collect_vec(),
+                "{}",
+                query.name
+            );
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Sizes past which input is refused. All lie well above real studies.
+
+pub const FEATURES: usize = 2_000_000;
+pub const SAMPLES: usize = 1_000_000;
+pub const LINE_BYTES: usize = 64 << 20;
+pub const FILE_BYTES: u64 = 8 << 30;
+/// Neo4j indexes keys of up to about 8 kB.
+pub const ID_BYTES: usize = 4000;
+
+/// The memory that this process may use: the machine's, or a container's or `ulimit`'s lower limit.
+pub fn memory() -> u64 {
+    use rustix::process::{Resource, getrlimit};
+    let wanted = sysinfo::RefreshKind::nothing().with_memory(sysinfo::MemoryRefreshKind::everything());
+    let machine = sysinfo::System::new_with_specifics(wanted)
+        .ok()
+        .map(|system| system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory));
+    let limits = [machine, getrlimit(Resource::As).current, getrlimit(Resource::Data).current];
+    limits.into_iter().flatten().min().unwrap_or(u64::MAX)
+}
+
+pub fn ensure_memory(what: &str, bytes: u64) -> anyhow::Result<()> {
+    let (needed, limit) = (bytes as f64 / 1e9, memory() as f64 / 1e9);
+    anyhow::ensure!(
+        needed <= limit,
+        "{what} needs about {needed:.1} GB of memory, and {limit:.1} GB is the limit here. \
+         Use fewer features (see `top_variable`) or a larger machine"
+    );
+    Ok(())
+}
+
+/// Checks the size of a matrix before room is made for it.
+pub fn ensure_shape(rows: usize, columns: usize) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        rows.max(columns) <= FEATURES && rows.min(columns) <= SAMPLES,
+        "a matrix of {rows} x {columns} is past the limit of {FEATURES} features and {SAMPLES} samples"
+    );
+    ensure_memory(&format!("a matrix of {rows} x {columns}"), 12 * rows as u64 * columns as u64)
+}

@@ -1,0 +1,177 @@
+//! A study in memory: what files and Neo4j are read into, and what the models take.
+//!
+//! Features, samples, priors and links are kept in a canonical order, so a study gives the same
+//! numbers however its input was ordered and wherever it came from.
+
+mod coexpression;
+pub mod limits;
+mod preparation;
+mod prior;
+mod samples;
+mod view;
+
+pub use preparation::{Filters, Transform};
+pub use prior::{Edge, Membership, Network, Prior, Relations};
+pub use samples::Samples;
+pub use view::{Entity, View};
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Study {
+    pub name: String,
+    pub views: Vec<View>,
+    pub samples: Samples,
+    pub known: Vec<KnownSet>,
+    pub plan: Plan,
+    /// What was read, file by file.
+    pub inputs: Vec<Input>,
+}
+
+/// Cross-view links that a database confirms.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnownSet {
+    pub name: String,
+    /// Positions of the two views, the earlier first.
+    pub views: [usize; 2],
+    pub links: Vec<KnownLink>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct KnownLink {
+    pub source: usize,
+    pub target: usize,
+    pub evidence: String,
+    /// The databases that the file itself cites for the pair.
+    pub cited: String,
+}
+
+/// Settings of a model as the user wrote them.
+pub type Options = Map<String, Value>;
+
+/// The models that the study file asks for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Plan {
+    pub bayrel: Option<Options>,
+    pub deepimv: Vec<Options>,
+    /// Sample columns that BayReL adjusts for.
+    pub covariates: Vec<String>,
+    /// Two groups of features that should share no partner, as (feature id, group).
+    pub exclusive_groups: Vec<(String, String)>,
+}
+
+/// An account of one input file: every row is used, or counted in a note with its reason.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Input {
+    pub file: String,
+    pub role: String,
+    pub sha256: String,
+    pub summary: String,
+    pub notes: Vec<String>,
+}
+
+impl Input {
+    /// Notes `what` with a count and examples, unless there are no `items`.
+    pub fn count<T: std::fmt::Display>(&mut self, what: &str, items: impl IntoIterator<Item = T>) {
+        let items: Vec<T> = items.into_iter().collect();
+        if !items.is_empty() {
+            self.notes.push(format!("{what}: {} ({})", items.len(), examples(&items)));
+        }
+    }
+}
+
+/// The first few items, shortened to fit a message.
+pub fn examples<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    let shorten = |(place, item): (usize, T)| {
+        let text = item.to_string();
+        match text.char_indices().nth(40) {
+            _ if place == 3 => "...".to_owned(),
+            Some((end, _)) => format!("{}...", &text[..end]),
+            None => text,
+        }
+    };
+    items.into_iter().take(4).enumerate().map(shorten).join(", ")
+}
+
+/// Says which of `choices` was probably meant, or lists them.
+pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let choices: Vec<&str> = choices.into_iter().collect();
+    let likeness = |choice: &&str| strsim::jaro_winkler(&given.to_lowercase(), &choice.to_lowercase());
+    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        None => "there are none".to_owned(),
+        Some(best) if likeness(best) > 0.8 => format!("did you mean `{best}`?"),
+        Some(_) => format!("choose from {}", choices.iter().take(30).join(", ")),
+    }
+}
+
+/// The SHA-256 of a value's serialised form.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    struct Hashing(Sha256);
+    impl std::io::Write for Hashing {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut hashing = Hashing(Sha256::new());
+    rmp_serde::encode::write(&mut hashing, value).expect("hashing cannot fail");
+    hex::encode(hashing.0.finalize())
+}
+
+impl Study {
+    pub fn view_position(&self, name: &str) -> Result<usize> {
+        let names = || self.views.iter().map(|view| view.name.as_str());
+        let position = names().position(|other| other == name);
+        position.with_context(|| format!("the study has no view `{name}`: {}", suggestion(name, names())))
+    }
+
+    /// The known sets that hold a pair, which is given as (view, feature) for each end.
+    pub fn known_of(
+        &self,
+        [(a, source), (b, target)]: [(usize, usize); 2],
+    ) -> impl Iterator<Item = (&KnownSet, &KnownLink)> {
+        self.known.iter().filter(move |set| set.views == [a, b]).filter_map(move |set| {
+            let place = set.links.binary_search_by_key(&(source, target), |link| (link.source, link.target)).ok()?;
+            Some((set, &set.links[place]))
+        })
+    }
+
+    /// Puts priors and known links in their canonical order.
+    pub fn canonicalise(&mut self) {
+        for view in &mut self.views {
+            view.priors.retain(|prior| !prior.is_empty());
+            view.priors.iter_mut().for_each(Prior::sort);
+            view.priors.sort_by(|a, b| (&a.source, a.kind()).cmp(&(&b.source, b.kind())));
+        }
+        self.known.retain(|set| !set.links.is_empty());
+        for set in &mut self.known {
+            set.links.sort();
+            set.links.dedup_by_key(|link| (link.source, link.target));
+        }
+        self.known.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    /// Identifies the content that results depend on. Graphs that are rebuilt on demand do not count.
+    pub fn fingerprint(&self) -> String {
+        let views = self.views.iter().map(|view| {
+            let priors: Vec<&Prior> = view.priors.iter().filter(|prior| !prior.is_coexpression()).collect();
+            (&view.name, view.entity, view.transform, &view.features, &view.samples, &view.values, priors)
+        });
+        fingerprint(&(views.collect::<Vec<_>>(), &self.samples, &self.known))
+    }
+
+    /// Gives each view that has no prior a co-expression graph.
+    pub fn derive_missing_priors(&mut self) {
+        for view in self.views.iter_mut().filter(|view| view.priors.is_empty()) {
+            let graph = coexpression::graph(view);
+            view.priors.extend(Some(graph).filter(|graph| !graph.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Transforms and filters of one view. A transform reads one sample at a time, so it fits nothing.
+
+use super::{Input, View};
+use crate::numeric::{Matrix, stats};
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// Added to counts before their logarithm is taken.
+const PSEUDOCOUNT: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transform {
+    #[default]
+    None,
+    /// log2(1 + x).
+    Log,
+    /// Centred log-ratio. BayReL also adjusts for each sample's total.
+    Clr,
+}
+
+impl Transform {
+    /// The default: `Clr` for counts, whose totals say how deeply each sample was read.
+    pub fn suited_to(values: &Matrix) -> Self {
+        let present = || values.data().iter().filter(|x| !x.is_nan());
+        let counts = present().all(|x| *x >= 0.0 && x.fract() == 0.0) && present().any(|x| *x > 20.0);
+        if counts && values.height() >= 8 { Self::Clr } else { Self::None }
+    }
+
+    pub fn apply(self, values: &Matrix) -> Cow<'_, Matrix> {
+        match self {
+            Self::None => Cow::Borrowed(values),
+            Self::Log => Cow::Owned(values.map(|x| (1.0 + x).log2())),
+            Self::Clr => {
+                // Proportions have no unit of one count: the least value of the sample stands for it.
+                let least = |j| values.column(j).filter(|x| *x > 0.0).fold(1.0, f32::min);
+                let offsets: Vec<f32> = (0..values.width()).map(|j| PSEUDOCOUNT * least(j)).collect();
+                let mut logs =
+                    Matrix::from_fn(values.height(), values.width(), |i, j| (values[(i, j)] + offsets[j]).ln());
+                let centres: Vec<f32> = (0..logs.width()).map(|j| stats::mean(logs.column(j))).collect();
+                logs.update(|_, row| row.iter_mut().zip(&centres).for_each(|(x, centre)| *x -= centre));
+                Cow::Owned(logs)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filters {
+    /// The least share of samples in which a feature is present and not zero.
+    pub min_prevalence: Option<f64>,
+    pub min_variance: Option<f64>,
+    pub top_variable: Option<usize>,
+}
+
+impl View {
+    /// Transformed values for ranking. Counts of zero stay tied, below all others: their log-ratio
+    /// would only tell how deeply the sample was read.
+    pub fn rankable(&self) -> Cow<'_, Matrix> {
+        let mut values = self.transform.apply(&self.values);
+        if self.transform == Transform::Clr {
+            let floor = values.data().iter().copied().fold(0.0, f32::min);
+            values.to_mut().update(|i, row| {
+                row.iter_mut().zip(self.values.row(i)).filter(|(_, raw)| **raw == 0.0).for_each(|(x, _)| *x = floor);
+            });
+        }
+        values
+    }
+
+    /// Each feature's standardised ranks among the given samples.
+    pub fn unit_ranks(&self, columns: &[usize]) -> Matrix {
+        let values = self.rankable();
+        Matrix::build(values.height(), columns.len(), |i, row| {
+            row.iter_mut().zip(columns).for_each(|(x, &j)| *x = values[(i, j)]);
+            row.copy_from_slice(&stats::unit_ranks(row));
+        })
+    }
+
+    /// Each sample's total, for a view of counts.
+    pub fn depths(&self) -> Option<Vec<f32>> {
+        let total = |j| self.values.column(j).filter(|x| !x.is_nan()).sum();
+        (self.transform == Transform::Clr).then(|| (0..self.samples.len()).map(total).collect())
+    }
+
+    /// Checks that the transform suits the values, and drops the features that a filter rejects.
+    pub fn prepare(&mut self, filters: Filters, input: &mut Input) -> Result<()> {
+        if self.transform != Transform::None
+            && let Some(cell) = self.values.data().iter().position(|x| *x < 0.0)
+        {
+            let (feature, sample) =
+                (&self.features[cell / self.samples.len()], &self.samples[cell % self.samples.len()]);
+            anyhow::bail!(
+                "`{feature}` is {} in `{sample}`, and a negative value has no logarithm. Set transform = \"none\"",
+                self.values.data()[cell]
+            );
+        }
+        if let Some(least) = filters.min_prevalence {
+            let share = |row: &[f32]| row.iter().filter(|x| x.abs() > 0.0).count() as f64 / row.len() as f64;
+            let keep = self.values.rows().map(|row| share(row) >= least).collect();
+            self.filter(&format!("min_prevalence = {least}"), keep, input)?;
+        }
+        if let Some(least) = filters.min_variance {
+            let keep = self.variances().iter().map(|&variance| f64::from(variance) >= least).collect();
+            self.filter(&format!("min_variance = {least}"), keep, input)?;
+        }
+        if let Some(most) = filters.top_variable {
+            let variances = self.variances();
+            let mut order: Vec<usize> = (0..variances.len()).collect();
+            order.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
+            let mut keep = vec![false; order.len()];
+            order.iter().take(most).for_each(|&i| keep[i] = true);
+            self.filter(&format!("top_variable = {most}"), keep, input)?;
+        }
+        let constant = self.features.iter().zip(self.values.rows()).filter(|(_, row)| stats::is_constant(row));
+        input.count("constant features, which can have no link", constant.map(|(id, _)| id));
+        Ok(())
+    }
+
+    fn variances(&self) -> Vec<f32> {
+        self.transform.apply(&self.values).rows().map(|row| stats::deviation(row.iter().copied()).powi(2)).collect()
+    }
+
+    fn filter(&mut self, filter: &str, keep: Vec<bool>, input: &mut Input) -> Result<()> {
+        let (kept, dropped): (Vec<usize>, Vec<usize>) = (0..keep.len()).partition(|&i| keep[i]);
+        ensure!(!kept.is_empty(), "the filter {filter} removes all {} features. Loosen it", keep.len());
+        input.count(&format!("features removed by {filter}"), dropped.iter().map(|&i| &self.features[i]));
+        self.keep_features(&kept);
+        Ok(())
+    }
+}

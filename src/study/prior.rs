@@ -1,0 +1,161 @@
+//! Prior knowledge of how the features of one view relate.
+
+use super::View;
+use crate::numeric::sparse::Sparse;
+use itertools::Itertools;
+use petgraph::graph::{NodeIndex, UnGraph};
+use petgraph::visit::EdgeRef;
+use serde::{Deserialize, Serialize};
+
+/// A class links each member to at most this many later ones, so a huge class costs linear time.
+const CLASS_REACH: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prior {
+    /// The file or method that it comes from.
+    pub source: String,
+    /// Computed from the study's own measurements, and so no evidence apart from them.
+    pub derived: bool,
+    pub relations: Relations,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Relations {
+    Regulation(Vec<Edge>),
+    /// Each pair once, from the earlier feature to the later.
+    Similarity(Vec<Edge>),
+    Mechanism(Vec<Membership>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    pub source: usize,
+    pub target: usize,
+    /// Positive.
+    pub weight: f32,
+    /// 1 for activation, -1 for repression, 0 where unknown or mixed.
+    pub sign: i8,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Membership {
+    pub class: String,
+    pub feature: usize,
+}
+
+impl Prior {
+    pub const COEXPRESSION: &str = "co-expression";
+    pub const TREE_ENSEMBLE: &str = "tree ensemble";
+
+    pub fn is_coexpression(&self) -> bool {
+        self.derived && self.source == Self::COEXPRESSION
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self.relations {
+            Relations::Regulation(_) => "regulation",
+            Relations::Similarity(_) => "similarity",
+            Relations::Mechanism(_) => "mechanism",
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.relations {
+            Relations::Regulation(edges) | Relations::Similarity(edges) => edges.len(),
+            Relations::Mechanism(members) => members.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Orders the relations and merges repeats: the highest weight stays, and signs that agree.
+    pub fn sort(&mut self) {
+        if let Relations::Similarity(edges) = &mut self.relations {
+            for edge in edges.iter_mut().filter(|edge| edge.source > edge.target) {
+                std::mem::swap(&mut edge.source, &mut edge.target);
+            }
+        }
+        match &mut self.relations {
+            Relations::Regulation(edges) | Relations::Similarity(edges) => {
+                edges.sort_by_key(|edge| (edge.source, edge.target));
+                let repeats = edges.chunk_by(|a, b| (a.source, a.target) == (b.source, b.target));
+                *edges = repeats
+                    .map(|same| Edge {
+                        weight: same.iter().map(|edge| edge.weight).fold(0.0, f32::max),
+                        sign: same.iter().map(|edge| edge.sign).filter(|&sign| sign != 0).unique().sum(),
+                        ..same[0]
+                    })
+                    .collect();
+            }
+            Relations::Mechanism(members) => {
+                members.sort();
+                members.dedup();
+            }
+        }
+    }
+
+    pub fn relates(&self, a: usize, b: usize) -> bool {
+        self.pairs().into_iter().any(|(first, second, _)| [(a, b), (b, a)].contains(&(first, second)))
+    }
+
+    /// Pairs of related features, with weights scaled so that the highest is 1.
+    fn pairs(&self) -> Vec<(usize, usize, f32)> {
+        match &self.relations {
+            Relations::Regulation(edges) | Relations::Similarity(edges) => {
+                let highest = edges.iter().map(|edge| edge.weight).fold(f32::MIN_POSITIVE, f32::max);
+                edges.iter().map(|edge| (edge.source, edge.target, edge.weight / highest)).collect()
+            }
+            Relations::Mechanism(members) => members
+                .chunk_by(|a, b| a.class == b.class)
+                .flat_map(|class| {
+                    (0..class.len())
+                        .cartesian_product(1..class.len().min(CLASS_REACH + 1))
+                        .map(|(i, step)| (class[i].feature, class[(i + step) % class.len()].feature, 1.0))
+                })
+                .collect(),
+        }
+    }
+}
+
+/// Priors merged into one undirected graph, whose node `i` is feature `i`.
+pub struct Network(pub UnGraph<(), f32>);
+
+impl Network {
+    /// Of several edges between two features, the heaviest stays.
+    pub fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize, f32)>) -> Self {
+        let mut edges: Vec<_> =
+            edges.into_iter().filter(|(a, b, _)| a != b).map(|(a, b, weight)| (a.min(b), a.max(b), weight)).collect();
+        edges.sort_by(|x, y| (x.0, x.1).cmp(&(y.0, y.1)).then(y.2.total_cmp(&x.2)));
+        edges.dedup_by_key(|edge| (edge.0, edge.1));
+        let mut graph = UnGraph::with_capacity(nodes, edges.len());
+        (0..nodes).for_each(|_| _ = graph.add_node(()));
+        graph.extend_with_edges(edges.into_iter().map(|(a, b, weight)| (a as u32, b as u32, weight)));
+        Self(graph)
+    }
+
+    pub fn neighbours(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
+        self.0.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), *edge.weight()))
+    }
+
+    pub fn adjacency(&self) -> Sparse {
+        Sparse::from_rows((0..self.0.node_count()).map(|node| self.neighbours(node)))
+    }
+}
+
+impl View {
+    /// All of the view's priors. A network derived on purpose replaces the co-expression graph.
+    pub fn network(&self) -> Network {
+        let replaced = self.priors.iter().any(|prior| prior.derived && !prior.is_coexpression());
+        let used = self.priors.iter().filter(|prior| !(replaced && prior.is_coexpression()));
+        Network::new(self.features.len(), used.flat_map(Prior::pairs))
+    }
+
+    /// The priors that come from outside the study.
+    pub fn given_network(&self) -> Network {
+        let given = self.priors.iter().filter(|prior| !prior.derived);
+        Network::new(self.features.len(), given.flat_map(Prior::pairs))
+    }
+}

@@ -1,0 +1,86 @@
+//! One omics table, with what is known of its features.
+
+use super::{Prior, Transform};
+use crate::numeric::Matrix;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Entity {
+    #[serde(alias = "gene")]
+    Gene,
+    #[serde(rename = "MicroRNA", alias = "microrna", alias = "miRNA", alias = "mirna")]
+    MicroRna,
+    #[serde(alias = "drug")]
+    Drug,
+    #[serde(alias = "protein")]
+    Protein,
+    #[serde(alias = "metabolite")]
+    Metabolite,
+    #[serde(alias = "microbe")]
+    Microbe,
+    #[default]
+    #[serde(alias = "feature")]
+    Feature,
+}
+
+impl Entity {
+    pub const ALL: [Self; 7] =
+        [Self::Gene, Self::MicroRna, Self::Drug, Self::Protein, Self::Metabolite, Self::Microbe, Self::Feature];
+
+    /// The node label in Neo4j.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Gene => "Gene",
+            Self::MicroRna => "MicroRNA",
+            Self::Drug => "Drug",
+            Self::Protein => "Protein",
+            Self::Metabolite => "Metabolite",
+            Self::Microbe => "Microbe",
+            Self::Feature => "Feature",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    pub name: String,
+    pub entity: Entity,
+    /// Sorted ids.
+    pub features: Vec<String>,
+    /// What to call each feature.
+    pub names: Vec<String>,
+    /// Sorted ids.
+    pub samples: Vec<String>,
+    /// Features by samples, as measured; NaN where missing.
+    pub values: Matrix,
+    /// Applied when a model reads the values.
+    pub transform: Transform,
+    pub priors: Vec<Prior>,
+}
+
+impl View {
+    pub fn feature_position(&self, id: &str) -> Option<usize> {
+        self.features.binary_search_by(|other| other.as_str().cmp(id)).ok()
+    }
+
+    pub fn sample_position(&self, id: &str) -> Option<usize> {
+        self.samples.binary_search_by(|other| other.as_str().cmp(id)).ok()
+    }
+
+    /// The ids of the samples that both views have.
+    pub fn shared_samples<'a>(&'a self, other: &Self) -> Vec<&'a str> {
+        self.samples.iter().map(String::as_str).filter(|id| other.sample_position(id).is_some()).collect()
+    }
+
+    /// The columns of `ids`, all of which this view has.
+    pub fn columns_of(&self, ids: &[&str]) -> Vec<usize> {
+        ids.iter().filter_map(|id| self.sample_position(id)).collect()
+    }
+
+    pub fn keep_features(&mut self, kept: &[usize]) {
+        assert!(self.priors.is_empty(), "priors refer to features by position");
+        self.features = kept.iter().map(|&i| self.features[i].clone()).collect();
+        self.names = kept.iter().map(|&i| self.names[i].clone()).collect();
+        self.values = self.values.select_rows(kept);
+    }
+}

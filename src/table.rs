@@ -1,0 +1,277 @@
+//! Rows of results as aligned text, TSV, JSON or a workbook.
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+use std::borrow::Cow;
+use std::io::Write;
+
+/// Aligned text is printed in pages of this many rows, so that it streams too.
+const PAGE: usize = 1000;
+const SHEET_ROWS: u32 = 1_048_576;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Tsv,
+    Json,
+    Xlsx,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Cell<'a> {
+    Text(Cow<'a, str>),
+    /// Kept apart from `Other`, where it would gain digits that mean nothing.
+    Single(f32),
+    Other(Value),
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<'a> From<&'a String> for Cell<'a> {
+    fn from(text: &'a String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<f32> for Cell<'_> {
+    fn from(number: f32) -> Self {
+        Self::Single(number)
+    }
+}
+
+impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Other(Value::Null), Into::into)
+    }
+}
+
+macro_rules! cell_from_value {
+    ($($kind:ty),*) => {$(
+        impl From<$kind> for Cell<'_> {
+            fn from(value: $kind) -> Self {
+                Self::Other(value.into())
+            }
+        }
+    )*};
+}
+cell_from_value!(Value, String, bool, f64, u32, usize);
+
+/// A row of cells of any types.
+#[macro_export]
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($crate::table::Cell::from($cell)),*] };
+}
+
+impl Cell<'_> {
+    fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Text(text) => text.as_ref().into(),
+            Self::Other(Value::String(text)) => text.into(),
+            Self::Other(Value::Null) => "".into(),
+            other => serde_json::to_string(other).unwrap_or_default().into(),
+        }
+    }
+
+    fn number(&self) -> Option<f64> {
+        match self {
+            Self::Single(number) => Some(crate::numeric::decimal(*number)),
+            Self::Other(value) => value.as_f64(),
+            Self::Text(_) => None,
+        }
+    }
+
+    /// For a person: four significant digits, and no control characters.
+    pub fn short(&self) -> String {
+        match self.number().filter(|number| number.fract() != 0.0) {
+            Some(number) if number.abs() < 1e-3 => format!("{number:.1e}"),
+            Some(number) if (0.999..1.0).contains(&number) => format!("{:.5}", number.min(0.99999)),
+            Some(number) => format!("{number:.*}", (3.0 - number.abs().log10().floor()).clamp(1.0, 4.0) as usize),
+            None => self.text().replace(char::is_control, " "),
+        }
+    }
+}
+
+pub struct Writer<'a> {
+    out: &'a mut dyn Write,
+    format: Format,
+    columns: Vec<String>,
+    rows: u32,
+    page: comfy_table::Table,
+    sheet: rust_xlsxwriter::Worksheet,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new<S: AsRef<str>>(out: &'a mut dyn Write, format: Format, columns: &[S]) -> Result<Self> {
+        let columns = columns.iter().map(|name| name.as_ref().to_owned()).collect_vec();
+        let mut writer = Self {
+            out,
+            format,
+            columns,
+            rows: 0,
+            page: comfy_table::Table::new(),
+            sheet: rust_xlsxwriter::Worksheet::new(),
+        };
+        match format {
+            Format::Table => _ = writer.page.load_style(comfy_table::presets::NOTHING).set_header(&writer.columns),
+            Format::Tsv => writer.out.write_all(&tsv([writer.columns.iter().map(Cell::from).collect()]))?,
+            Format::Json => writer.out.write_all(b"[")?,
+            Format::Xlsx => _ = writer.sheet.write_row(0, 0, &writer.columns)?.set_freeze_panes(1, 0)?,
+        }
+        Ok(writer)
+    }
+
+    pub fn write(&mut self, cells: Vec<Cell>) -> Result<()> {
+        self.rows = self.rows.saturating_add(1);
+        match self.format {
+            Format::Table => {
+                if self.page.row_count() == PAGE {
+                    self.print_page()?;
+                }
+                self.page.add_row(cells.iter().map(Cell::short));
+            }
+            Format::Tsv => self.out.write_all(&tsv([cells]))?,
+            Format::Json => {
+                self.out.write_all(if self.rows == 1 { b"\n" } else { b",\n" })?;
+                self.out.write_all(&serde_json::to_vec(
+                    &self.columns.iter().zip(cells).collect::<indexmap::IndexMap<_, _>>(),
+                )?)?;
+            }
+            Format::Xlsx => {
+                ensure!(
+                    self.rows < SHEET_ROWS,
+                    "a worksheet holds {SHEET_ROWS} rows, and there are more. Use --format tsv"
+                );
+                // A string cell is never taken for a date or a formula.
+                for (column, cell) in (0..).zip(cells) {
+                    match cell.number() {
+                        Some(number) => self.sheet.write_number(self.rows, column, number)?,
+                        None => self.sheet.write_string(self.rows, column, cell.text())?,
+                    };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::write`] for each item, with TSV spelt out on all threads.
+    pub fn write_all<'c, T: Sync>(
+        &mut self,
+        items: &'c [T],
+        cells: impl Fn(&'c T) -> Vec<Cell<'c>> + Sync,
+    ) -> Result<()> {
+        if self.format != Format::Tsv {
+            return items.iter().try_for_each(|item| self.write(cells(item)));
+        }
+        for batch in items.chunks(1 << 16) {
+            let pieces: Vec<Vec<u8>> = batch.par_chunks(1 << 12).map(|piece| tsv(piece.iter().map(&cells))).collect();
+            pieces.iter().try_for_each(|piece| self.out.write_all(piece))?;
+        }
+        Ok(())
+    }
+
+    fn print_page(&mut self) -> Result<()> {
+        self.page.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+        writeln!(self.out, "{}", self.page.trim_fmt())?;
+        self.page = comfy_table::Table::new();
+        self.page.load_style(comfy_table::presets::NOTHING).set_header(&self.columns);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        match self.format {
+            Format::Table => self.print_page()?,
+            Format::Tsv => {}
+            Format::Json => self.out.write_all(b"\n]\n")?,
+            Format::Xlsx => {
+                let mut workbook = rust_xlsxwriter::Workbook::new();
+                workbook.push_worksheet(self.sheet);
+                self.out.write_all(&workbook.save_to_buffer()?)?;
+            }
+        }
+        Ok(self.out.flush()?)
+    }
+}
+
+/// Text is quoted only where it holds a tab, a line break or a quote, as R and pandas expect.
+fn tsv<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(256);
+    for cells in rows {
+        for (column, cell) in cells.iter().enumerate() {
+            bytes.extend((column > 0).then_some(b'\t'));
+            match cell {
+                Cell::Single(_) | Cell::Other(Value::Number(_)) => {
+                    serde_json::to_writer(&mut bytes, cell).expect("memory takes it")
+                }
+                _ => match cell.text() {
+                    text if text.contains(['\t', '\n', '\r', '"']) => {
+                        bytes.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes())
+                    }
+                    text => bytes.extend(text.bytes()),
+                },
+            }
+        }
+        bytes.push(b'\n');
+    }
+    bytes
+}
+
+/// One of the small tables that a command's answer consists of.
+#[derive(Serialize)]
+pub struct Section<'a> {
+    /// Its name in JSON.
+    pub key: &'static str,
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell<'a>>>,
+}
+
+impl<'a> Section<'a> {
+    pub fn new<S: AsRef<str>>(
+        key: &'static str,
+        title: impl Into<String>,
+        columns: &[S],
+        rows: impl IntoIterator<Item = Vec<Cell<'a>>>,
+    ) -> Self {
+        Self {
+            key,
+            title: title.into(),
+            columns: columns.iter().map(|name| name.as_ref().to_owned()).collect(),
+            rows: rows.into_iter().collect(),
+        }
+    }
+
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
+        let mut writer = Writer::new(out, format, &self.columns)?;
+        self.rows.iter().try_for_each(|row| writer.write(row.clone()))?;
+        writer.finish()
+    }
+}
+
+/// As text, tables follow each other after a blank line; as JSON, they are one object.
+pub fn write_sections(sections: &[Section], format: Format, out: &mut dyn Write) -> Result<()> {
+    ensure!(format != Format::Xlsx, "this command prints several tables. Use --format table, tsv or json");
+    if format == Format::Json {
+        for (place, section) in sections.iter().enumerate() {
+            write!(out, "{}\"{}\": ", if place == 0 { "{" } else { "," }, section.key)?;
+            section.write(format, out)?;
+        }
+        writeln!(out, "}}")?;
+        return Ok(out.flush()?);
+    }
+    for (place, section) in sections.iter().filter(|section| !section.rows.is_empty()).enumerate() {
+        out.write_all(if place == 0 { b"" } else { b"\n" })?;
+        if format == Format::Table {
+            writeln!(out, "{}", section.title)?;
+        }
+        section.write(format, out)?;
+    }
+    Ok(())
+}

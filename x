@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# Sets up whatever is missing, under the user's own folders, then does what was asked.
+set -euo pipefail
+
+usage() {
+  cat <<'TEXT'
+./x demo      take a simulated study through everything
+./x test      run the tests (arguments go to cargo test)
+./x build     build target/release/omilink
+./x install   put omilink on PATH; it then works without this checkout
+./x lint      rustfmt, clippy, shellcheck, ruff and mypy
+./x bench     time the commands (./x bench quality measures the results instead)
+
+OMILINK_CUDA=1 selects a CUDA libtorch. OMILINK_TOOLS moves the installed tools.
+TEXT
+}
+
+cd "$(dirname "$0")"
+tools=${OMILINK_TOOLS:-${XDG_DATA_HOME:-$HOME/.local/share}/omilink}
+micromamba_version=2.3.3-0
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "error: $*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+conda_client() {
+  local client platform address
+  for client in micromamba mamba conda "$tools/micromamba"; do
+    if has "$client"; then echo "$client"; return; fi
+  done
+  case $(uname -sm) in
+    "Linux x86_64") platform=linux-64 ;;
+    "Linux aarch64") platform=linux-aarch64 ;;
+    "Darwin arm64") platform=osx-arm64 ;;
+    *) fail "there is no libtorch for $(uname -sm) on conda-forge" ;;
+  esac
+  say "Fetching micromamba"
+  address=${OMILINK_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/$micromamba_version}/micromamba-$platform
+  curl -fL --progress-bar -o "$tools/micromamba.partial" "$address" || fail "cannot download $address. Install conda, mamba or micromamba"
+  [[ $( (sha256sum || shasum -a 256) <"$tools/micromamba.partial" 2>/dev/null | cut -c1-64) == "$(curl -fsSL "$address.sha256" | cut -c1-64)" ]] ||
+    fail "$address does not have its published checksum"
+  chmod +x "$tools/micromamba.partial"
+  mv "$tools/micromamba.partial" "$tools/micromamba"
+  echo "$tools/micromamba"
+}
+
+# environment NAME PACKAGE...: installs into $tools/NAME. The stamp comes last, so an interrupted install is redone.
+environment() {
+  local prefix=$tools/$1 client
+  shift
+  [[ $(cat "$prefix/omilink.stamp" 2>/dev/null) == "$*" ]] && return
+  mkdir -p "$tools"
+  client=$(conda_client)
+  say "Installing $* into $prefix (once)"
+  rm -rf "$prefix"
+  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$tools/mamba} "$client" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$prefix/omilink.stamp"
+}
+
+set_up() {
+  local name=toolchain packages compiler
+  has cargo || fail "Rust is missing. Install it with rustup"
+  read -ra packages <<<"$(sed -n '/^dependencies:/,$s/^  - //p' environment.yml | tr '\n' ' ')"
+  if [[ -n ${OMILINK_CUDA:-} ]]; then
+    name=toolchain-cuda
+    packages=("${packages[@]/cpu_generic/cuda}")
+  fi
+  environment "$name" "${packages[@]}"
+  if [[ ! -x $tools/$name/compiler/c++ ]]; then
+    compiler=$(command -v c++ || command -v g++ || command -v clang++) || {
+      environment compiler gxx=13
+      compiler=$tools/compiler/bin/g++
+    }
+    mkdir -p "$tools/$name/compiler"
+    ln -sf "$compiler" "$tools/$name/compiler/c++"
+  fi
+  # .cargo/config.toml finds both through this link, so plain cargo works afterwards.
+  if [[ $(readlink .toolchain) != "$tools/$name" ]]; then
+    if [[ -L .toolchain ]]; then cargo clean --quiet --package torch-sys && cargo clean --quiet --release --package torch-sys; fi
+    ln -sfn "$tools/$name" .toolchain
+  fi
+}
+
+build() {
+  set_up
+  cargo build --release --locked
+}
+
+lint() {
+  set_up
+  environment lint shellcheck ruff mypy
+  cargo fmt --check
+  cargo clippy --release --locked --all-targets -- -D warnings
+  "$tools/lint/bin/shellcheck" x .ci/run
+  "$tools/lint/bin/ruff" check --no-cache --line-length 120 benches
+  "$tools/lint/bin/mypy" --strict --ignore-missing-imports --cache-dir target/mypy benches
+}
+
+install() {
+  local folder=${CARGO_INSTALL_ROOT:-${CARGO_HOME:-$HOME/.cargo}}
+  set_up
+  cargo install --locked --force --path . --root "$folder"
+  has omilink || say "Add $folder/bin to your PATH."
+}
+
+bench() {
+  local name=speed
+  if [[ ${1:-} == quality ]]; then name=quality; shift; fi
+  set_up
+  environment peers python=3.12 'pytorch-cpu=2.13' 'libtorch=2.13.0=cpu_generic*' numpy scipy pandas scikit-learn neo4j-python-driver
+  # These two hold OpenBLAS back on some machines, for both sides.
+  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMILINK_PYTHON="$tools/peers/bin/python" cargo bench --locked --bench "$name" -- "$@"
+}
+
+command=${1:-help}
+shift || true
+case $command in
+  build | lint | install | bench) "$command" "$@" ;;
+  demo) build; target/release/omilink demo "$@" ;;
+  test) set_up; cargo test --release --locked "$@" ;;
+  help | -h | --help) usage ;;
+  *) usage >&2; exit 2 ;;
+esac
