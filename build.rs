@@ -2,8 +2,14 @@
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
-    let lib = std::env::var("DEP_TCH_LIBTORCH_LIB").expect("torch-sys names its library folder");
-    println!("cargo:rustc-link-arg=-Wl,-rpath,{lib}");
-    // Java and Maven are installed beside libtorch.
-    println!("cargo:rustc-env=OMILINK_TOOLCHAIN_BIN={lib}/../bin");
+    let given = std::env::var("DEP_TCH_LIBTORCH_LIB").expect("torch-sys names its library folder");
+    // The real place, not the link in the checkout: an installed binary outlives that.
+    let lib = std::fs::canonicalize(given).expect("libtorch is missing: run ./x build");
+    println!("cargo:rustc-link-arg=-Wl,-rpath,{}", lib.display());
+    // No symbol refers to the CUDA library, so the linker would drop it.
+    if lib.join("libtorch_cuda.so").exists() {
+        println!("cargo:rustc-link-arg=-Wl,--no-as-needed,-ltorch_cuda");
+    }
+    // Java, Maven and curl are installed beside libtorch.
+    println!("cargo:rustc-env=OMILINK_TOOLCHAIN_BIN={}", lib.with_file_name("bin").display());
 }

@@ -17,7 +17,7 @@ const BATCH: usize = 128;
 const RATE: f64 = 0.01;
 const STEPS_PER_CHECK: usize = 25;
 /// Converged once three checks have gained less than this for each view.
-const TOLERANCE: f32 = 0.01;
+const TOLERANCE: f32 = 0.025;
 const MOST_CHECKS: usize = 40;
 /// The rate then falls to zero over these steps, which removes the noise of sampling.
 const COOLING_STEPS: usize = 100;

@@ -53,7 +53,7 @@ impl Evidence {
         (0..rows).collect_vec().chunks((TILE_PAIRS / columns).clamp(32, 1024)).map(<[usize]>::to_vec).collect()
     }
 
-    pub(super) fn statistics(&self, rows: &[usize]) -> Matrix {
+    pub fn statistics(&self, rows: &[usize]) -> Matrix {
         self.profiles[0].select(rows).statistics(&self.profiles[1], self.scale)
     }
 

@@ -1,0 +1,29 @@
+//! The Snakemake workflow, under the real Snakemake.
+
+use crate::harness::*;
+use std::os::unix::fs::PermissionsExt;
+
+#[test]
+fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
+    let lab = Lab::new();
+    if lab.program("snakemake").arg("--version").output().is_err() {
+        assert!(std::env::var_os("CI").is_none(), "CI must have snakemake");
+        return skipped("snakemake is not on PATH").unwrap_or(());
+    }
+    lab.hold(&small("cluster").generate()).out(&["train", "bayrel", "study.toml", "--out", "links"]);
+    lab.predictions("study.toml", "response", &["--out", "predictions"]);
+    // The first time that it runs BayReL's second shard, this kills it after that shard's first fit.
+    let wrapper = format!(
+        "#!/bin/sh\ncase \"$*\" in 'train bayrel'*2/2) if mkdir killed; then\n'{BINARY}' \"$@\" &\n\
+         until ls results/bayrel/parts-*/fits-1; do sleep 0.02; done; kill -9 $!; exit 1\nfi ;; esac\nexec '{BINARY}' \"$@\"\n"
+    );
+    std::fs::set_permissions(lab.write("omilink", wrapper).path("omilink"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut snakemake = lab.program("snakemake");
+    snakemake.args(["--snakefile", concat!(env!("CARGO_MANIFEST_DIR"), "/workflow/Snakefile"), "--jobs", "2", "--config"]);
+    snakemake.args(["study=study.toml", "targets=response", "shards=2", "omilink=./omilink"]);
+    assert!(!snakemake.output().unwrap().status.success() && lab.path("killed").exists() && !lab.path("results/bayrel/run.json").exists());
+    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 12 finished parts", "Resuming from 5 finished parts"]);
+    assert_eq!(lab.read("results/bayrel/links.tsv"), lab.read("links/links.tsv"));
+    assert_eq!(lab.read("results/deepimv-1-response/predictions.tsv"), lab.read("predictions/predictions.tsv"));
+    assert!(lab.path("results/bayrel/report.html").exists());
+}
