@@ -15,7 +15,6 @@ pub struct Network<'a> {
     encoder: Vec<Linear>,
     /// V view-specific predictors, then the joint one.
     predictor: Vec<Linear>,
-    linear_path: Option<Linear>,
 }
 
 /// The randomness of training.
@@ -84,7 +83,6 @@ impl<'a> Network<'a> {
         Self {
             encoder: perceptron(&mut layout, &per_view, &[&[inputs], &encoder_layers[..], &[2 * latent]].concat()),
             predictor: perceptron(&mut layout, &with_joint, &[&[*latent], &predictor_layers[..], &[outputs]].concat()),
-            linear_path: settings.linear_path.then(|| layout.linear(&with_joint, *latent, outputs, 1.0)),
             layout,
             settings,
         }
@@ -95,15 +93,10 @@ impl<'a> Network<'a> {
         Gaussian::from_halves(&apply(&self.encoder, weights, inputs, noise), 0.0)
     }
 
-    fn predict(&self, weights: &[Tensor], latent: &Tensor, noise: Option<&mut Noise>) -> Tensor {
-        let outputs = apply(&self.predictor, weights, latent, noise);
-        self.linear_path.iter().fold(outputs, |outputs, path| outputs + path.apply(weights, latent))
-    }
-
     /// The joint predictor alone: `[M, 1, S, Z]` to `[M, S, outputs]`.
     pub fn predict_jointly(&self, weights: &[Tensor], latent: &Tensor) -> Tensor {
         let joint: Vec<Tensor> = weights.iter().map(|weight| weight.narrow(1, -1, 1)).collect();
-        self.predict(&joint, latent, None).squeeze_dim(1)
+        apply(&self.predictor, &joint, latent, None).squeeze_dim(1)
     }
 
     /// `[M, S, outputs]`, at the mean of the joint posterior.
@@ -128,7 +121,7 @@ impl<'a> Network<'a> {
             log_variance: Tensor::cat(&[experts.log_variance, joint.log_variance], 1),
         };
         let draws = posteriors.draw(&noise.normal_like(&posteriors.mean));
-        bottleneck_loss(self.settings, &posteriors, &self.predict(weights, &draws, Some(noise)), present, labels)
+        bottleneck_loss(self.settings, &posteriors, &apply(&self.predictor, weights, &draws, Some(noise)), present, labels)
     }
 }
 

@@ -46,7 +46,7 @@ fn the_links_page_searches_sorts_plots_saves_and_keeps_ids_as_text() {
     let probe = "const column = (j) => all('.links tbody tr').map((row) => row.cells[j].textContent);
         const targetsOf = (text) => { const box = all('#search')[0]; box.value = text; box.oninput(); return [...new Set(column(2))]; };
         all('.links th')[6].click();
-        const correlations = column(6).map(Number), targets = [targetsOf('</script>'), targetsOf('<b>')];
+        const correlations = column(6).map(Number), targets = [targetsOf('</scr' + 'ipt>'), targetsOf('<b>')];
         all('.links tbody tr')[0].click();
         let saved; URL.createObjectURL = (blob) => { saved = blob; return '#'; }; HTMLAnchorElement.prototype.click = () => {};
         all('figure button')[0].click();
