@@ -8,24 +8,31 @@ mod statistics;
 use itertools::Itertools;
 use omilink::bayrel::evaluation::{Figures, recover};
 use omilink::bayrel::{Ablation, Encoder, Scorer, Settings, Task, comparison};
+use omilink::deepimv;
 use omilink::numeric::{random, stats};
 use omilink::reading::{read_pairs, read_study};
 use omilink::simulation::{Simulated, Simulation};
 use omilink::study::{Entity, KnownSet, Study};
 use omilink::work::InMemory;
-use omilink::deepimv;
 use rayon::prelude::*;
 use statistics::{all_pairs, assess, shuffle, train};
 use std::path::PathBuf;
 
 const STUDIES: u64 = 10;
 const TARGETS: [(&str, &str); 7] = [
-    ("tcga_pancan", "mortality_1y"), ("ccle", "irinotecan"), ("ccle", "panobinostat"), ("ccle", "lapatinib"), ("ccle", "plx4720"),
-    ("rosmap", "alzheimers"), ("handwritten", "digit"),
+    ("tcga_pancan", "mortality_1y"),
+    ("ccle", "irinotecan"),
+    ("ccle", "panobinostat"),
+    ("ccle", "lapatinib"),
+    ("ccle", "plx4720"),
+    ("rosmap", "alzheimers"),
+    ("handwritten", "digit"),
 ];
 
 fn data(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("OMILINK_DATA").expect("OMILINK_DATA names the folder of real studies")).join("data").join(path)
+    PathBuf::from(std::env::var_os("OMILINK_DATA").expect("OMILINK_DATA names the folder of real studies"))
+        .join("data")
+        .join(path)
 }
 
 fn real(name: &str) -> Study {
@@ -44,7 +51,10 @@ fn mean(values: impl Iterator<Item = f64>) -> f32 {
 
 fn report(name: &str, design: &Simulation, settings: &Settings, adapt: fn(&mut Simulated)) {
     let found = assess(design, STUDIES, settings, adapt);
-    println!("| {name} | {:.3} | {:.3} | {:.3} | {:.3} |", found.false_share, found.power, found.spearman_power, found.calibration_error);
+    println!(
+        "| {name} | {:.3} | {:.3} | {:.3} | {:.3} |",
+        found.false_share, found.power, found.spearman_power, found.calibration_error
+    );
 }
 
 fn simulations() {
@@ -58,10 +68,19 @@ fn simulations() {
         ("heavy tails", Simulation { heavy_tails: true, ..base() }),
         ("30 lone pairs as well", Simulation { lone_pairs: 30, ..base() }),
         ("30 lone pairs only", Simulation { lone_pairs: 30, shared_modules: 0, ..base() }),
-        ("25 small modules", Simulation { views: vec![(Entity::MicroRna, 250, 6), (Entity::Gene, 900, 12)], shared_modules: 25, ..base() }),
+        (
+            "25 small modules",
+            Simulation {
+                views: vec![(Entity::MicroRna, 250, 6), (Entity::Gene, 900, 12)],
+                shared_modules: 25,
+                ..base()
+            },
+        ),
     ];
     designs.iter().for_each(|(name, design)| report(name, design, &seeded(1), |_| {}));
-    report("no prior", &base(), &seeded(1), |simulated| simulated.study.views.iter_mut().for_each(|view| view.priors.clear()));
+    report("no prior", &base(), &seeded(1), |simulated| {
+        simulated.study.views.iter_mut().for_each(|view| view.priors.clear())
+    });
 }
 
 fn ablation() {
@@ -82,7 +101,10 @@ fn shuffles() {
         let one = |index: usize| {
             shuffle(&mut study, 0, index);
             let model = train(&mut study, seeded(1));
-            (model.selection.passing > 0, all_pairs(&study, &model).iter().filter(|link| link.scores.probability >= 0.9).count())
+            (
+                model.selection.passing > 0,
+                all_pairs(&study, &model).iter().filter(|link| link.scores.probability >= 0.9).count(),
+            )
         };
         let (any, sure): (Vec<bool>, Vec<usize>) = (0..10).map(one).unzip();
         println!("| {name} | {} | {sure:?} |", any.iter().filter(|any| **any).count());
@@ -98,13 +120,21 @@ fn recovery() {
         let scorers = models.each_ref().map(|model| Scorer::new(&study, model).unwrap());
         let by_seed = scorers.each_ref().map(|scorer| recover(scorer, &groups).unwrap().remove(0).rankings);
         for r in 0..by_seed[0].len() {
-            let over_seeds = |figure: &dyn Fn(&Figures) -> f64| mean(by_seed.iter().map(|rankings| figure(&rankings[r])));
-            let sensitivity = [1, 3, 5, 6].map(|d| format!("{:.1}", over_seeds(&|figures| figures.sensitivity[d]))).join(" / ");
+            let over_seeds =
+                |figure: &dyn Fn(&Figures) -> f64| mean(by_seed.iter().map(|rankings| figure(&rankings[r])));
+            let sensitivity =
+                [1, 3, 5, 6].map(|d| format!("{:.1}", over_seeds(&|figures| figures.sensitivity[d]))).join(" / ");
             let positive = over_seeds(&|figures| figures.positive_accuracy.get(1).copied().unwrap_or(f64::NAN));
             let [auroc, matched] = [over_seeds(&|figures| figures.auroc), over_seeds(&|figures| figures.matched_auroc)];
-            println!("| {name} | {} | {sensitivity} | {auroc:.2} | {matched:.2} | {positive:.1} |", by_seed[0][r].ranking);
+            println!(
+                "| {name} | {} | {sensitivity} | {auroc:.2} | {matched:.2} | {positive:.1} |",
+                by_seed[0][r].ranking
+            );
         }
-        println!("{name}, seeds 1 and 2: {}", serde_json::json!(comparison::compare([&scorers[0], &scorers[1]]).unwrap()));
+        println!(
+            "{name}, seeds 1 and 2: {}",
+            serde_json::json!(comparison::compare([&scorers[0], &scorers[1]]).unwrap())
+        );
     }
 }
 
@@ -117,9 +147,16 @@ fn learning() {
         let (all, [a, b]) = (&study.known[0], study.known[0].views.map(|v| &study.views[v].features));
         let places = random::permutation(all.links.len(), &mut random::stream(0, "hidden links", 0));
         let one = |fold: usize| {
-            let links = all.links.iter().zip(&places).filter(|(_, place)| *place % 5 != fold).map(|(link, _)| link.clone()).collect_vec();
+            let links = all
+                .links
+                .iter()
+                .zip(&places)
+                .filter(|(_, place)| *place % 5 != fold)
+                .map(|(link, _)| link.clone())
+                .collect_vec();
             let rows = links.iter().map(|link| format!("{}\t{}\n", a[link.source], b[link.target]));
-            std::fs::write(format!("target/folds/{name}-{fold}.tsv"), format!("source\ttarget\n{}", rows.format(""))).unwrap();
+            std::fs::write(format!("target/folds/{name}-{fold}.tsv"), format!("source\ttarget\n{}", rows.format("")))
+                .unwrap();
             let task = Task::new(&study, seeded(1), Some(KnownSet { links, ..all.clone() })).unwrap();
             let model = task.train(&study, tch::Device::Cpu, &InMemory).unwrap().unwrap();
             recover(&Scorer::new(&study, &model).unwrap(), &[]).unwrap()[0].rankings[1].average_precision
@@ -131,17 +168,25 @@ fn learning() {
 
 fn over_splits(study: &Study, target: &str, settings: &deepimv::Settings, splits: usize) -> Vec<deepimv::Assessment> {
     let one = |split: usize| {
-        let settings = deepimv::Settings { target: target.into(), split: Some(format!("split{split}")), ..settings.clone() };
-        deepimv::Task::new(study, settings).unwrap().train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap().assessment
+        let settings =
+            deepimv::Settings { target: target.into(), split: Some(format!("split{split}")), ..settings.clone() };
+        deepimv::Task::new(study, settings)
+            .unwrap()
+            .train(study, tch::Device::Cpu, &InMemory)
+            .unwrap()
+            .unwrap()
+            .assessment
     };
     (0..splits).into_par_iter().map(one).collect()
 }
 
-fn prediction_table(settings: &deepimv::Settings) {
+fn prediction_table(settings: &deepimv::Settings, splits: usize) {
     println!("| study | target | DeepIMV | concatenated | per view | pattern alone | Brier score |");
     for (name, target) in TARGETS {
-        let found = over_splits(&read_study(&data(&format!("{name}/study.toml"))).unwrap(), target, settings, 10);
-        let figure = |method: usize, metric: &dyn Fn(&deepimv::metrics::Metrics) -> Option<f64>| mean(found.iter().filter_map(|one| metric(&one.methods[method].metrics)));
+        let found = over_splits(&read_study(&data(&format!("{name}/study.toml"))).unwrap(), target, settings, splits);
+        let figure = |method: usize, metric: &dyn Fn(&deepimv::metrics::Metrics) -> Option<f64>| {
+            mean(found.iter().filter_map(|one| metric(&one.methods[method].metrics)))
+        };
         let main = (0..4).map(|method| format!("{:.3}", figure(method, &|metrics| metrics[0]))).join(" | ");
         println!("| {name} | {target} | {main} | {:.3} |", figure(0, &|metrics| metrics["brier"]));
     }
@@ -150,9 +195,12 @@ fn prediction_table(settings: &deepimv::Settings) {
 fn fusion() {
     println!("| tcga_pancan, AUROC with at most | 1 view | 2 views | 3 views | 4 views |");
     let study = read_study(&data("tcga_pancan/study.toml")).unwrap();
-    for (fusion, alpha) in [deepimv::Fusion::Mixture, deepimv::Fusion::Product].into_iter().cartesian_product([0.0, 1.0]) {
+    for (fusion, alpha) in
+        [deepimv::Fusion::Mixture, deepimv::Fusion::Product].into_iter().cartesian_product([0.0, 1.0])
+    {
         let found = over_splits(&study, "mortality_1y", &deepimv::Settings { fusion, alpha, ..Default::default() }, 10);
-        let by_views = (0..4).map(|v| format!("{:.3}", mean(found.iter().filter_map(|one| one.by_view_count[v].with_at_most))));
+        let by_views =
+            (0..4).map(|v| format!("{:.3}", mean(found.iter().filter_map(|one| one.by_view_count[v].with_at_most))));
         println!("| {fusion:?}, alpha {alpha} | {} |", by_views.format(" | "));
     }
 }
@@ -161,10 +209,20 @@ fn main() {
     omilink::numeric::use_threads(None).unwrap();
     let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
     let sections: [(&str, fn()); 8] = [
-        ("simulations", simulations), ("ablation", ablation), ("shuffles", shuffles), ("recovery", recovery), ("learning", learning),
-        ("predictions", || prediction_table(&deepimv::Settings::default())), ("fusion", fusion), ("paper", || prediction_table(&deepimv::Settings::paper())),
+        ("simulations", simulations),
+        ("ablation", ablation),
+        ("shuffles", shuffles),
+        ("recovery", recovery),
+        ("learning", learning),
+        ("predictions", || prediction_table(&deepimv::Settings::default(), 10)),
+        ("fusion", fusion),
+        ("paper", || {
+            [deepimv::Settings::paper(), Default::default()].iter().for_each(|settings| prediction_table(settings, 2))
+        }),
     ];
-    for (name, measure) in sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (name, measure) in
+        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         println!("\n## {name}");
         measure();
     }

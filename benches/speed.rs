@@ -40,10 +40,14 @@ impl Timing {
 /// The whole process. Its output is left in the file `output`.
 fn time(lab: &Lab, args: &[&str]) -> Timing {
     let (file, started) = (|name: &str| std::fs::File::create(lab.path(name)).unwrap(), Instant::now());
-    let (mut child, mut kilobytes) = (lab.program(BINARY).args(args).stdout(file("output")).stderr(file("said")).spawn().unwrap(), 0.0);
+    let (mut child, mut kilobytes) =
+        (lab.program(BINARY).args(args).stdout(file("output")).stderr(file("said")).spawn().unwrap(), 0.0);
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok()).unwrap_or(kilobytes);
+        kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok())
+            .unwrap_or(kilobytes);
         std::thread::sleep(Duration::from_millis(4));
     }
     assert!(child.wait().unwrap().success(), "{args:?}: {}", lab.read("said"));
@@ -60,7 +64,8 @@ fn study(name: &str) -> String {
 
 fn python(lab: &Lab, script: &str, args: &[&str]) -> impl Fn(&str) -> f64 + use<> {
     let program = std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON");
-    let figures: serde_json::Value = serde_json::from_str(&succeeded(lab.program(&program).arg(script).args(args).output().unwrap()).0).unwrap();
+    let figures: serde_json::Value =
+        serde_json::from_str(&succeeded(lab.program(&program).arg(script).args(args).output().unwrap()).0).unwrap();
     move |name| figures[name].as_f64().unwrap()
 }
 
@@ -73,11 +78,16 @@ fn versus(name: &str, ours: &Timing, theirs: f64) {
 }
 
 fn bayrel() {
-    println!("| study | baseline: step, fit, memory | one step | one fit, with its preparation | whole default training |");
+    println!(
+        "| study | baseline: step, fit, memory | one step | one fit, with its preparation | whole default training |"
+    );
     for name in ["aml", "gdsc", "brca"] {
         let (lab, path) = (Lab::new(), study(name));
         let baseline = python(&lab, &data("tools/peer_bayrel.py"), &[&path]);
-        let (one, whole) = (time(&lab, &["train", "bayrel", &path, "--set", "fits=1", "--out", "one"]), time(&lab, &["train", "bayrel", &path]));
+        let (one, whole) = (
+            time(&lab, &["train", "bayrel", &path, "--set", "fits=1", "--out", "one"]),
+            time(&lab, &["train", "bayrel", &path]),
+        );
         let steps = Run::open(&lab.path("one")).unwrap().bayrel().unwrap().fits[0].curve.last().unwrap().0;
         let (fit, step) = (one.start_of("shuffles"), (one.start_of("shuffles") - one.start_of("fits")) / steps as f64);
         let [their_step, their_fit, their_memory] = ["step_s", "fit_s", "peak_mb"].map(&baseline);
@@ -101,7 +111,10 @@ fn scale() {
     for (mirnas, genes, samples) in [(432, 11_872, 1_156), (1_500, 30_000, 500), (3_000, 60_000, 500)] {
         let lab = Lab::new();
         let found = time(lab.hold(&sized(mirnas, genes, samples)), &["train", "bayrel", "study.toml"]);
-        println!("| {genes} x {mirnas} x {samples} samples | {found} | {:.0} |", 1e9 * found.seconds / (mirnas * genes) as f64);
+        println!(
+            "| {genes} x {mirnas} x {samples} samples | {found} | {:.0} |",
+            1e9 * found.seconds / (mirnas * genes) as f64
+        );
         eprintln!("{}", found.said.lines().filter(|line| line.starts_with('[')).join("\n"));
     }
 }
@@ -119,7 +132,10 @@ fn kernel() {
     let evidence = omilink::bayrel::probability::Evidence::new(&study, [0, 1], &Default::default()).unwrap();
     let tiles = || evidence.tiles().into_par_iter().for_each(|rows| drop(evidence.statistics(&rows)));
     let rate = 2.0 * 2e7 * 500.0 / best_of_five(&tiles) / 1e9;
-    println!("The pair statistics run at {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.", 100.0 * rate / peak);
+    println!(
+        "The pair statistics run at {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.",
+        100.0 * rate / peak
+    );
 }
 
 fn deepimv() {
@@ -130,26 +146,48 @@ fn deepimv() {
         versus(name, &time(&lab, &["train", "deepimv", &path, "--target", target, "--split", "split0"]), baseline);
     }
     for (samples, features) in [(8_500, 400), (85_000, 400), (1_000, 2_000), (1_000, 20_000)] {
-        let views = vec![(Entity::Gene, features, 20), (Entity::MicroRna, 300, 20), (Entity::Protein, 120, 8), (Entity::Feature, 147, 8)];
+        let views = vec![
+            (Entity::Gene, features, 20),
+            (Entity::MicroRna, 300, 20),
+            (Entity::Protein, 120, 8),
+            (Entity::Feature, 147, 8),
+        ];
         let (lab, mut simulated) = (Lab::new(), Simulation { samples, views, ..Simulation::default() }.generate());
-        simulated.study.samples.columns.insert("split".into(), (0..samples).map(|s| ["train", "train", "train", "val", "test"][s % 5].into()).collect());
-        let found = time(lab.hold(&simulated), &["train", "deepimv", "study.toml", "--target", "response", "--split", "split"]);
+        simulated.study.samples.columns.insert(
+            "split".into(),
+            (0..samples).map(|s| ["train", "train", "train", "val", "test"][s % 5].into()).collect(),
+        );
+        let found =
+            time(lab.hold(&simulated), &["train", "deepimv", "study.toml", "--target", "response", "--split", "split"]);
         println!("| simulated, {samples} samples, {features} features in the widest view | {found} | | |");
     }
 }
 
 fn single_view(lab: &Lab, values: Matrix) {
     let ids = |prefix: &str, count: usize| (0..count).map(|id| format!("{prefix}{id:05}")).collect_vec();
-    let view = View { name: "genes".into(), features: ids("G", values.height()), samples: ids("s", values.width()), values, ..View::default() };
+    let view = View {
+        name: "genes".into(),
+        features: ids("G", values.height()),
+        samples: ids("s", values.width()),
+        values,
+        ..View::default()
+    };
     lab.hold(&Simulated { study: Study { views: vec![view], ..Study::default() }, factors: Vec::new() });
     lab.write("study.toml", "name = 'one'\n[views.genes]\nfile = 'genes.tsv'\n");
 }
 
 fn reading() {
     let lab = Lab::new();
-    single_view(&lab, random::normal_matrix(20_000, 1_000, &mut random::stream(1, "bench", 0)).map(|x| (x * 2e4 + 8e4).round() / 1e4));
+    single_view(
+        &lab,
+        random::normal_matrix(20_000, 1_000, &mut random::stream(1, "bench", 0)).map(|x| (x * 2e4 + 8e4).round() / 1e4),
+    );
     for _ in 0..3 {
-        versus("`check` of a 20,000 x 1,000 TSV, against pandas.read_csv", &time(&lab, &["check", "study.toml"]), peer(&lab, &["read", "genes.tsv"]));
+        versus(
+            "`check` of a 20,000 x 1,000 TSV, against pandas.read_csv",
+            &time(&lab, &["check", "study.toml"]),
+            peer(&lab, &["read", "genes.tsv"]),
+        );
     }
 }
 
@@ -157,16 +195,25 @@ fn network() {
     let (lab, rng, mut planted) = (Lab::new(), &mut random::stream(1, "bench", 0), std::collections::HashSet::new());
     let mut values = random::normal_matrix(200, 300, rng);
     for (target, _) in (30..200).cartesian_product(0..2) {
-        let (source, effect) = (rng.random_range(0..30), rng.random_range(0.4..1.2) * if rng.random() { 1.0 } else { -1.0 });
+        let (source, effect) =
+            (rng.random_range(0..30), rng.random_range(0.4..1.2) * if rng.random() { 1.0 } else { -1.0 });
         (0..300).for_each(|s| values[(target, s)] += effect * (1.5 * values[(source, s)]).tanh());
         planted.insert(format!("G{source:05} G{target:05}"));
     }
     single_view(&lab, values);
     let ours = time(&lab, &["prior", "grn", "study.toml", "--top-k", "199"]);
-    versus("`prior grn`, 200 genes x 300 samples, against scikit-learn", &ours, peer(&lab, &["trees", "genes.tsv", "200", "peer.tsv"]));
+    versus(
+        "`prior grn`, 200 genes x 300 samples, against scikit-learn",
+        &ours,
+        peer(&lab, &["trees", "genes.tsv", "200", "peer.tsv"]),
+    );
     let precisions = ["output", "peer.tsv"].map(|file| {
-        let ranks = parse_tsv(&lab.read(file)).iter().positions(|row| planted.contains(&format!("{} {}", row["source"], row["target"]))).collect_vec();
-        ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / (rank + 1) as f64).sum::<f64>() / planted.len() as f64
+        let ranks = parse_tsv(&lab.read(file))
+            .iter()
+            .positions(|row| planted.contains(&format!("{} {}", row["source"], row["target"])))
+            .collect_vec();
+        ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / (rank + 1) as f64).sum::<f64>()
+            / planted.len() as f64
     });
     println!("Average precision: {:.3} against {:.3}.", precisions[0], precisions[1]);
 }
@@ -174,22 +221,68 @@ fn network() {
 fn commands() {
     let lab = Lab::with_database();
     println!("| command | cf | brca |");
-    let lines = ["check FILE", "import FILE", "import FILE", "train bayrel FILE --out NAME", "publish NAME", "train bayrel NAME --seed 2"];
-    let more = ["query validated-links study=NAME", "evaluate NAME", "export pairs NAME", "export pairs NAME --all", "export graph NAME", "report NAME", "--help"];
+    let lines = [
+        "check FILE",
+        "import FILE",
+        "import FILE",
+        "train bayrel FILE --out NAME",
+        "publish NAME",
+        "train bayrel NAME --seed 2",
+    ];
+    let more = [
+        "query validated-links study=NAME",
+        "evaluate NAME",
+        "export pairs NAME",
+        "export pairs NAME --all",
+        "export graph NAME",
+        "report NAME",
+        "--help",
+    ];
     for line in lines.into_iter().chain(more) {
-        let on = |name: &str| time(&lab, &line.split(' ').map(|word| word.replace("NAME", name).replace("FILE", &study(name))).collect_vec().iter().map(String::as_str).collect_vec());
+        let on = |name: &str| {
+            time(
+                &lab,
+                &line
+                    .split(' ')
+                    .map(|word| word.replace("NAME", name).replace("FILE", &study(name)))
+                    .collect_vec()
+                    .iter()
+                    .map(String::as_str)
+                    .collect_vec(),
+            )
+        };
         println!("| `{line}` | {} | {} |", on("cf"), on("brca"));
     }
-    println!("| `train deepimv brca --target pam50` | | {} |", time(&lab, &["train", "deepimv", "brca", "--target", "pam50"]));
+    println!(
+        "| `train deepimv brca --target pam50` | | {} |",
+        time(&lab, &["train", "deepimv", "brca", "--target", "pam50"])
+    );
     println!("The brca report has {:.1} MB.", lab.read("brca/report.html").len() as f64 / 1e6);
 
     let Address { uri, password, .. } = shared_server();
-    let database = Database::connect(Credentials { uri: uri.clone(), user: "neo4j".into(), password: password.clone(), database: None }).unwrap();
+    let database = Database::connect(Credentials {
+        uri: uri.clone(),
+        user: "neo4j".into(),
+        password: password.clone(),
+        database: None,
+    })
+    .unwrap();
     for query in &SAVED_QUERIES {
-        let given = [("study", "brca"), ("other", "brca"), ("feature", "hsa-mir-21"), ("drug", "hsa-mir-21"), ("mechanism", "none")];
+        let given = [
+            ("study", "brca"),
+            ("other", "brca"),
+            ("feature", "hsa-mir-21"),
+            ("drug", "hsa-mir-21"),
+            ("mechanism", "none"),
+        ];
         let mut parameters = query.bind(&[]).unwrap();
         parameters.extend(given.map(|(name, value)| (name.to_owned(), value.into())));
-        let times = (0..9).map(|_| (Instant::now(), database.query(&query.statement(), &parameters, false, true, |_, _| Ok(())).unwrap()).0.elapsed().as_secs_f32());
+        let times = (0..9).map(|_| {
+            (Instant::now(), database.query(&query.statement(), &parameters, false, true, |_, _| Ok(())).unwrap())
+                .0
+                .elapsed()
+                .as_secs_f32()
+        });
         println!("| {} | {:.0} ms |", query.name, 1e3 * stats::quantile(times.skip(4), 0.5));
     }
     ["cf", "brca"].iter().for_each(|name| drop(lab.out(&["studies", "delete", name, "--yes"])));
@@ -209,7 +302,9 @@ fn graph() {
     };
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     on_new_server(&mut |lab| ours.extend([time(lab, &["import", &path]), time(lab, &["publish", &run])]));
-    on_new_server(&mut |lab| theirs.extend([peer(lab, &["import", &path]), peer(lab, &["publish", &format!("{run}/links.tsv")])]));
+    on_new_server(&mut |lab| {
+        theirs.extend([peer(lab, &["import", &path]), peer(lab, &["publish", &format!("{run}/links.tsv")])])
+    });
     versus("importing brca", &ours[0], theirs[0]);
     versus(&format!("publishing {links} links"), &ours[1], theirs[1]);
 }
@@ -218,10 +313,18 @@ fn main() {
     omilink::numeric::use_threads(None).unwrap();
     let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
     let sections: [(&str, fn()); 8] = [
-        ("bayrel", bayrel), ("scale", scale), ("kernel", kernel), ("deepimv", deepimv), ("reading", reading), ("network", network), ("graph", graph),
+        ("bayrel", bayrel),
+        ("scale", scale),
+        ("kernel", kernel),
+        ("deepimv", deepimv),
+        ("reading", reading),
+        ("network", network),
+        ("graph", graph),
         ("commands", commands),
     ];
-    for (name, measure) in sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (name, measure) in
+        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         println!("\n## {name}");
         measure();
     }

@@ -5,9 +5,11 @@
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.correlation < 0
-  AND (a:MicroRNA AND b:Gene OR a:Gene AND b:MicroRNA)
-WITH a, l, b ORDER BY l.run, l.rank LIMIT $limit
+CALL (run) {
+  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.correlation < 0
+    AND (a:MicroRNA AND b:Gene OR a:Gene AND b:MicroRNA)
+  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
+}
 RETURN CASE WHEN a:MicroRNA THEN a.id ELSE b.id END AS mirna, CASE WHEN a:MicroRNA THEN b.id ELSE a.id END AS gene,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        l.learned_from IS NULL AND EXISTS { (a)-[:VALIDATED]-(b) } AS validated

@@ -5,10 +5,12 @@
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
-  AND NOT EXISTS { (a)-[:VALIDATED]-(b) }
-WITH a, l, b ORDER BY l.run, l.rank LIMIT $limit
+CALL (run) {
+  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
+    AND NOT EXISTS { (a)-[:VALIDATED]-(b) }
+  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
+}
 RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        a.name AS source_name, b.name AS target_name
-ORDER BY l.rank LIMIT $limit
+ORDER BY l.rank

@@ -2,7 +2,7 @@
 //!
 //! Features are standardised and clipped. The inputs are their principal components, plain or under
 //! the paper's polynomial kernel (x·y / d + 1)³, and the few features that relate to the target
-//! beyond doubt: a lone driver is lost among the components.
+//! beyond doubt and beyond the main components: a lone driver is lost among the components.
 
 use super::table::ViewTable;
 use super::{FrontEndKind, Settings};
@@ -14,6 +14,10 @@ use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
 const CLIP: f32 = 4.0;
+/// What these already carry does not count for screening.
+const MAIN_COMPONENTS: usize = 10;
+/// Lifts a screened feature above the input noise.
+const SCREENED_GAIN: f64 = 2.0;
 /// The kernel is taken against at most this many training samples (Nyström), which keeps it linear.
 const LANDMARKS: usize = 1000;
 /// The axes are estimated from at most this many training samples.
@@ -77,7 +81,9 @@ impl FrontEnd {
             return front;
         }
         let standardised = front.standardise(table, &samples);
-        front.screened = screen(&standardised, &signals.select_rows(&present), settings.screened);
+        let mut signals = signals.select_rows(&present).transposed();
+        signals.update(|_, row| stats::standardise(row));
+        let mut deviates = signals.times(&standardised);
         let mut basis = if samples.len() > MOST_FOR_AXES {
             standardised.select_rows(&random::subset(samples.len(), MOST_FOR_AXES, rng))
         } else {
@@ -96,6 +102,13 @@ impl FrontEnd {
                 principal_axes(&basis.dots(&coordinates), settings.components, rng).times(&coordinates)
             }
         };
+        if front.kernel.is_none() {
+            let main =
+                front.axes.select_rows(&(0..MAIN_COMPONENTS.min(front.axes.height()).min(features / 4)).collect_vec());
+            let covered = deviates.dots(&main).times(&main);
+            deviates.update(|k, row| row.iter_mut().zip(covered.row(k)).for_each(|(z, part)| *z -= part));
+        }
+        front.screened = screen(&deviates, settings.screened);
         // Components keep their relative sizes, so that noise and weight decay shrink the weak ones.
         let size = stats::mean(basis.dots(&front.axes).data().iter().map(|x| x * x)).sqrt().max(1e-12);
         front.axes = front.axes.map(|x| x / size);
@@ -119,7 +132,10 @@ impl FrontEnd {
             None => standardised.shallow_clone(),
         };
         let components = basis.matmul(&self.axes.tensor(Device::Cpu).tr());
-        let inputs = Tensor::cat(&[components, standardised.index_select(1, &Tensor::from_slice(&self.screened))], 1);
+        let inputs = Tensor::cat(
+            &[components, standardised.index_select(1, &Tensor::from_slice(&self.screened)) * SCREENED_GAIN],
+            1,
+        );
         inputs.constant_pad_nd([0, self.width as i64 - inputs.size()[1]])
     }
 
@@ -135,11 +151,8 @@ impl FrontEnd {
     }
 }
 
-/// The features that correlate most with any signal, if beyond a Bonferroni bound of 0.05.
-fn screen(standardised: &Matrix, signals: &Matrix, most: usize) -> Vec<i64> {
-    let mut signals = signals.transposed();
-    signals.update(|_, row| stats::standardise(row));
-    let deviates = signals.times(standardised);
+/// The features with the largest normal deviate for any signal, if beyond a Bonferroni bound of 0.05.
+fn screen(deviates: &Matrix, most: usize) -> Vec<i64> {
     let bound = -stats::normal_quantile(0.025 / deviates.data().len() as f64) as f32;
     let strongest = (0..deviates.width()).map(|j| (deviates.column(j).map(f32::abs).fold(0.0, f32::max), j as i64));
     strongest.filter(|(z, _)| *z > bound).sorted_by(|a, b| b.0.total_cmp(&a.0)).take(most).map(|(_, j)| j).collect()

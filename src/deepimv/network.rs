@@ -121,7 +121,13 @@ impl<'a> Network<'a> {
             log_variance: Tensor::cat(&[experts.log_variance, joint.log_variance], 1),
         };
         let draws = posteriors.draw(&noise.normal_like(&posteriors.mean));
-        bottleneck_loss(self.settings, &posteriors, &apply(&self.predictor, weights, &draws, Some(noise)), present, labels)
+        bottleneck_loss(
+            self.settings,
+            &posteriors,
+            &apply(&self.predictor, weights, &draws, Some(noise)),
+            present,
+            labels,
+        )
     }
 }
 

@@ -20,7 +20,10 @@ fn timed(lab: &Lab, args: &[&str]) -> Duration {
 }
 
 fn wait_for_line(child: &mut Child, text: &str) {
-    assert!(BufReader::new(child.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains(text)), "never said {text}");
+    assert!(
+        BufReader::new(child.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains(text)),
+        "never said {text}"
+    );
 }
 
 fn signal(child: &Child, signal: rustix::process::Signal) {
@@ -93,7 +96,9 @@ fn failing_route(bytes: u64) -> String {
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let server = TcpStream::connect(shared_server().uri.trim_start_matches("bolt://")).unwrap();
-            for (from, mut to, most) in [(client.try_clone().unwrap(), server.try_clone().unwrap(), bytes), (server, client, u64::MAX)] {
+            for (from, mut to, most) in
+                [(client.try_clone().unwrap(), server.try_clone().unwrap(), bytes), (server, client, u64::MAX)]
+            {
                 std::thread::spawn(move || {
                     let _ = std::io::copy(&mut (&from).take(most), &mut to).and_then(|_| to.flush());
                     let _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));
@@ -108,7 +113,9 @@ fn failing_route(bytes: u64) -> String {
 fn a_cut_connection_imports_nothing_and_loses_no_training() {
     let lab = Lab::with_database();
     lab.hold(&sizeable("cut").generate());
-    let over_failing_route = |args: &[&str]| failed(lab.program(BINARY).args(args).env("NEO4J_URI", failing_route(150_000)).output().unwrap());
+    let over_failing_route = |args: &[&str]| {
+        failed(lab.program(BINARY).args(args).env("NEO4J_URI", failing_route(150_000)).output().unwrap())
+    };
     assert_mentions(&over_failing_route(&["import", "study.toml"]), &["nothing was imported"]);
     assert!(lab.snapshot("cut").is_empty());
     lab.out(&["import", "study.toml"]);
@@ -116,7 +123,10 @@ fn a_cut_connection_imports_nothing_and_loses_no_training() {
     assert_mentions(&over_failing_route(&["train", "bayrel", "cut", "--set", "fits=1", "--out", "run"]), &[&advice]);
     assert!(lab.rows(&["query", "top-links", "study=cut"]).is_empty());
     lab.out(&["publish", "run"]);
-    assert_eq!(lab.count("()-[:INFERRED|CANDIDATE {study: 'cut'}]->()") as usize, lab.rows(&["export", "pairs", "run"]).len());
+    assert_eq!(
+        lab.count("()-[:INFERRED|CANDIDATE {study: 'cut'}]->()") as usize,
+        lab.rows(&["export", "pairs", "run"]).len()
+    );
 }
 
 #[test]
@@ -128,7 +138,13 @@ fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
     let train = [&train[..], &["run"]].concat();
 
     let mut child = lab.spawn(&train);
-    let has_a_fit = || std::fs::read_dir(lab.path("run")).into_iter().flatten().flatten().any(|entry| entry.path().join("fits-0").exists());
+    let has_a_fit = || {
+        std::fs::read_dir(lab.path("run"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|entry| entry.path().join("fits-0").exists())
+    };
     while !has_a_fit() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(10));
     }
@@ -136,7 +152,12 @@ fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
     assert_eq!(std::os::unix::process::ExitStatusExt::signal(&child.wait().unwrap()), Some(2));
 
     // A limit on file size makes writes fail as a full disk does, and needs no privileges.
-    let output = lab.program("sh").args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$0\" \"$@\"", BINARY]).args(&train).output().unwrap();
+    let output = lab
+        .program("sh")
+        .args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$0\" \"$@\"", BINARY])
+        .args(&train)
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("Resuming from"));
     assert_mentions(&failed(output), &["finished parts are kept", "cannot write"]);
     assert_mentions(&lab.error(&["export", "pairs", "run"]), &["no finished run"]);
@@ -148,17 +169,20 @@ fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
 fn two_processes_at_once_corrupt_nothing() {
     let lab = Lab::with_database();
     lab.hold(&small("raced").generate());
-    let together = |commands: [&[&str]; 2]| commands.map(|args| lab.spawn(args)).map(|child| child.wait_with_output().unwrap());
+    let together =
+        |commands: [&[&str]; 2]| commands.map(|args| lab.spawn(args)).map(|child| child.wait_with_output().unwrap());
     together([&["import", "study.toml"]; 2]).into_iter().for_each(|output| drop(succeeded(output)));
     assert_mentions(&lab.both(&["import", "study.toml"]).1, &["nothing changed"]);
     let train = |seed| ["train", "bayrel", "raced", "--set", "fits=1", "--seed", seed];
     let runs = together([&train("1"), &train("2")]).map(|output| succeeded(output).0.trim().to_owned());
     lab.cypher(&format!("MATCH (r:Run {{id: '{}'}}) SET r.status = 'publishing'", runs[0]));
-    let (done, overtaken): (Vec<_>, Vec<_>) = together([&["publish", &runs[0]]; 2]).into_iter().partition(|output| output.status.success());
+    let (done, overtaken): (Vec<_>, Vec<_>) =
+        together([&["publish", &runs[0]]; 2]).into_iter().partition(|output| output.status.success());
     overtaken.into_iter().for_each(|output| assert_mentions(&failed(output), &["another omilink"]));
     assert!(!done.is_empty());
     for run in &runs {
-        let whole = format!("(:Run {{id: '{run}', status: 'complete'}}), ()-[:INFERRED|CANDIDATE {{run: '{run}'}}]->()");
+        let whole =
+            format!("(:Run {{id: '{run}', status: 'complete'}}), ()-[:INFERRED|CANDIDATE {{run: '{run}'}}]->()");
         assert_eq!(lab.count(&whole) as usize, lab.rows(&["export", "pairs", run]).len());
     }
 }

@@ -13,7 +13,8 @@ fn open(folder: &Path, name: &str) -> Source {
 
 fn matrix(folder: &Path, name: &str, layer: Option<&str>) -> Labelled {
     let options = MatrixOptions { layer: layer.map(str::to_owned), ..MatrixOptions::default() };
-    formats::read_matrix(open(folder, name), &options, &mut Input::default()).unwrap_or_else(|error| panic!("{name}: {error:#}"))
+    formats::read_matrix(open(folder, name), &options, &mut Input::default())
+        .unwrap_or_else(|error| panic!("{name}: {error:#}"))
 }
 
 #[test]
@@ -35,7 +36,9 @@ fn matrices_have_their_shape_and_values() {
     ];
     for (name, shape, row, column, value) in expected {
         let found = matrix(&folder, name, None);
-        let place = |ids: &[String], id: &str| ids.iter().position(|other| other == id).unwrap_or_else(|| panic!("{name} lacks {id}"));
+        let place = |ids: &[String], id: &str| {
+            ids.iter().position(|other| other == id).unwrap_or_else(|| panic!("{name} lacks {id}"))
+        };
         assert_eq!((found.rows.len(), found.columns.len()), shape, "{name}");
         assert_eq!(found.values[(place(&found.rows, row), place(&found.columns, column))], value, "{name}");
     }
@@ -45,15 +48,24 @@ fn matrices_have_their_shape_and_values() {
 #[test]
 fn priors_have_their_edges_weights_and_signs() {
     let Some(folder) = shared("formats") else { return };
-    let labels = omilink::reading::read_pairs(&folder.join("misim_names.csv")).unwrap().into_iter().map(|(_, id)| id).collect_vec();
+    let labels = omilink::reading::read_pairs(&folder.join("misim_names.csv"))
+        .unwrap()
+        .into_iter()
+        .map(|(_, id)| id)
+        .collect_vec();
     let read = |name: &str, kind| {
-        let options = PriorOptions { labels: name.starts_with("misim").then(|| labels.clone()), ..PriorOptions::default() };
-        let prior = formats::read_prior(open(&folder, name), kind, &options, &mut Input::default()).unwrap_or_else(|error| panic!("{name}: {error:#}"));
+        let options =
+            PriorOptions { labels: name.starts_with("misim").then(|| labels.clone()), ..PriorOptions::default() };
+        let prior = formats::read_prior(open(&folder, name), kind, &options, &mut Input::default())
+            .unwrap_or_else(|error| panic!("{name}: {error:#}"));
         match &prior.relations {
-            Relations::Mechanism(members) => members.iter().map(|m| format!("{} in {}", prior.ids[m.feature], m.class)).collect_vec(),
-            Relations::Regulation(edges) | Relations::Similarity(edges) => {
-                edges.iter().map(|e| format!("{} {} {} {}", prior.ids[e.source], prior.ids[e.target], e.weight, e.sign)).collect()
+            Relations::Mechanism(members) => {
+                members.iter().map(|m| format!("{} in {}", prior.ids[m.feature], m.class)).collect_vec()
             }
+            Relations::Regulation(edges) | Relations::Similarity(edges) => edges
+                .iter()
+                .map(|e| format!("{} {} {} {}", prior.ids[e.source], prior.ids[e.target], e.weight, e.sign))
+                .collect(),
         }
     };
     let expected = [
@@ -62,7 +74,11 @@ fn priors_have_their_edges_weights_and_signs() {
         ("grnboost2_links.tsv", Some(300), "G261 G1080 182.89287 0"),
         ("galFiltered.sif", Some(300), "YKR026C YGL122C 1 0"),
         ("string_9606.protein.links.v12.0.txt", Some(49), "9606.ENSP00000000233 9606.ENSP00000356607 0.173 0"),
-        ("string_9606.protein.links.detailed.v12.0.txt", Some(299), "9606.ENSP00000000233 9606.ENSP00000356607 0.173 0"),
+        (
+            "string_9606.protein.links.detailed.v12.0.txt",
+            Some(299),
+            "9606.ENSP00000000233 9606.ENSP00000356607 0.173 0",
+        ),
         ("string_interactions.tsv", Some(299), "AKT1 MAPK1 0.988 0"),
         ("misim_matrix.txt", None, "hsa-mir-125a hsa-mir-196a 0.4768 0"),
         ("h.all.v7.0.symbols.gmt", Some(7322), "JUNB in HALLMARK_TNFA_SIGNALING_VIA_NFKB"),
@@ -82,12 +98,28 @@ fn known_links_are_read_by_column_name_with_source_and_evidence() {
     let mirnet = "ID,Accession,Target,TargetID,Experiment,Literature,Tissue\nhsa-mir-21-5p,MIMAT0000076,PTEN,5728,qRT-PCR,17681183,\n";
     let expected = [
         (open(&folder, "dgidb_v2_interactions.tsv"), Entity::Drug, ["DACINOSTAT", "HDAC10", "inhibitor", "TALC"]),
-        (open(&folder, "dgidb_v4_interactions.tsv"), Entity::Drug, ["BMS-387032", "CDK7", "inhibitor", "CancerCommons"]),
+        (
+            open(&folder, "dgidb_v4_interactions.tsv"),
+            Entity::Drug,
+            ["BMS-387032", "CDK7", "inhibitor", "CancerCommons"],
+        ),
         (Source::new("interactions.tsv", dgidb_5.into()), Entity::Drug, ["VENETOCLAX", "BCL2", "", "TTD"]),
         (open(&folder, "repurposing_drugs_20200324.txt"), Entity::Drug, ["(R)-(-)-apomorphine", "ADRA2A", "", ""]),
-        (open(&folder, "miRTarBase_SE_WR.csv"), Entity::MicroRna, ["hsa-miR-122-5p", "SLC7A1", "Functional MTI; Luciferase", "PMID 17179747"]),
-        (open(&folder, "miRTarBase_excerpt.xlsx"), Entity::MicroRna, ["hsa-miR-20a-5p", "HIF1A", "Functional MTI; Luciferase", "PMID 18632605"]),
-        (Source::new("mirnet.csv", mirnet.into()), Entity::MicroRna, ["hsa-mir-21-5p", "PTEN", "qRT-PCR", "PMID 17681183"]),
+        (
+            open(&folder, "miRTarBase_SE_WR.csv"),
+            Entity::MicroRna,
+            ["hsa-miR-122-5p", "SLC7A1", "Functional MTI; Luciferase", "PMID 17179747"],
+        ),
+        (
+            open(&folder, "miRTarBase_excerpt.xlsx"),
+            Entity::MicroRna,
+            ["hsa-miR-20a-5p", "HIF1A", "Functional MTI; Luciferase", "PMID 18632605"],
+        ),
+        (
+            Source::new("mirnet.csv", mirnet.into()),
+            Entity::MicroRna,
+            ["hsa-mir-21-5p", "PTEN", "qRT-PCR", "PMID 17681183"],
+        ),
     ];
     for (source, entity, [first, second, evidence, cited]) in expected {
         let known = formats::read_known(source, [entity, Entity::Gene], &[], &mut Input::default()).unwrap();
@@ -101,13 +133,30 @@ fn clinical_files_join_their_matrices_with_typed_columns() {
     let Some(folder) = shared("formats") else { return };
     let columns_of = |tables: &[&str], matrix: &str, sample: &str, names: &[&str]| {
         let (lab, path) = (Lab::new(), |name: &&str| json!(folder.join(name)));
-        lab.write("study.toml", format!("name = 'x'\nsamples = [{}]\n[views.v]\nfile = {}", tables.iter().map(path).join(", "), path(&matrix)));
+        lab.write(
+            "study.toml",
+            format!(
+                "name = 'x'\nsamples = [{}]\n[views.v]\nfile = {}",
+                tables.iter().map(path).join(", "),
+                path(&matrix)
+            ),
+        );
         let samples = lab.study().samples;
         names.iter().map(|&name| samples.columns[name][samples.position(sample).unwrap()].clone()).collect::<Value>()
     };
     let tables = ["cbioportal_data_clinical_patients.txt", "cbioportal_data_clinical_samples.txt"];
-    let found = columns_of(&tables, "cbioportal_data_expression_median.txt", "TCGA-A1-A0SK-01", &["SUBTYPE", "OS_STATUS", "OS_MONTHS", "DFS_MONTHS"]);
+    let found = columns_of(
+        &tables,
+        "cbioportal_data_expression_median.txt",
+        "TCGA-A1-A0SK-01",
+        &["SUBTYPE", "OS_STATUS", "OS_MONTHS", "DFS_MONTHS"],
+    );
     assert_eq!(found, json!(["basal-like", "1:DECEASED", 31.77, null]));
-    let found = columns_of(&["xena_KIRC_clinicalMatrix.tsv"], "xena_miRNA_HiSeq_gene.tsv", "TCGA-3Z-A93Z-01", &["OS.time", "OS", "OS.unit"]);
+    let found = columns_of(
+        &["xena_KIRC_clinicalMatrix.tsv"],
+        "xena_miRNA_HiSeq_gene.tsv",
+        "TCGA-3Z-A93Z-01",
+        &["OS.time", "OS", "OS.unit"],
+    );
     assert_eq!(found, json!([385, 0, "days"]));
 }

@@ -16,10 +16,14 @@ fn import_stores_every_part_once_and_a_repeat_changes_nothing() {
     let mut simulated = small("stored").generate();
     simulated.study.views[1].values[(0, 1)] = f32::NAN;
     let (lab, study) = (imported(&simulated), &simulated.study);
-    let counts = ["MEASURED_IN", "HAS_SAMPLE", "HAS_MECHANISM", "REGULATES", "VALIDATED"].map(|kind| lab.count(&format!("()-[:{kind} {{study: 'stored'}}]->()")) as usize);
+    let counts = ["MEASURED_IN", "HAS_SAMPLE", "HAS_MECHANISM", "REGULATES", "VALIDATED"]
+        .map(|kind| lab.count(&format!("()-[:{kind} {{study: 'stored'}}]->()")) as usize);
     assert_eq!(counts, [80, 80, 15, study.views[1].priors[0].len(), study.known[0].links.len()]);
     let measured = &lab.cypher("MATCH (:Gene:Entity {id: 'SIMG01'})-[m:MEASURED_IN]->(:View {study: 'stored'}) RETURN m.values AS v, m.missing AS gaps")[0];
-    assert_eq!((measured["v"][0].to_string(), &measured["gaps"]), (study.views[1].values[(0, 0)].to_string(), &json!([1])));
+    assert_eq!(
+        (measured["v"][0].to_string(), &measured["gaps"]),
+        (study.views[1].values[(0, 0)].to_string(), &json!([1]))
+    );
     assert!(measured["v"][1].is_f64(), "no NaN is stored");
 
     let before = lab.snapshot("stored");
@@ -44,7 +48,10 @@ fn the_graph_and_the_file_give_the_same_run_until_cypher_edits_it() {
     assert_eq!(lab.json(&["runs", "show", &from_graph])["study_changed"], true);
     lab.links("same", &[]);
     let best = &lab.rows(&["query", "top-links", "study=same"])[0];
-    assert_eq!((&*best["source"], &*best["target"], number(best, "correlation").round()), ("sim-drug-20", "SIMG60", -1.0));
+    assert_eq!(
+        (&*best["source"], &*best["target"], number(best, "correlation").round()),
+        ("sim-drug-20", "SIMG60", -1.0)
+    );
     assert_mentions(&lab.both(&["import", "study.toml"]).1, &["0 relationships created, 1 updated"]);
 }
 
@@ -53,7 +60,9 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
     let (neighbour, lab) = (imported(&small("neighbour").generate()), Lab::with_database());
     neighbour.links("neighbour", &[]);
     lab.hold(&small("replaced").generate());
-    ["genes.tsv", "genes_prior.tsv", "simulated_drugs.tsv"].iter().for_each(|file| lab.edit(file, |text| text.replace("SIMG0", "OWN0")));
+    ["genes.tsv", "genes_prior.tsv", "simulated_drugs.tsv"]
+        .iter()
+        .for_each(|file| lab.edit(file, |text| text.replace("SIMG0", "OWN0")));
     lab.out(&["import", "study.toml"]);
     let (run, untouched) = (lab.links("replaced", &[]), neighbour.snapshot("neighbour"));
     lab.predictions("replaced", "response", &["--folds", "2"]);
@@ -63,13 +72,26 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
          SET kept.freezer = 3, g.note = 'mine' CREATE (n:Notebook {of: 'replaced'})-[:ABOUT]->(lost), (n)-[:ABOUT]->(r), (g)-[:REGULATES {source: 'my bench'}]->(g)
          WITH n MATCH ()-[v:VALIDATED {study: 'replaced'}]->() SET v.checked = true",
     );
-    let users_own = || ["(:Sample {study: 'replaced', freezer: 3})", "(:Notebook {of: 'replaced'})-[:ABOUT]->()", "(:Gene {note: 'mine'})-[:REGULATES {source: 'my bench'}]->()"].map(|pattern| lab.count(pattern));
+    let users_own = || {
+        [
+            "(:Sample {study: 'replaced', freezer: 3})",
+            "(:Notebook {of: 'replaced'})-[:ABOUT]->()",
+            "(:Gene {note: 'mine'})-[:REGULATES {source: 'my bench'}]->()",
+        ]
+        .map(|pattern| lab.count(pattern))
+    };
 
     let without_last_column = |text: String| text.lines().map(|line| line.rsplit_once('\t').unwrap().0).join("\n");
     ["drugs.tsv", "genes.tsv"].iter().for_each(|file| lab.edit(file, without_last_column));
     lab.edit("samples.tsv", |text| text.lines().take(80).join("\n").replace("response", "outcome"));
     assert_mentions(&lab.both(&["import", "study.toml"]).1, &["has changed since", &run]);
-    assert_eq!([lab.count("(:Study {name: 'replaced'})-[:HAS_SAMPLE]->(s) WHERE s.outcome >= 0"), lab.count("(s:Sample {study: 'replaced'}) WHERE s.response >= 0")], [79, 0]);
+    assert_eq!(
+        [
+            lab.count("(:Study {name: 'replaced'})-[:HAS_SAMPLE]->(s) WHERE s.outcome >= 0"),
+            lab.count("(s:Sample {study: 'replaced'}) WHERE s.response >= 0")
+        ],
+        [79, 0]
+    );
     assert!(lab.count("()-[:VALIDATED {study: 'replaced', checked: true}]->()") > 0);
     assert_mentions(&lab.both(&["query", "top-links", "study=replaced"]).1, &["has changed since"]);
     assert_eq!(users_own(), [1, 2, 1]);
@@ -77,16 +99,23 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
     assert_mentions(&lab.error(&["runs", "delete", &run]), &["--yes"]);
     assert_mentions(&lab.error(&["studies", "delete", "replaced"]), &["--yes"]);
     lab.out(&["runs", "delete", &run, "--yes"]);
-    assert!(lab.count("()-[:INFERRED|CANDIDATE|IN_MODULE {study: 'replaced'}]->()") == 0 && !lab.path("home/runs").join(&run).exists());
+    assert!(
+        lab.count("()-[:INFERRED|CANDIDATE|IN_MODULE {study: 'replaced'}]->()") == 0
+            && !lab.path("home/runs").join(&run).exists()
+    );
     assert!(!column(&lab.rows(&["runs", "list"]), "id").contains(&&*run));
     lab.out(&["studies", "delete", "replaced", "--yes"]);
-    assert_eq!([lab.count("()-[{study: 'replaced'}]->()"), lab.count("(n) WHERE n.study = 'replaced' OR n.name = 'replaced'")], [0, 3]);
+    assert_eq!(
+        [lab.count("()-[{study: 'replaced'}]->()"), lab.count("(n) WHERE n.study = 'replaced' OR n.name = 'replaced'")],
+        [0, 3]
+    );
     assert_eq!((users_own(), neighbour.snapshot("neighbour")), ([1, 2, 1], untouched));
 }
 
 #[test]
 fn odd_names_stay_text_and_overwrite_nothing() {
-    let ids = ["123138", "007", "NA", "Nutlin-3a (-)", "3',5'-cAMP", "a\\b", "β-catenin", "x\"}) DETACH DELETE n //", "TP53"];
+    let ids =
+        ["123138", "007", "NA", "Nutlin-3a (-)", "3',5'-cAMP", "a\\b", "β-catenin", "x\"}) DETACH DELETE n //", "TP53"];
     let (name, view) = ("../it's `odd` \"$name\"", "../v`}) //");
     let mut simulated = small(name).generate();
     simulated.study.known.clear();
@@ -98,7 +127,9 @@ fn odd_names_stay_text_and_overwrite_nothing() {
         simulated.study.samples.columns.insert(column.into(), vec!["mine".into(); 80]);
     }
     let lab = Lab::with_database();
-    lab.hold(&simulated).edit("study.toml", |text| text.replace("[views.drugs]", &format!("[views.'{view}']")).replace("\"Drug\"", "\"Gene\""));
+    lab.hold(&simulated).edit("study.toml", |text| {
+        text.replace("[views.drugs]", &format!("[views.'{view}']")).replace("\"Drug\"", "\"Gene\"")
+    });
     lab.out(&["import", "study.toml"]);
     let run = lab.links(name, &[]);
     lab.predictions(name, "response", &["--folds", "2"]);
@@ -109,21 +140,39 @@ fn odd_names_stay_text_and_overwrite_nothing() {
     let exported = lab.rows(&["export", "pairs", &run, "--all"]);
     for id in ids {
         assert!(measured.iter().any(|row| (&*row["id"], &*row["nodes"], &*row["views"]) == (id, "1", "2")), "{id}");
-        assert!(exported.iter().any(|row| row["source"] == id && row["target"] == id && row["source_view"] == view), "{id}");
-        assert!(!lab.rows(&["query", "partners", &format!("study={name}"), &format!("feature={id}")]).is_empty(), "{id}");
+        assert!(
+            exported.iter().any(|row| row["source"] == id && row["target"] == id && row["source_view"] == view),
+            "{id}"
+        );
+        assert!(
+            !lab.rows(&["query", "partners", &format!("study={name}"), &format!("feature={id}")]).is_empty(),
+            "{id}"
+        );
     }
-    let sample = &lab.json(&["query", "--cypher", "MATCH (s:Sample {study: $study, id: 'sample-000001'}) RETURN s", &study])[0]["s"]["properties"];
-    assert!(["column_id", "column_study", "a`b c", "response_prediction"].iter().all(|key| sample[key] == "mine") && sample["omilink_response_probability"].is_f64(), "{sample}");
+    let sample =
+        &lab.json(&["query", "--cypher", "MATCH (s:Sample {study: $study, id: 'sample-000001'}) RETURN s", &study])[0]
+            ["s"]["properties"];
+    assert!(
+        ["column_id", "column_study", "a`b c", "response_prediction"].iter().all(|key| sample[key] == "mine")
+            && sample["omilink_response_probability"].is_f64(),
+        "{sample}"
+    );
 }
 
 #[test]
 fn samples_show_the_latest_run_and_each_run_keeps_its_own_values() {
     let lab = imported(&small("latest").generate());
     let runs = ["1", "2"].map(|seed| lab.predictions("latest", "response", &["--seed", seed, "--folds", "2"]));
-    let shown = || lab.cypher("MATCH (s:Sample {study: 'latest', id: 'sample-000001'}) RETURN s").remove(0)["s"]["properties"].clone();
+    let shown = || {
+        lab.cypher("MATCH (s:Sample {study: 'latest', id: 'sample-000001'}) RETURN s").remove(0)["s"]["properties"]
+            .clone()
+    };
     let exported = |run: &str| number(&lab.rows(&["export", "predictions", run])[0], "p_1");
     let sample = shown();
-    assert_eq!((&sample["response_probability"], &sample["response_role"], &sample["response_views"]), (&json!(exported(&runs[1])), &json!("out-of-fold"), &json!(["drugs", "genes"])));
+    assert_eq!(
+        (&sample["response_probability"], &sample["response_role"], &sample["response_views"]),
+        (&json!(exported(&runs[1])), &json!("out-of-fold"), &json!(["drugs", "genes"]))
+    );
     assert!(sample["response_prediction"].is_i64() && sample["response_uncertainty"].is_f64());
     assert_eq!(lab.count("(:Sample {study: 'latest'})-[:PREDICTED]->(:Run)"), 160);
 
@@ -154,9 +203,19 @@ fn ad_hoc_cypher_streams_prints_graphs_and_writes_only_when_told() {
     let lab = Lab::with_database();
     assert_mentions(&lab.error(&["query", "--cypher", "CREATE (:Scribble)"]), &["--write"]);
     assert_eq!(lab.count("(:Scribble)"), 0);
-    let path = lab.rows(&["query", "--write", "--cypher", "CREATE p = (:Scribble {n: $n})<-[:TO {at: $id}]-(:Scribble) RETURN p", "n=-3", "id=007"]);
+    let path = lab.rows(&[
+        "query",
+        "--write",
+        "--cypher",
+        "CREATE p = (:Scribble {n: $n})<-[:TO {at: $id}]-(:Scribble) RETURN p",
+        "n=-3",
+        "id=007",
+    ]);
     assert_eq!(path[0]["p"], "(:Scribble {n: -3})<-[:TO {at: \"007\"}]-(:Scribble)");
-    assert_eq!(lab.out(&["query", "--cypher", "RETURN [1, 'a'] AS z, date('2020-01-02') AS a, null"]), "z\ta\tnull\n\"[1,\"\"a\"\"]\"\t2020-01-02\t\n");
+    assert_eq!(
+        lab.out(&["query", "--cypher", "RETURN [1, 'a'] AS z, date('2020-01-02') AS a, null"]),
+        "z\ta\tnull\n\"[1,\"\"a\"\"]\"\t2020-01-02\t\n"
+    );
     assert_eq!(lab.out(&["query", "--cypher", "MATCH (n:Nothing) RETURN n.b AS b, n.a"]), "b\tn.a\n");
     assert_eq!(lab.out(&["query", "--cypher", "UNWIND range(1, 50000) AS n RETURN n"]).lines().count(), 50_001);
     assert_mentions(&lab.error(&["query", "--cypher", "RETRUN 1"]), &["RETRUN"]);

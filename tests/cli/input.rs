@@ -26,14 +26,20 @@ fn account(lab: &Lab) -> String {
 }
 
 fn known_pairs(study: &Study) -> Vec<(&str, &str)> {
-    study.known[0].links.iter().map(|link| (&*study.views[0].features[link.source], &*study.views[1].features[link.target])).collect()
+    study.known[0]
+        .links
+        .iter()
+        .map(|link| (&*study.views[0].features[link.source], &*study.views[1].features[link.target]))
+        .collect()
 }
 
 #[test]
 fn samples_as_rows_are_read_as_such_where_the_ids_decide() {
     let clean = lab(GENES, "").study().fingerprint();
     let turned = lab("sample\tTP53\tMYC\tEGFR\ns1\t1.5\t4\t2\ns2\t2\t3.5\t1\ns3\t3\t1\t4.5\ns4\t4\t2\t3\n", "");
-    turned.write("samples.tsv", "id\ns1\ns2\ns3\ns4\n").edit("study.toml", |text| format!("samples = 'samples.tsv'\n{text}"));
+    turned
+        .write("samples.tsv", "id\ns1\ns2\ns3\ns4\n")
+        .edit("study.toml", |text| format!("samples = 'samples.tsv'\n{text}"));
     assert_eq!(turned.study().fingerprint(), clean);
     turned.write("study.toml", STUDY);
     assert_eq!(turned.study().fingerprint(), clean);
@@ -57,7 +63,10 @@ fn mature_mirnas_match_their_precursors_and_the_rule_is_reported() {
     lab.write("known.tsv", "source\ttarget\nD1\thsa-miR-21-5p\nD1\thsa-miR-16-2-3p\nD2\thsa-miR-16-5p\nD2\tmmu-miR-21-5p\nD2\thsa-miR-103a-3p\n");
     let expected = [("D1", ids[2]), ("D1", ids[0]), ("D2", ids[4]), ("D2", ids[1]), ("D2", ids[2])];
     assert_eq!(known_pairs(&lab.study()), expected);
-    assert_mentions(&account(&lab), &["mature miRNA and its precursors", "hsa-miR-21-5p = hsa-mir-21", "mmu-miR-21-5p"]);
+    assert_mentions(
+        &account(&lab),
+        &["mature miRNA and its precursors", "hsa-miR-21-5p = hsa-mir-21", "mmu-miR-21-5p"],
+    );
 }
 
 #[test]
@@ -71,7 +80,8 @@ fn versions_and_case_do_not_matter_but_two_ids_of_a_file_never_merge() {
 fn tcga_barcodes_match_and_a_tumour_is_never_a_normal() {
     let lab = lab("id\tTCGA.A1.A0SB.01\tTCGA.A1.A0SC.11\tTT\nTP53\t1\t2\t3\n", "");
     lab.write("drugs.tsv", "id\tTCGA-A1-A0SB-01A-11R\tTCGA-A1-A0SC-01A-11R\tTT\tT-T\nD1\t1\t2\t3\t4\n");
-    lab.write("patients.tsv", "id\tage\nTCGA-A1-A0SC\t61\n").edit("study.toml", |text| format!("samples = 'patients.tsv'\n{text}"));
+    lab.write("patients.tsv", "id\tage\nTCGA-A1-A0SC\t61\n")
+        .edit("study.toml", |text| format!("samples = 'patients.tsv'\n{text}"));
     let study = lab.study();
     assert_eq!(study.views[0].shared_samples(&study.views[1]), ["TCGA-A1-A0SB-01A-11R", "TT"]);
     assert_eq!(study.samples.ids.len(), 5);
@@ -82,7 +92,10 @@ fn tcga_barcodes_match_and_a_tumour_is_never_a_normal() {
 fn edges_to_unmeasured_features_are_counted_and_filters_thin_the_rest() {
     let lab = lab(GENES, &PRIOR.replace(" }", ", top_k = 1, min_weight = 0.2 }"));
     lab.write("prior.tsv", "regulatoryGene\ttargetGene\tweight\nTP53\tMYC\t0.9\nEGFR\tMYC\t0.5\nMYC\tEGFR\t0.1\nTP53\tBAX\t1\nMYC\tMYC\t1\n");
-    assert_mentions(&account(&lab), &["not measured: 1 (BAX)", "unmeasured id: 1", "min_weight = 0.2: 1", "to itself: 1", "top_k = 1: 1"]);
+    assert_mentions(
+        &account(&lab),
+        &["not measured: 1 (BAX)", "unmeasured id: 1", "min_weight = 0.2: 1", "to itself: 1", "top_k = 1: 1"],
+    );
     let Relations::Regulation(edges) = &lab.study().views[1].priors[0].relations else { panic!() };
     assert_eq!(edges.iter().map(|edge| (edge.source, edge.target, edge.weight)).collect_vec(), [(2, 1, 0.9)]);
     lab.edit("study.toml", |text| text.replace("0.2", "5"));
@@ -92,23 +105,37 @@ fn edges_to_unmeasured_features_are_counted_and_filters_thin_the_rest() {
 #[test]
 fn a_repeated_id_names_both_lines_and_the_setting_that_merges_them() {
     let repeated = format!("{GENES}\nTP53\t2.5\tNA\t3\t4\n");
-    assert_mentions(&refusal(&lab(&repeated, "")), &["genes.tsv", "`TP53`", "line 2", "line 6", "duplicates = \"mean\""]);
+    assert_mentions(
+        &refusal(&lab(&repeated, "")),
+        &["genes.tsv", "`TP53`", "line 2", "line 6", "duplicates = \"mean\""],
+    );
     assert_eq!(lab(&repeated, "duplicates = 'mean'").study().views[1].values.row(2), [2.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
 fn odd_ids_and_values_are_kept_warned_of_or_read_as_missing() {
     let long = "A".repeat(149);
-    let lab = lab(&format!("s1\ts2\ts3\ts4\n{long}C\tInf\t2\tnull\t\n{long}G\tNaN\tNA\t1\t2\n2-Sep\t5\t5\t5\t5\nNA\t1\t2\t3\t4\n"), "");
+    let lab = lab(
+        &format!(
+            "s1\ts2\ts3\ts4\n{long}C\tInf\t2\tnull\t\n{long}G\tNaN\tNA\t1\t2\n2-Sep\t5\t5\t5\t5\nNA\t1\t2\t3\t4\n"
+        ),
+        "",
+    );
     let view = &lab.study().views[1];
     assert_eq!(view.features, ["2-Sep".into(), format!("{long}C"), format!("{long}G"), "NA".into()]);
     assert_eq!(view.values.data().iter().filter(|x| x.is_nan()).count(), 5);
-    assert_mentions(&account(&lab), &["turned into dates, kept as they are: 1 (2-Sep)", "constant features", "infinite values read as missing: 1"]);
+    assert_mentions(
+        &account(&lab),
+        &["turned into dates, kept as they are: 1 (2-Sep)", "constant features", "infinite values read as missing: 1"],
+    );
 }
 
 #[test]
 fn bad_cells_and_keys_name_the_place_and_the_remedy() {
-    assert_mentions(&refusal(&lab(&GENES.replace("3.5", "high"), "")), &["genes.tsv", "line 3", "`s2`", "`high`", "NA"]);
+    assert_mentions(
+        &refusal(&lab(&GENES.replace("3.5", "high"), "")),
+        &["genes.tsv", "line 3", "`s2`", "`high`", "NA"],
+    );
     assert_mentions(&refusal(&lab(&GENES.replace("\t3.5", ""), "")), &["line 3", "4 cells", "has 5"]);
     assert_mentions(&refusal(&lab(&GENES.replace("\t3.5", "\t3.5\t7"), "")), &["line 3", "6 cells", "has 5"]);
     assert_mentions(&refusal(&lab(GENES, "prior = []")), &["study.toml", "line 8", "did you mean `priors`"]);
@@ -120,9 +147,15 @@ fn bad_cells_and_keys_name_the_place_and_the_remedy() {
 
 #[test]
 fn filters_and_transforms_apply_per_view() {
-    let lab = lab("id\ts1\ts2\ts3\ts4\nrare\t0\t0\t0\t7\nflat\t3\t3\t3\t4\nwide\t1\t3\t7\t255\n", "transform = 'log'\nmin_prevalence = 0.5\ntop_variable = 1");
+    let lab = lab(
+        "id\ts1\ts2\ts3\ts4\nrare\t0\t0\t0\t7\nflat\t3\t3\t3\t4\nwide\t1\t3\t7\t255\n",
+        "transform = 'log'\nmin_prevalence = 0.5\ntop_variable = 1",
+    );
     let view = &lab.study().views[1];
-    assert_eq!((&view.features[..], view.transform.apply(&view.values).row(0)), (&["wide".to_owned()][..], &[1.0, 2.0, 3.0, 8.0][..]));
+    assert_eq!(
+        (&view.features[..], view.transform.apply(&view.values).row(0)),
+        (&["wide".to_owned()][..], &[1.0, 2.0, 3.0, 8.0][..])
+    );
     let counts = omilink::numeric::Matrix::new(2, 1, vec![7.5, 1.5]);
     assert!((Transform::Clr.apply(&counts)[(0, 0)] - 2f32.ln()).abs() < 1e-6);
 }
@@ -130,9 +163,18 @@ fn filters_and_transforms_apply_per_view() {
 #[test]
 fn sample_columns_keep_their_types() {
     let lab = lab(GENES, "");
-    lab.write("samples.csv", "sample,age,dose,code,treated,notes,study\ns1,61,0.5,007,TRUE,\"fine, mostly\",a\ns2,NA,2,012,false,None,b\n");
+    lab.write(
+        "samples.csv",
+        "sample,age,dose,code,treated,notes,study\ns1,61,0.5,007,TRUE,\"fine, mostly\",a\ns2,NA,2,012,false,None,b\n",
+    );
     lab.edit("study.toml", |text| format!("samples = 'samples.csv'\n{text}"));
-    let columns = lab.study().samples.columns.into_iter().map(|(name, values)| (name, serde_json::json!(values[..2]))).collect::<serde_json::Value>();
+    let columns = lab
+        .study()
+        .samples
+        .columns
+        .into_iter()
+        .map(|(name, values)| (name, serde_json::json!(values[..2])))
+        .collect::<serde_json::Value>();
     let expected = serde_json::json!({
         "age": [61, null], "code": ["007", "012"], "column_study": ["a", "b"], "dose": [0.5, 2.0], "notes": ["fine, mostly", "None"], "treated": [true, false],
     });
@@ -152,7 +194,10 @@ fn check_writes_nothing_and_forecasts_the_training() {
 fn init_drafts_the_study_that_the_files_came_from() {
     let lab = Lab::new();
     lab.hold(&small("drafted").generate());
-    let (original, files) = (lab.study(), ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"]);
+    let (original, files) = (
+        lab.study(),
+        ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"],
+    );
     assert_mentions(&lab.error(&[&["init", "--out", "study.toml"], &files[..]].concat()), &["exists"]);
     lab.write("study.toml", lab.out(&[&["init"], &files[..]].concat()));
     assert_eq!(lab.study().fingerprint(), original.fingerprint(), "{}", lab.read("study.toml"));
@@ -164,11 +209,21 @@ fn oversized_input_is_refused_under_a_memory_cap() {
     let mut bomb = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     (0..70).for_each(|_| bomb.write_all(&[b'1'; 1 << 20]).unwrap());
     let (lab, member) = (lab(GENES, ""), bomb.finish().unwrap());
-    let capped = || failed(lab.program("sh").args(["-c", "ulimit -d 1500000; ulimit -t 60; exec \"$0\" check study.toml", BINARY]).output().unwrap());
+    let capped = || {
+        failed(
+            lab.program("sh")
+                .args(["-c", "ulimit -d 1500000; ulimit -t 60; exec \"$0\" check study.toml", BINARY])
+                .output()
+                .unwrap(),
+        )
+    };
     lab.write("genes.tsv", member.repeat(200));
     assert_mentions(&capped(), &["line is longer than the limit"]);
 
     let ids = |count: usize| (0..count).map(|id| format!("{{\"id\":\"{id}\"}}")).join(",");
-    lab.write("genes.tsv", format!("{{\"rows\":[{}],\"columns\":[{}],\"matrix_type\":\"sparse\",\"data\":[]}}", ids(90_000), ids(90_000)));
+    lab.write(
+        "genes.tsv",
+        format!("{{\"rows\":[{}],\"columns\":[{}],\"matrix_type\":\"sparse\",\"data\":[]}}", ids(90_000), ids(90_000)),
+    );
     assert_mentions(&capped(), &["90000 x 90000", "GB of memory"]);
 }

@@ -14,10 +14,16 @@ fn cohort(name: &str) -> Simulated {
     let views = vec![(Entity::Drug, 20, 5), (Entity::Gene, 150, 12), (Entity::MicroRna, 20, 5)];
     let mut simulated = Simulation { samples: SAMPLES, views, shared_modules: 0, ..small(name) }.generate();
     let (study, rng) = (&mut simulated.study, &mut random::stream(1, "test", 0));
-    let risk = (0..SAMPLES).map(|s| 1.5 * study.views[1].values[(6, s)] - 1.5 * study.views[1].values[(41, s)] + random::normal(rng)).collect_vec();
+    let risk = (0..SAMPLES)
+        .map(|s| 1.5 * study.views[1].values[(6, s)] - 1.5 * study.views[1].values[(41, s)] + random::normal(rng))
+        .collect_vec();
     let order = random::permutation(SAMPLES, rng);
-    let mut add = |name: &str, value: &dyn Fn(usize) -> Value| study.samples.columns.insert(name.into(), (0..SAMPLES).map(value).collect());
-    add("status", &|s| if s >= SAMPLES - 10 { Value::Null } else { ["control", "case"][usize::from(risk[s] > 0.0)].into() });
+    let mut add = |name: &str, value: &dyn Fn(usize) -> Value| {
+        study.samples.columns.insert(name.into(), (0..SAMPLES).map(value).collect())
+    };
+    add("status", &|s| {
+        if s >= SAMPLES - 10 { Value::Null } else { ["control", "case"][usize::from(risk[s] > 0.0)].into() }
+    });
     add("grade", &|s| (i64::from(risk[s] > -1.0) + i64::from(risk[s] > 1.0)).into());
     add("level", &|s| f64::from(100.0 + 10.0 * risk[s]).into());
     add("days", &|s| f64::from((300.0 * (-0.5 * risk[s]).exp()).min(100.0 + 3.0 * order[s] as f32).round()).into());
@@ -26,7 +32,8 @@ fn cohort(name: &str) -> Simulated {
     add("part", &|s| ["train", "train", "train", "val", "test"][s % 5].into());
     add("notes", &|s| format!("seen on day {s}").into());
     let mirna = &mut study.views[2];
-    (mirna.values, mirna.samples) = (mirna.values.select_columns(&(0..200).collect_vec()), mirna.samples[..200].to_vec());
+    (mirna.values, mirna.samples) =
+        (mirna.values.select_columns(&(0..200).collect_vec()), mirna.samples[..200].to_vec());
     study.views.iter_mut().for_each(|view| view.priors.clear());
     simulated
 }
@@ -40,14 +47,30 @@ fn labelled_samples_are_out_of_fold_and_planted_drivers_come_out_on_top() {
     let lab = Lab::new();
     let run = lab.hold(&cohort("drivers")).predictions("study.toml", "status", &[]);
     let (rows, found) = (lab.rows(&["export", "predictions", &run]), lab.json(&["evaluate", &run]));
-    assert_eq!(column(&rows, "role").into_iter().dedup_with_count().collect_vec(), [(SAMPLES - 10, "out-of-fold"), (10, "new")]);
-    assert!(rows.iter().all(|row| (number(row, "p_case") + number(row, "p_control") - 1.0).abs() < 1e-5 && number(row, "uncertainty") > 0.0));
+    assert_eq!(
+        column(&rows, "role").into_iter().dedup_with_count().collect_vec(),
+        [(SAMPLES - 10, "out-of-fold"), (10, "new")]
+    );
+    assert!(
+        rows.iter().all(|row| (number(row, "p_case") + number(row, "p_control") - 1.0).abs() < 1e-5
+            && number(row, "uncertainty") > 0.0)
+    );
     assert!(rows.iter().all(|row| (row["prediction"] == "case") == (number(row, "p_case") > 0.5)));
     assert_eq!([&rows[0]["views"], &rows[399]["views"]], ["drugs,genes,mirna", "drugs,genes"]);
 
     let value = |section: &str, row: usize, name: &str| found[section][row][name].as_f64().unwrap();
-    assert!(value("methods", 0, "auroc") > 0.85 && value("methods", 0, "brier") < 0.16 && value("methods", 3, "auroc") < 0.6, "{found}");
-    assert!(value("views", 1, "information") > 0.15 && value("views", 0, "information") < 0.03 && value("views", 1, "loss_without") > 0.25, "{found}");
+    assert!(
+        value("methods", 0, "auroc") > 0.85
+            && value("methods", 0, "brier") < 0.16
+            && value("methods", 3, "auroc") < 0.6,
+        "{found}"
+    );
+    assert!(
+        value("views", 1, "information") > 0.15
+            && value("views", 0, "information") < 0.03
+            && value("views", 1, "loss_without") > 0.25,
+        "{found}"
+    );
     assert!(value("by_view_count", 0, "with_at_most") < value("by_view_count", 2, "with_at_most"));
     let top = (0..2).map(|k| (found["drivers"][k]["feature"].as_str().unwrap(), value("drivers", k, "slope") > 0.0));
     assert_eq!(top.sorted().collect_vec(), [("SIMG007", true), ("SIMG042", false)]);
@@ -56,31 +79,55 @@ fn labelled_samples_are_out_of_fold_and_planted_drivers_come_out_on_top() {
 #[test]
 fn every_kind_of_target_is_learnt() {
     let lab = Lab::new();
-    let train = |target: &str, more: &[&str]| lab.predictions("study.toml", target, &[&["--split", "part"], more].concat());
+    let train =
+        |target: &str, more: &[&str]| lab.predictions("study.toml", target, &[&["--split", "part"], more].concat());
     let simulated = cohort("targets");
     lab.hold(&simulated);
     assert!(figure(&lab, &train("grade", &[]), "accuracy") > 0.55);
     assert!(figure(&lab, &train("level", &[]), "r_squared") > 0.55);
     assert!(figure(&lab, &train("days", &["--event", "died"]), "concordance") > 0.75);
-    assert!(figure(&lab, &train("status", &["--set", "fusion=mixture", "--set", "alpha=0", "--set", "front_end=kernel-pca"]), "auroc") > 0.75);
+    assert!(
+        figure(
+            &lab,
+            &train("status", &["--set", "fusion=mixture", "--set", "alpha=0", "--set", "front_end=kernel-pca"]),
+            "auroc"
+        ) > 0.75
+    );
 
     let within = train("days", &["--event", "died", "--within", "365"]);
     assert!(figure(&lab, &within, "auroc") > 0.8);
     let columns = &simulated.study.samples.columns;
     for (s, row) in lab.rows(&["export", "predictions", &within]).iter().enumerate().filter(|(s, _)| s % 5 != 4) {
-        assert_eq!(row["role"] == "new", columns["died"][s] == 0 && columns["days"][s].as_f64().unwrap() < 365.0, "sample {s}");
+        assert_eq!(
+            row["role"] == "new",
+            columns["died"][s] == 0 && columns["days"][s].as_f64().unwrap() < 365.0,
+            "sample {s}"
+        );
     }
 }
 
 #[test]
 fn nothing_leaks_from_labels_that_are_held_out() {
     let (lab, mut simulated) = (Lab::new(), cohort("leaks"));
-    assert!((figure(&lab, &lab.hold(&simulated).predictions("study.toml", "permuted", &[]), "auroc") - 0.5).abs() < 0.09);
+    assert!(
+        (figure(&lab, &lab.hold(&simulated).predictions("study.toml", "permuted", &[]), "auroc") - 0.5).abs() < 0.09
+    );
 
-    let exported = |simulated: &Simulated, threads| lab.out(&["export", "predictions", &lab.hold(simulated).predictions("study.toml", "status", &["--split", "part", "--threads", threads])]);
+    let exported = |simulated: &Simulated, threads| {
+        lab.out(&[
+            "export",
+            "predictions",
+            &lab.hold(simulated).predictions("study.toml", "status", &["--split", "part", "--threads", threads]),
+        ])
+    };
     let before = exported(&simulated, "3");
     let labels = simulated.study.samples.columns.get_mut("status").unwrap();
-    labels.iter_mut().skip(4).step_by(5).zip(["case".into(), Value::Null, "other".into()].into_iter().cycle()).for_each(|(label, new)| *label = new);
+    labels
+        .iter_mut()
+        .skip(4)
+        .step_by(5)
+        .zip(["case".into(), Value::Null, "other".into()].into_iter().cycle())
+        .for_each(|(label, new)| *label = new);
     assert_eq!(exported(&simulated, "1"), before);
     // One test sample's measurements change that sample's prediction alone.
     simulated.study.views[1].values.update(|_, row| row[4] = 50.0);
@@ -91,13 +138,22 @@ fn nothing_leaks_from_labels_that_are_held_out() {
 fn a_group_column_keeps_a_patients_samples_in_one_fold() {
     let (lab, mut simulated) = (Lab::new(), cohort("groups"));
     let study = &mut simulated.study;
-    study.views.iter_mut().for_each(|view| view.values.update(|_, row| (0..row.len()).for_each(|s| row[s] = row[s / 4 * 4])));
+    study
+        .views
+        .iter_mut()
+        .for_each(|view| view.values.update(|_, row| (0..row.len()).for_each(|s| row[s] = row[s / 4 * 4])));
     let permuted = study.samples.columns["permuted"].clone();
     study.samples.columns.insert("outcome".into(), (0..SAMPLES).map(|s| permuted[s / 4].clone()).collect());
     study.samples.columns.insert("patient".into(), (0..SAMPLES).map(|s| (s / 4).into()).collect());
-    assert!(figure(&lab, &lab.hold(&simulated).predictions("study.toml", "outcome", &[]), "auroc") > 0.85, "twins give the label away");
+    assert!(
+        figure(&lab, &lab.hold(&simulated).predictions("study.toml", "outcome", &[]), "auroc") > 0.85,
+        "twins give the label away"
+    );
     assert!(figure(&lab, &lab.predictions("study.toml", "outcome", &["--group", "patient"]), "auroc") < 0.65);
-    assert_mentions(&lab.error(&["train", "deepimv", "study.toml", "--target", "outcome", "--group", "patient", "--split", "part"]), &["both the training and the test"]);
+    assert_mentions(
+        &lab.error(&["train", "deepimv", "study.toml", "--target", "outcome", "--group", "patient", "--split", "part"]),
+        &["both the training and the test"],
+    );
 }
 
 #[test]
@@ -106,13 +162,21 @@ fn a_saved_run_predicts_new_samples_by_the_ids_of_views_and_features() {
     let run = lab.hold(&simulated).predictions("study.toml", "status", &["--split", "part"]);
     let expected = lab.rows(&["export", "predictions", &run]);
     simulated.study.views.reverse();
-    lab.hold(&simulated).edit("genes.tsv", |text| text.replace("SIMG001", "simg001") + &format!("EXTRA{}\n", "\t1".repeat(SAMPLES)));
+    lab.hold(&simulated)
+        .edit("genes.tsv", |text| text.replace("SIMG001", "simg001") + &format!("EXTRA{}\n", "\t1".repeat(SAMPLES)));
     let rows = lab.rows(&["predict", &run, "study.toml"]);
-    assert!(rows.iter().zip_eq(&expected).all(|(a, b)| a["role"] == "new" && (number(a, "p_case") - number(b, "p_case")).abs() < 1e-5));
+    assert!(
+        rows.iter()
+            .zip_eq(&expected)
+            .all(|(a, b)| a["role"] == "new" && (number(a, "p_case") - number(b, "p_case")).abs() < 1e-5)
+    );
 
     simulated.study.views.remove(0);
     lab.hold(&simulated).edit("genes.tsv", |text| text.replace("SIMG10", "OTHER10"));
-    assert_mentions(&lab.both(&["predict", &run, "study.toml"]).1, &["view genes lacks, set to the training mean: 10", "views that the study lacks: 1 (mirna)"]);
+    assert_mentions(
+        &lab.both(&["predict", &run, "study.toml"]).1,
+        &["view genes lacks, set to the training mean: 10", "views that the study lacks: 1 (mirna)"],
+    );
     lab.edit("genes.tsv", |text| text.replace("SIMG", "ENSG"));
     assert_mentions(&lab.error(&["predict", &run, "study.toml"]), &["lacks 150 of the run's 150"]);
 }
@@ -121,7 +185,11 @@ fn a_saved_run_predicts_new_samples_by_the_ids_of_views_and_features() {
 fn bad_targets_are_refused_before_training() {
     let (lab, mut simulated) = (Lab::new(), cohort("refused"));
     simulated.study.samples.columns.insert("same".into(), vec!["A".into(); SAMPLES]);
-    simulated.study.samples.columns.insert("rare".into(), (0..SAMPLES).map(|s| if s == 0 { "B" } else { "A" }.into()).collect());
+    simulated
+        .study
+        .samples
+        .columns
+        .insert("rare".into(), (0..SAMPLES).map(|s| if s == 0 { "B" } else { "A" }.into()).collect());
     lab.hold(&simulated).edit("samples.tsv", |text| text + "unmeasured\t1\n");
     let refusal = |more: &[&str]| lab.error(&[&["train", "deepimv", "study.toml", "--target"], more].concat());
     assert_mentions(&refusal(&["same"]), &["one class only"]);
@@ -130,5 +198,8 @@ fn bad_targets_are_refused_before_training() {
     assert_mentions(&refusal(&["status", "--split", "grade"]), &["train, val or test"]);
     assert_mentions(&refusal(&["days", "--event", "grade"]), &["is `2`", "1 for an event"]);
     assert!(!lab.path("home/runs").exists());
-    assert_mentions(&lab.both(&["train", "deepimv", "study.toml", "--target", "status", "--split", "part"]).1, &["samples with no view, left out: 1 (unmeasured)"]);
+    assert_mentions(
+        &lab.both(&["train", "deepimv", "study.toml", "--target", "status", "--split", "part"]).1,
+        &["samples with no view, left out: 1 (unmeasured)"],
+    );
 }

@@ -27,10 +27,23 @@ static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
         lab.hold(&simulated).out(&["import", "study.toml"]);
         lab.rows(&["export", "pairs", &lab.links(name, more)])
     };
-    let (other_links, links) = (train("explored-too", &["--between", "drugs,genes", "--fdr", "0.001"]), train("explored", &[]));
+    let (other_links, links) =
+        (train("explored-too", &["--between", "drugs,genes", "--fdr", "0.001"]), train("explored", &[]));
     let run = lab.predictions("explored", "response", &["--folds", "2"]);
-    let drivers = lab.json(&["evaluate", &run])["drivers"].as_array().unwrap().iter().map(|row| row["feature"].as_str().unwrap().to_owned()).collect();
-    Explored { study: lab.study(), links, other_links, predictions: lab.rows(&["export", "predictions", &run]), drivers, lab }
+    let drivers = lab.json(&["evaluate", &run])["drivers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row["feature"].as_str().unwrap().to_owned())
+        .collect();
+    Explored {
+        study: lab.study(),
+        links,
+        other_links,
+        predictions: lab.rows(&["export", "predictions", &run]),
+        drivers,
+        lab,
+    }
 });
 
 const DRUG: &str = "qsim-drug-07";
@@ -51,7 +64,9 @@ fn is_inferred(row: &Row) -> bool {
 }
 
 fn is_known(source: &str, target: &str) -> bool {
-    let find = |id: &str| EXPLORED.study.views.iter().enumerate().find_map(|(v, view)| Some((v, view.feature_position(id)?))).unwrap();
+    let find = |id: &str| {
+        EXPLORED.study.views.iter().enumerate().find_map(|(v, view)| Some((v, view.feature_position(id)?))).unwrap()
+    };
     EXPLORED.study.known_of([find(source), find(target)]).next().is_some()
 }
 
@@ -61,8 +76,13 @@ fn lists_of_links_match_the_export_in_order() {
     assert_eq!(ask("top-links", &[], &ends), pairs(|_| true));
     assert_eq!(ask("validated-links", &[], &ends), pairs(known));
     assert_eq!(ask("novel-links", &[], &ends), pairs(|row| is_inferred(row) && !known(row)));
-    assert_eq!(ask("mirna-repression", &[], &["mirna", "gene"]), pairs(|row| is_inferred(row) && row["source_view"] == "mirna" && number(row, "correlation") < 0.0));
-    let again = |row: &Row| EXPLORED.other_links.iter().any(|other| is_inferred(other) && ends.iter().all(|&end| other[end] == row[end]));
+    assert_eq!(
+        ask("mirna-repression", &[], &["mirna", "gene"]),
+        pairs(|row| is_inferred(row) && row["source_view"] == "mirna" && number(row, "correlation") < 0.0)
+    );
+    let again = |row: &Row| {
+        EXPLORED.other_links.iter().any(|other| is_inferred(other) && ends.iter().all(|&end| other[end] == row[end]))
+    };
     assert_eq!(ask("replicated-links", &["other=explored-too"], &ends), pairs(|row| is_inferred(row) && again(row)));
 }
 
@@ -70,27 +90,53 @@ fn lists_of_links_match_the_export_in_order() {
 fn questions_about_one_drug_or_mechanism_match_the_export() {
     let (feature, of_drug) = (format!("feature={DRUG}"), || EXPLORED.links.iter().filter(|row| row["source"] == DRUG));
     assert_eq!(ask("partners", &[&feature], &["partner"]), of_drug().map(|row| row["target"].clone()).collect_vec());
-    let unknown = of_drug().filter(|row| !is_known(DRUG, &row["target"])).sorted_by(|a, b| number(b, "affinity").total_cmp(&number(a, "affinity")));
+    let unknown = of_drug()
+        .filter(|row| !is_known(DRUG, &row["target"]))
+        .sorted_by(|a, b| number(b, "affinity").total_cmp(&number(a, "affinity")));
     assert_eq!(ask("next-targets", &[&feature], &["partner"]), unknown.map(|row| row["target"].clone()).collect_vec());
 
     let to_genes = EXPLORED.links.iter().filter(|row| is_inferred(row) && row["target_view"] == "genes");
-    let shared = to_genes.clone().filter(|row| ("qsim-drug-06"..="qsim-drug-10").contains(&&*row["source"])).counts_by(|row| &row["target"]);
-    let expected = shared.iter().filter(|(_, count)| **count > 1).map(|(gene, count)| format!("{gene} {count}")).sorted();
-    assert_eq!(ask("mechanism-genes", &[&format!("mechanism={MECHANISM}")], &["gene", "drug_count"]).into_iter().sorted().collect_vec(), expected.collect_vec());
+    let shared = to_genes
+        .clone()
+        .filter(|row| ("qsim-drug-06"..="qsim-drug-10").contains(&&*row["source"]))
+        .counts_by(|row| &row["target"]);
+    let expected =
+        shared.iter().filter(|(_, count)| **count > 1).map(|(gene, count)| format!("{gene} {count}")).sorted();
+    assert_eq!(
+        ask("mechanism-genes", &[&format!("mechanism={MECHANISM}")], &["gene", "drug_count"])
+            .into_iter()
+            .sorted()
+            .collect_vec(),
+        expected.collect_vec()
+    );
 
     let genes = &EXPLORED.study.views[2];
     let Relations::Regulation(edges) = &genes.priors[0].relations else { panic!() };
     let is_linked = |gene: &String| to_genes.clone().any(|row| row["source"] == DRUG && row["target"] == *gene);
-    let expected = edges.iter().map(|edge| (&genes.features[edge.source], &genes.features[edge.target])).flat_map(|(a, b)| {
-        [is_linked(b).then(|| format!("{b} regulated by {a}")), (is_linked(a) && is_known(DRUG, b)).then(|| format!("{a} regulates {b}"))]
-    });
-    assert_eq!(ask("drug-paths", &[&format!("drug={DRUG}")], &["gene", "relation", "other"]).into_iter().sorted().collect_vec(), expected.flatten().sorted().collect_vec());
+    let expected =
+        edges.iter().map(|edge| (&genes.features[edge.source], &genes.features[edge.target])).flat_map(|(a, b)| {
+            [
+                is_linked(b).then(|| format!("{b} regulated by {a}")),
+                (is_linked(a) && is_known(DRUG, b)).then(|| format!("{a} regulates {b}")),
+            ]
+        });
+    assert_eq!(
+        ask("drug-paths", &[&format!("drug={DRUG}")], &["gene", "relation", "other"])
+            .into_iter()
+            .sorted()
+            .collect_vec(),
+        expected.flatten().sorted().collect_vec()
+    );
 }
 
 #[test]
 fn hubs_count_links_and_modules_are_the_planted_ones() {
-    let degrees = EXPLORED.links.iter().filter(|row| is_inferred(row)).flat_map(|row| [&row["source"], &row["target"]]).counts();
-    let expected = degrees.iter().sorted_by_key(|(id, links)| (std::cmp::Reverse(**links), **id)).map(|(id, links)| format!("{id} {links}"));
+    let degrees =
+        EXPLORED.links.iter().filter(|row| is_inferred(row)).flat_map(|row| [&row["source"], &row["target"]]).counts();
+    let expected = degrees
+        .iter()
+        .sorted_by_key(|(id, links)| (std::cmp::Reverse(**links), **id))
+        .map(|(id, links)| format!("{id} {links}"));
     assert_eq!(ask("hubs", &[], &["feature", "links"]), expected.collect_vec());
     let sizes = ask("modules", &[], &["size"]).iter().map(|size| size.parse::<usize>().unwrap()).collect_vec();
     assert!(sizes[..5].iter().all(|size| (28..=45).contains(size)) && sizes[5] < 10, "{sizes:?}");
@@ -98,12 +144,24 @@ fn hubs_count_links_and_modules_are_the_planted_ones() {
 
 #[test]
 fn questions_about_predictions_match_the_export() {
-    let by = |name: &str| EXPLORED.predictions.iter().sorted_by(|a, b| number(b, name).total_cmp(&number(a, name))).filter(|row| number(row, name) > 0.0).map(|row| row["sample"].clone()).collect_vec();
+    let by = |name: &str| {
+        EXPLORED
+            .predictions
+            .iter()
+            .sorted_by(|a, b| number(b, name).total_cmp(&number(a, name)))
+            .filter(|row| number(row, name) > 0.0)
+            .map(|row| row["sample"].clone())
+            .collect_vec()
+    };
     assert_eq!(ask("risky-samples", &["target=response"], &["sample"]), by("p_1"));
     assert_eq!(ask("disagreeing-samples", &[], &["sample"]), by("disagreement"));
     assert_eq!(ask("drivers", &[], &["feature"])[..20], EXPLORED.drivers);
     let expected = EXPLORED.drivers[..3].iter().flat_map(|driver| {
-        let ends = EXPLORED.links.iter().filter(|row| is_inferred(row)).flat_map(|row| [[&row["source"], &row["target"]], [&row["target"], &row["source"]]]);
+        let ends = EXPLORED
+            .links
+            .iter()
+            .filter(|row| is_inferred(row))
+            .flat_map(|row| [[&row["source"], &row["target"]], [&row["target"], &row["source"]]]);
         ends.filter(move |ends| ends[0] == driver).map(|ends| ends.iter().join(" "))
     });
     assert_eq!(ask("driver-links", &["drivers=3"], &["driver", "partner"]), expected.collect_vec());
@@ -125,7 +183,15 @@ fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value 
     lab.write("request", json!({"statements": [{"statement": format!("PROFILE {statement}"), "parameters": parameters, "includeStats": true}]}).to_string());
     lab.write("login", format!("user = \"neo4j:{}\"", server.password));
     let mut curl = lab.program(omilink::files::tool("curl").to_str().unwrap());
-    curl.args(["--noproxy", "*", "--config", "login", "--json", "@request", &server.browser.replace("browser/", "db/neo4j/tx/commit")]);
+    curl.args([
+        "--noproxy",
+        "*",
+        "--config",
+        "login",
+        "--json",
+        "@request",
+        &server.browser.replace("browser/", "db/neo4j/tx/commit"),
+    ]);
     let answer: serde_json::Value = serde_json::from_str(&succeeded(curl.output().unwrap()).0).unwrap();
     assert_eq!(answer["errors"], json!([]), "{statement}");
     answer["results"][0].clone()
@@ -136,11 +202,21 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
     assert_eq!(column(&EXPLORED.lab.rows(&["query"]), "name"), SAVED_QUERIES.each_ref().map(|query| query.name));
     for query in &SAVED_QUERIES {
         let mut parameters = json!(query.bind(&[]).unwrap());
-        for (name, value) in [("study", "explored"), ("other", "explored-too"), ("feature", DRUG), ("drug", DRUG), ("mechanism", MECHANISM)] {
+        for (name, value) in [
+            ("study", "explored"),
+            ("other", "explored-too"),
+            ("feature", DRUG),
+            ("drug", DRUG),
+            ("mechanism", MECHANISM),
+        ] {
             parameters[name] = value.into();
         }
         let plan = profile(&query.statement(), parameters)["plan"].to_string();
-        let scans = regex::Regex::new(r#""operatorType":"(\w*Scan)"#).unwrap().captures_iter(&plan).map(|found| found[1].to_owned()).collect_vec();
+        let scans = regex::Regex::new(r#""operatorType":"(\w*Scan)"#)
+            .unwrap()
+            .captures_iter(&plan)
+            .map(|found| found[1].to_owned())
+            .collect_vec();
         assert!(plan.contains("IndexSeek") && scans.is_empty(), "{}: {scans:?}", query.name);
     }
 }
@@ -156,7 +232,10 @@ fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
         std::fs::read_to_string(file.path()).unwrap()
     };
     let guide = fetch(&address.query_pairs().find(|(key, _)| key == "arg").unwrap().1);
-    let blocks = guide.split("runnable\">").skip(1).map(|block| quick_xml::escape::unescape(block.split("</pre>").next().unwrap()).unwrap());
+    let blocks = guide
+        .split("runnable\">")
+        .skip(1)
+        .map(|block| quick_xml::escape::unescape(block.split("</pre>").next().unwrap()).unwrap());
     let (mut parameters, mut answered) = (json!({}), 0);
     for block in blocks {
         if let Some(url) = block.strip_prefix(":style ") {
@@ -164,9 +243,11 @@ fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
         } else if let Some(map) = block.strip_prefix(":param ") {
             parameters = profile(&format!("RETURN {map}"), json!({}))["data"][0]["row"][0].clone();
         } else {
-            answered += usize::from(profile(&block, parameters.clone())["data"] != json!([]));
+            let has_rows = profile(&block, parameters.clone())["data"] != json!([]);
+            // The guide picks any second study, and that may share no link.
+            assert!(has_rows || block.contains("$other"), "{parameters}\n{block}");
+            answered += 1;
         }
     }
-    // The guide picks any second study for `replicated-links`, and it may share no link.
-    assert!(answered > SAVED_QUERIES.len());
+    assert_eq!(answered, SAVED_QUERIES.len() + 2);
 }

@@ -15,7 +15,12 @@ fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() 
     let figure = |section: &str, row: usize, name: &str| found[section][row][name].as_f64().unwrap();
     assert!(figure("exclusive_groups", 1, "pos@97") >= 85.0, "{found}");
     // What an independent scorer gives for the absolute Spearman correlation.
-    for (section, name, expected) in [("exclusive_groups", "pos@97", 48.428), ("recovery", "sens@0.1", 41.509), ("recovery", "auroc", 0.644), ("recovery", "ap", 0.013)] {
+    for (section, name, expected) in [
+        ("exclusive_groups", "pos@97", 48.428),
+        ("recovery", "sens@0.1", 41.509),
+        ("recovery", "auroc", 0.644),
+        ("recovery", "ap", 0.013),
+    ] {
         assert!((figure(section, 2, name) - expected).abs() < 1e-3, "{name}");
     }
 }
@@ -25,12 +30,22 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
     let Some(folder) = shared("data/gdsc") else { return };
     let (lab, text) = (Lab::new(), std::fs::read_to_string(folder.join("study.toml")).unwrap());
     let place = folder.display();
-    lab.write("study.toml", text.replace("\"drug.tsv", "\"drug_with_missing.tsv").replace("file = \"", &format!("file = \"{place}/")).replace("\"samples.tsv", &format!("\"{place}/samples.tsv")));
+    lab.write(
+        "study.toml",
+        text.replace("\"drug.tsv", "\"drug_with_missing.tsv")
+            .replace("file = \"", &format!("file = \"{place}/"))
+            .replace("\"samples.tsv", &format!("\"{place}/samples.tsv")),
+    );
     let (run, said) = lab.both(&["train", "bayrel", "study.toml"]);
     assert_mentions(&said, &["Global factors dominate"]);
     let links = lab.rows(&["export", "pairs", run.trim()]);
     for pair in [["Camptothecin", "SLFN11"], ["Venetoclax", "BCL2"]] {
-        assert!(links.iter().any(|row| [&*row["source"], &*row["target"]] == pair && row["status"] == "inferred" && number(row, "correlation") < 0.0), "{pair:?}");
+        assert!(
+            links.iter().any(|row| [&*row["source"], &*row["target"]] == pair
+                && row["status"] == "inferred"
+                && number(row, "correlation") < 0.0),
+            "{pair:?}"
+        );
     }
 }
 
@@ -38,8 +53,10 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
 fn mature_names_recover_the_pairs_of_brca_by_rule_alone() {
     let Some(folder) = shared("data/brca") else { return };
     let study = read_study(&folder.join("study.toml")).unwrap();
-    let (mature, _) = omilink::reading::read_known_file(&folder.join("validated_mature.tsv.gz"), &study, [0, 1]).unwrap();
-    let [expected, found] = [&study.known[0], &mature].map(|set| set.links.iter().map(|link| (link.source, link.target)).collect::<HashSet<_>>());
+    let (mature, _) =
+        omilink::reading::read_known_file(&folder.join("validated_mature.tsv.gz"), &study, [0, 1]).unwrap();
+    let [expected, found] = [&study.known[0], &mature]
+        .map(|set| set.links.iter().map(|link| (link.source, link.target)).collect::<HashSet<_>>());
     let shared = expected.intersection(&found).count() as f64;
     eprintln!("recovered {:.3}, right {:.3}", shared / expected.len() as f64, shared / found.len() as f64);
     assert!(shared >= 0.9 * expected.len() as f64 && shared >= 0.9 * found.len() as f64);
@@ -48,11 +65,17 @@ fn mature_names_recover_the_pairs_of_brca_by_rule_alone() {
 #[test]
 fn the_cf_example_is_verified_and_has_readable_names() {
     let lab = Lab::new();
-    assert_mentions(&lab.error(&["example", "cf", "--mirror", &serve(|_| Some(b"something else".to_vec()))]), &["expected checksum"]);
+    assert_mentions(
+        &lab.error(&["example", "cf", "--mirror", &serve(|_| Some(b"something else".to_vec()))]),
+        &["expected checksum"],
+    );
     assert_eq!(std::fs::read_dir(lab.path("cf")).unwrap().count(), 0);
     let Some(folder) = shared("data/cf_raw") else { return };
-    let study = lab.out(&["example", "cf", "--mirror", &serve(move |path| std::fs::read(folder.join(&path[1..])).ok())]);
+    let study =
+        lab.out(&["example", "cf", "--mirror", &serve(move |path| std::fs::read(folder.join(&path[1..])).ok())]);
     let links = lab.rows(&["export", "pairs", &lab.links(study.trim(), &[])]);
-    let is_expected = |row: &&Row| row["status"] == "inferred" && row["source_name"].starts_with("Pseudomonas") && number(row, "correlation") > 0.0;
+    let is_expected = |row: &&Row| {
+        row["status"] == "inferred" && row["source_name"].starts_with("Pseudomonas") && number(row, "correlation") > 0.0
+    };
     assert!(links.iter().filter(is_expected).any(|row| row["target_name"] == "Pyocyanin"));
 }

@@ -18,15 +18,25 @@ fn inspect(lab: &Lab, run: &str, probe: &str) -> Option<Value> {
     );
     lab.write("probed.html", page.replacen("</head>", watch, 1).replacen("</body>", &answer, 1));
     let mut chromium = lab.program("chromium");
-    chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]);
-    chromium.args(["--disable-sync", "--user-data-dir=profile", "--dump-dom"]).args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]);
+    chromium
+        .args(["--disable-sync", "--user-data-dir=profile", "--dump-dom"])
+        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
     let output = chromium.arg(lab.path("probed.html")).output().ok().or_else(|| {
         assert!(std::env::var_os("CI").is_none(), "CI must have chromium");
         skipped("chromium is not on PATH")
     })?;
     let dom = succeeded(output).0;
     let encoded = dom.split("<title>FOUND").nth(1).expect("the probe ran").split('<').next().unwrap();
-    let found: Value = serde_json::from_str(&url::form_urlencoded::parse(encoded.as_bytes()).next().unwrap().0).unwrap();
+    let found: Value =
+        serde_json::from_str(&url::form_urlencoded::parse(encoded.as_bytes()).next().unwrap().0).unwrap();
     assert!(found["errors"] == serde_json::json!([]) && found["markup"] == 0 && found["broken"] == false, "{found}");
     Some(found)
 }
@@ -36,7 +46,11 @@ fn lab() -> Lab {
     simulated.study.views[1].features.iter_mut().zip(ODD_IDS).for_each(|(feature, id)| *feature = id.into());
     let level = |s: usize| f64::from(simulated.study.views[1].values[(0, s)] + 9.0).into();
     simulated.study.samples.columns.insert("level".into(), (0..80).map(level).collect());
-    simulated.study.samples.columns.insert("<b>kind</b>".into(), (0..80).map(|s| format!("<b>{}</b>", s % 3).into()).collect());
+    simulated
+        .study
+        .samples
+        .columns
+        .insert("<b>kind</b>".into(), (0..80).map(|s| format!("<b>{}</b>", s % 3).into()).collect());
     lab.hold(&simulated);
     lab
 }
@@ -56,18 +70,31 @@ fn the_links_page_searches_sorts_plots_saves_and_keeps_ids_as_text() {
     let Some(found) = inspect(&lab, &lab.links("study.toml", &[]), probe) else { return };
     assert_eq!(found["targets"], serde_json::json!([[ODD_IDS[1]], [ODD_IDS[0]]]));
     assert!(found["correlations"].as_array().unwrap().iter().map(|r| r.as_f64().unwrap()).is_sorted());
-    assert!(found["points"] == 80 && found["saved"] == "image/svg+xml" && found["figures"] == 5 && found["nodes"].as_u64().unwrap() > 3, "{found}");
+    assert!(
+        found["points"] == 80
+            && found["saved"] == "image/svg+xml"
+            && found["figures"] == 5
+            && found["nodes"].as_u64().unwrap() > 3,
+        "{found}"
+    );
     assert_mentions(found["axes"].as_str().unwrap(), &[ODD_IDS[0]]);
 }
 
 #[test]
 fn the_predictions_page_draws_every_kind_of_target() {
     let lab = lab();
-    let kinds: [(&str, &[&str], &str); 4] =
-        [("response", &[], "Calibration"), ("<b>kind</b>", &[], "all classes pooled"), ("level", &[], "observed level"), ("level", &["--event", "response"], "higher half of risk")];
+    let kinds: [(&str, &[&str], &str); 4] = [
+        ("response", &[], "Calibration"),
+        ("<b>kind</b>", &[], "all classes pooled"),
+        ("level", &[], "observed level"),
+        ("level", &["--event", "response"], "higher half of risk"),
+    ];
     for (target, more, expected) in kinds {
         let run = lab.predictions("study.toml", target, &[more, &["--folds", "2"]].concat());
-        let Some(found) = inspect(&lab, &run, "return { text: all('svg').map((svg) => svg.textContent).join() };") else { return };
+        let Some(found) = inspect(&lab, &run, "return { text: all('svg').map((svg) => svg.textContent).join() };")
+        else {
+            return;
+        };
         assert_mentions(found["text"].as_str().unwrap(), &[expected, "genes alone", "importance"]);
     }
 }

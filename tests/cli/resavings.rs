@@ -7,7 +7,8 @@ use omilink::study::{Entity, Input};
 use proptest::prelude::*;
 use std::io::Write;
 
-const FILES: [&str; 6] = ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"];
+const FILES: [&str; 6] =
+    ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"];
 
 fn each_line(text: &str, change: impl Fn(&str) -> String) -> Vec<u8> {
     text.lines().map(|line| change(line) + "\n").collect::<String>().into()
@@ -32,15 +33,30 @@ fn parquet(text: &str) -> Vec<u8> {
     use parquet::data_type::{ByteArrayType, DoubleType};
     let rows = text.lines().map(|line| line.split('\t').collect_vec()).collect_vec();
     let numbers = |j: usize| rows[1..].iter().map(|row| row[j].parse::<f64>().ok()).collect::<Option<Vec<_>>>();
-    let field = |(j, name): (usize, &&str)| if numbers(j).is_some() { format!("required double {name};") } else { format!("required binary {name} (UTF8);") };
-    let schema = parquet::schema::parser::parse_message_type(&format!("message m {{ {} }}", rows[0].iter().enumerate().map(field).join(" "))).unwrap();
-    let mut writer = parquet::file::writer::SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
+    let field = |(j, name): (usize, &&str)| {
+        if numbers(j).is_some() {
+            format!("required double {name};")
+        } else {
+            format!("required binary {name} (UTF8);")
+        }
+    };
+    let schema = parquet::schema::parser::parse_message_type(&format!(
+        "message m {{ {} }}",
+        rows[0].iter().enumerate().map(field).join(" ")
+    ))
+    .unwrap();
+    let mut writer =
+        parquet::file::writer::SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
     let mut group = writer.next_row_group().unwrap();
     for j in 0..rows[0].len() {
         let mut column = group.next_column().unwrap().unwrap();
         match numbers(j) {
             Some(numbers) => column.typed::<DoubleType>().write_batch(&numbers, None, None),
-            None => column.typed::<ByteArrayType>().write_batch(&rows[1..].iter().map(|row| row[j].into()).collect_vec(), None, None),
+            None => column.typed::<ByteArrayType>().write_batch(
+                &rows[1..].iter().map(|row| row[j].into()).collect_vec(),
+                None,
+                None,
+            ),
         }
         .unwrap();
         column.close().unwrap();
@@ -69,8 +85,15 @@ const SAVINGS: [Saving; 18] = [
     ("title", |text| format!("Supplementary table\n\n# exported today\n{text}").into()),
     ("trailing separators", |text| each_line(text, |line| format!("{line}\t\t"))),
     ("padding", |text| text.replace('\t', " \t ").into()),
-    ("upper-case header", |text| text.split_once('\n').map(|(header, rest)| format!("{}\n{rest}", header.to_uppercase().replace("RESPONSE", "response"))).unwrap().into()),
-    ("reversed rows", |text| text.lines().take(1).chain(text.lines().skip(1).collect_vec().into_iter().rev()).join("\n").into()),
+    ("upper-case header", |text| {
+        text.split_once('\n')
+            .map(|(header, rest)| format!("{}\n{rest}", header.to_uppercase().replace("RESPONSE", "response")))
+            .unwrap()
+            .into()
+    }),
+    ("reversed rows", |text| {
+        text.lines().take(1).chain(text.lines().skip(1).collect_vec().into_iter().rev()).join("\n").into()
+    }),
     ("gzip", |text| compressed(text, niffler::Format::Gzip)),
     ("xz", |text| compressed(text, niffler::Format::Lzma)),
     ("zstd", |text| compressed(text, niffler::Format::Zstd)),
@@ -85,7 +108,8 @@ fn ordinary_resavings_of_every_kind_of_file_give_the_same_study() {
     for (file, (name, save)) in FILES.into_iter().cartesian_product(SAVINGS) {
         let text = lab.read(file);
         lab.write(file, save(&text));
-        let study = omilink::reading::read_study(&lab.path("study.toml")).unwrap_or_else(|error| panic!("{file}, {name}: {error:#}"));
+        let study = omilink::reading::read_study(&lab.path("study.toml"))
+            .unwrap_or_else(|error| panic!("{file}, {name}: {error:#}"));
         assert_eq!(study.fingerprint(), clean, "{file}, {name}");
         lab.write(file, text);
     }

@@ -22,13 +22,18 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
     let (server, pid) = (lab.start_server(), lab.rows(&["db", "status"]).remove(0)["pid"].clone());
     assert!(!server.uri.ends_with(":7687") && server.password.len() == 32);
     assert_eq!(std::fs::metadata(lab.path("home/neo4j/password")).unwrap().permissions().mode() & 0o777, 0o600);
-    assert!(TcpStream::connect(server.uri.replace("bolt://127.0.0.1", "127.0.0.2")).is_err(), "it listens on one loopback address only");
+    assert!(
+        TcpStream::connect(server.uri.replace("bolt://127.0.0.1", "127.0.0.2")).is_err(),
+        "it listens on one loopback address only"
+    );
     let settings = lab.cypher("SHOW SETTINGS 'dbms.usage_report.enabled', 'client.allow_telemetry' YIELD value");
     assert!(settings.len() == 2 && settings.iter().all(|row| row["value"] == "false"));
     omilink::files::download(&server.browser, &lab.path("browser.html")).unwrap();
     assert_mentions(&lab.read("browser.html"), &["Neo4j Browser"]);
 
-    let written = files_under(&lab.path("home")).into_iter().filter(|path| !path.ends_with("password") && !path.starts_with(lab.path("home/neo4j/data")));
+    let written = files_under(&lab.path("home"))
+        .into_iter()
+        .filter(|path| !path.ends_with("password") && !path.starts_with(lab.path("home/neo4j/data")));
     let process = [format!("/proc/{pid}/cmdline"), format!("/proc/{pid}/environ")].map(std::path::PathBuf::from);
     for (path, bytes) in written.chain(process).filter_map(|path| Some((path.clone(), std::fs::read(path).ok()?))) {
         assert!(!String::from_utf8_lossy(&bytes).contains(&server.password), "{}", path.display());
@@ -37,7 +42,11 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
 
     // After a crash its lock and state are stale, and its process id may be anyone's.
     let links = lab.rows(&["query", "validated-links"]);
-    rustix::process::kill_process(rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap(), rustix::process::Signal::KILL).unwrap();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_raw(pid.parse().unwrap()).unwrap(),
+        rustix::process::Signal::KILL,
+    )
+    .unwrap();
     while lab.rows(&["db", "status"])[0]["status"] != "stopped" {}
     assert_mentions(&lab.both(&["db", "stop"]).1, &["not running"]);
     assert!(!links.is_empty() && lab.rows(&["query", "validated-links"]) == links);
@@ -49,9 +58,12 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
 #[test]
 fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     shared_server();
-    let (mut archive, jars) = (tar::Builder::new(Vec::new()), omilink::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib")));
+    let (mut archive, jars) =
+        (tar::Builder::new(Vec::new()), omilink::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib")));
     for jar in files_under(&jars).iter().filter(|jar| !jar.to_string_lossy().contains("neo4j-browser")) {
-        archive.append_path_with_name(jar, format!("neo4j-community-{VERSION}/lib/{}", jar.file_name().unwrap().display())).unwrap();
+        archive
+            .append_path_with_name(jar, format!("neo4j-community-{VERSION}/lib/{}", jar.file_name().unwrap().display()))
+            .unwrap();
     }
     let mut tarball = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
     tarball.write_all(&archive.into_inner().unwrap()).unwrap();
@@ -64,7 +76,14 @@ fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     });
     let lab = Lab::new();
     lab.allow_server();
-    let start = |file: &str| lab.program(BINARY).args(["db", "start"]).env("OMILINK_CACHE", lab.path("cache")).env("OMILINK_NEO4J_SOURCE", format!("{address}/{file}")).output().unwrap();
+    let start = |file: &str| {
+        lab.program(BINARY)
+            .args(["db", "start"])
+            .env("OMILINK_CACHE", lab.path("cache"))
+            .env("OMILINK_NEO4J_SOURCE", format!("{address}/{file}"))
+            .output()
+            .unwrap()
+    };
     assert_mentions(&failed(start("cut.tar.gz")), &["expected checksum"]);
     assert_mentions(&failed(start("absent.tar.gz")), &["cannot download", "404"]);
     assert_mentions(&succeeded(start("whole.tar.gz")).1, &["Browser could not be obtained"]);
@@ -74,13 +93,15 @@ fn the_tarball_is_checked_and_a_missing_browser_is_said() {
 #[test]
 fn each_connection_fault_is_one_clear_line_without_the_password() {
     let refusal = |uri: &str| {
-        let lab = Lab::new().with("NEO4J_URI", uri).with("NEO4J_USERNAME", "nobody").with("NEO4J_PASSWORD", "hunter2secret");
+        let lab =
+            Lab::new().with("NEO4J_URI", uri).with("NEO4J_USERNAME", "nobody").with("NEO4J_PASSWORD", "hunter2secret");
         let message = lab.error(&["train", "bayrel", "any"]);
         assert!(message.lines().count() == 1 && !message.contains("hunter2"), "{message}");
         message
     };
     let [closed, silent, old] = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let [closed_uri, silent_uri, old_uri] = [&closed, &silent, &old].map(|listener| format!("bolt://{}", listener.local_addr().unwrap()));
+    let [closed_uri, silent_uri, old_uri] =
+        [&closed, &silent, &old].map(|listener| format!("bolt://{}", listener.local_addr().unwrap()));
     drop(closed);
     // A server that speaks none of the Bolt versions offered answers with zeros.
     std::thread::spawn(move || {
@@ -101,5 +122,8 @@ fn each_connection_fault_is_one_clear_line_without_the_password() {
 #[test]
 fn docker_compose_has_the_same_version_and_no_password() {
     let text = include_str!("../../docker-compose.yml");
-    assert_mentions(text, &[&format!("neo4j:{VERSION}-community"), "127.0.0.1:7687:7687", "127.0.0.1:7474:7474", "${NEO4J_PASSWORD:?"]);
+    assert_mentions(
+        text,
+        &[&format!("neo4j:{VERSION}-community"), "127.0.0.1:7687:7687", "127.0.0.1:7474:7474", "${NEO4J_PASSWORD:?"],
+    );
 }

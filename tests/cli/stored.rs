@@ -9,9 +9,14 @@ fn fixture(name: &str) -> String {
 
 #[track_caller]
 fn assert_same(found: &[Row], expected: &[Row], key: &[&str], numbers: &[&str]) {
-    let sorted = |rows: &[Row]| rows.iter().cloned().sorted_by_key(|row| key.iter().map(|&name| row[name].clone()).collect_vec()).collect_vec();
+    let sorted = |rows: &[Row]| {
+        rows.iter().cloned().sorted_by_key(|row| key.iter().map(|&name| row[name].clone()).collect_vec()).collect_vec()
+    };
     for (found, expected) in sorted(found).iter().zip_eq(&sorted(expected)) {
-        assert!(numbers.iter().all(|name| (number(found, name) - number(expected, name)).abs() < 0.02), "{found:?} against {expected:?}");
+        assert!(
+            numbers.iter().all(|name| (number(found, name) - number(expected, name)).abs() < 0.02),
+            "{found:?} against {expected:?}"
+        );
     }
 }
 
@@ -19,13 +24,24 @@ fn assert_same(found: &[Row], expected: &[Row], key: &[&str], numbers: &[&str]) 
 fn run_folders_of_format_1_open_and_compute_the_same_numbers() {
     let (lab, saved) = (Lab::new(), |name: &str| parse_tsv(&std::fs::read_to_string(fixture(name)).unwrap()));
     let (links, all) = (saved("bayrel/links.tsv"), lab.rows(&["export", "pairs", &fixture("bayrel"), "--all"]));
-    let recomputed = all.into_iter().filter(|row| links.iter().any(|link| link["source"] == row["source"] && link["target"] == row["target"])).collect_vec();
+    let recomputed = all
+        .into_iter()
+        .filter(|row| links.iter().any(|link| link["source"] == row["source"] && link["target"] == row["target"]))
+        .collect_vec();
     assert_same(&recomputed, &links, &["source", "target"], &["probability", "q_value", "affinity", "correlation"]);
-    assert_same(&lab.rows(&["predict", &fixture("deepimv"), &fixture("study/study.toml")]), &saved("deepimv/predictions.tsv"), &["sample"], &["p_1"]);
+    assert_same(
+        &lab.rows(&["predict", &fixture("deepimv"), &fixture("study/study.toml")]),
+        &saved("deepimv/predictions.tsv"),
+        &["sample"],
+        &["p_1"],
+    );
     for run in ["bayrel", "deepimv"] {
         lab.out(&["report", &fixture(run), "--out", "report.html"]);
     }
-    lab.write("newer/run.json", std::fs::read_to_string(fixture("bayrel/run.json")).unwrap().replace("\"format\": 1", "\"format\": 99"));
+    lab.write(
+        "newer/run.json",
+        std::fs::read_to_string(fixture("bayrel/run.json")).unwrap().replace("\"format\": 1", "\"format\": 99"),
+    );
     assert_mentions(&lab.error(&["evaluate", "newer"]), &["format 99", "Upgrade omilink"]);
 }
 
@@ -34,7 +50,12 @@ fn a_graph_of_format_1_answers_queries_and_trains() {
     let lab = Lab::new();
     lab.start_server();
     lab.cypher(&std::fs::read_to_string(fixture("graph.cypher")).unwrap());
-    assert_same(&lab.rows(&["query", "top-links", "limit=999"]), &lab.rows(&["export", "pairs", &fixture("bayrel")]), &["source", "target"], &["probability"]);
+    assert_same(
+        &lab.rows(&["query", "top-links", "limit=999"]),
+        &lab.rows(&["export", "pairs", &fixture("bayrel")]),
+        &["source", "target"],
+        &["probability"],
+    );
     assert_eq!(lab.rows(&["query", "risky-samples"]).len(), 40);
     assert_eq!(lab.json(&["runs", "show", &fixture("bayrel")])["study_changed"], false);
     assert_mentions(&lab.both(&["import", &fixture("study/study.toml")]).1, &["nothing changed"]);

@@ -25,7 +25,10 @@ fn unrelated(seed: u64) -> Study {
 #[test]
 fn planted_modules_are_found_at_the_stated_error_rate_and_the_embeddings_help() {
     let found = assess(&Simulation::default(), 3, &quick(), |_| {});
-    assert!(found.false_share <= 0.1 && found.power >= 3.0 * found.spearman_power && found.calibration_error <= 0.05, "{found:?}");
+    assert!(
+        found.false_share <= 0.1 && found.power >= 3.0 * found.spearman_power && found.calibration_error <= 0.05,
+        "{found:?}"
+    );
     let without = assess(&Simulation::default(), 3, &Settings { ablation: Ablation::Embeddings, ..quick() }, |_| {});
     assert!(without.power < found.power - 0.1, "{without:?} against {found:?}");
 }
@@ -56,7 +59,10 @@ fn every_encoder_finds_planted_links() {
 #[test]
 fn shuffled_samples_give_no_links_even_where_features_are_mostly_ties() {
     let mut study = Simulation::default().generate().study;
-    study.views.iter_mut().for_each(|view| view.values.update(|i, row| row.iter_mut().for_each(|x| *x = (*x - (i % 3) as f32).max(0.0))));
+    study
+        .views
+        .iter_mut()
+        .for_each(|view| view.values.update(|i, row| row.iter_mut().for_each(|x| *x = (*x - (i % 3) as f32).max(0.0))));
     let with_links = (0..6).filter(|&index| {
         shuffle(&mut study, 0, index);
         passing(&mut study, Settings { fits: 1, ..quick() }) > 0
@@ -73,7 +79,9 @@ fn a_batch_effect_or_gradient_in_both_views_gives_no_links_once_named() {
     for view in &mut study.views {
         view.values.update(|i, row| {
             let effects = random::normal_matrix(1, 4, &mut random::stream(1, &view.name, i));
-            row.iter_mut().enumerate().for_each(|(s, x)| *x = *x * (1 + batch(s)) as f32 + 3.0 * effects[(0, batch(s))] + 0.2 * effects[(0, 3)] * age(s));
+            row.iter_mut().enumerate().for_each(|(s, x)| {
+                *x = *x * (1 + batch(s)) as f32 + 3.0 * effects[(0, batch(s))] + 0.2 * effects[(0, 3)] * age(s)
+            });
         });
     }
     assert!(passing(&mut study, quick()) > 300);
@@ -87,7 +95,9 @@ fn independent_compositions_that_share_their_depths_give_no_links() {
     for view in &mut study.views {
         let abundance = Matrix::from_fn(view.features.len(), 120, |i, s| (view.values[(i, s)] - (i % 9) as f32).exp());
         let totals = (0..120).map(|s| abundance.column(s).sum::<f32>()).collect_vec();
-        view.values = Matrix::from_fn(abundance.height(), 120, |i, s| rng.sample(Poisson::new(depths[s] * abundance[(i, s)] / totals[s]).unwrap()));
+        view.values = Matrix::from_fn(abundance.height(), 120, |i, s| {
+            rng.sample(Poisson::new(depths[s] * abundance[(i, s)] / totals[s]).unwrap())
+        });
     }
     assert!(passing(&mut study, quick()) > 500, "depth alone links raw counts");
     study.views.iter_mut().for_each(|view| view.transform = Transform::suited_to(&view.values));
@@ -97,10 +107,17 @@ fn independent_compositions_that_share_their_depths_give_no_links() {
 #[test]
 fn specific_links_stay_on_top_of_a_global_factor_without_ties() {
     let views = vec![(Entity::Drug, 40, 1), (Entity::Gene, 120, 1)];
-    let mut simulated = Simulation { samples: 500, views, shared_modules: 0, lone_pairs: 10, global_loading: 0.7, ..small("global") }.generate();
+    let mut simulated =
+        Simulation { samples: 500, views, shared_modules: 0, lone_pairs: 10, global_loading: 0.7, ..small("global") }
+            .generate();
     let model = train(&mut simulated.study, quick());
     let links = all_pairs(&simulated.study, &model);
     assert!(model.blocks[0].global.dominate() && model.selection.passing > 4000);
     assert!(links[..10].iter().all(|link| simulated.is_link(model.ends(link))));
-    assert!(links[..100].iter().tuple_windows().all(|(a, b)| 1.0 > a.scores.probability && a.scores.probability > b.scores.probability));
+    assert!(
+        links[..100]
+            .iter()
+            .tuple_windows()
+            .all(|(a, b)| 1.0 > a.scores.probability && a.scores.probability > b.scores.probability)
+    );
 }

@@ -19,10 +19,23 @@ fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
     );
     std::fs::set_permissions(lab.write("omilink", wrapper).path("omilink"), PermissionsExt::from_mode(0o755)).unwrap();
     let mut snakemake = lab.program("snakemake");
-    snakemake.args(["--snakefile", concat!(env!("CARGO_MANIFEST_DIR"), "/workflow/Snakefile"), "--jobs", "2", "--config"]);
+    snakemake.args([
+        "--snakefile",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/workflow/Snakefile"),
+        "--jobs",
+        "2",
+        "--config",
+    ]);
     snakemake.args(["study=study.toml", "targets=response", "shards=2", "omilink=./omilink"]);
-    assert!(!snakemake.output().unwrap().status.success() && lab.path("killed").exists() && !lab.path("results/bayrel/run.json").exists());
-    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 12 finished parts", "Resuming from 5 finished parts"]);
+    assert!(
+        !snakemake.output().unwrap().status.success()
+            && lab.path("killed").exists()
+            && !lab.path("results/bayrel/run.json").exists()
+    );
+    assert_mentions(
+        &succeeded(snakemake.output().unwrap()).1,
+        &["Resuming from 12 finished parts", "Resuming from 5 finished parts"],
+    );
     assert_eq!(lab.read("results/bayrel/links.tsv"), lab.read("links/links.tsv"));
     assert_eq!(lab.read("results/deepimv-1-response/predictions.tsv"), lab.read("predictions/predictions.tsv"));
     assert!(lab.path("results/bayrel/report.html").exists());

@@ -56,8 +56,13 @@ impl Lab {
     /// Lets commands start this lab's own server.
     pub fn allow_server(&self) {
         let mut command = Command::new("sh");
-        command.args(["-c", "read -r _; \"$0\" db stop; rm -rf \"$1\"", BINARY]).arg(self.folder.path()).env("OMILINK_HOME", self.path("home"));
-        self.watchdog.lock().unwrap().get_or_insert_with(|| command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        command
+            .args(["-c", "read -r _; \"$0\" db stop; rm -rf \"$1\"", BINARY])
+            .arg(self.folder.path())
+            .env("OMILINK_HOME", self.path("home"));
+        self.watchdog.lock().unwrap().get_or_insert_with(|| {
+            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        });
     }
 
     pub fn start_server(&self) -> Address {
@@ -154,7 +159,12 @@ impl Lab {
     pub fn snapshot(&self, study: &str) -> Vec<String> {
         let statement = "MATCH (a)-[r {study: $study}]->(b) RETURN [labels(a), coalesce(a.id, a.name), type(r), properties(r), coalesce(b.id, b.name, b.number)] AS item
             UNION ALL MATCH (n) WHERE n.study = $study OR (n:Study AND n.name = $study) RETURN [labels(n), n {.*, created: null, folder: null}] AS item";
-        let mut items: Vec<String> = self.out(&["query", "--cypher", statement, &format!("study={}", Value::from(study))]).lines().skip(1).map(str::to_owned).collect();
+        let mut items: Vec<String> = self
+            .out(&["query", "--cypher", statement, &format!("study={}", Value::from(study))])
+            .lines()
+            .skip(1)
+            .map(str::to_owned)
+            .collect();
         items.sort();
         items
     }
@@ -181,7 +191,11 @@ pub fn succeeded(output: Output) -> (String, String) {
 #[track_caller]
 pub fn failed(output: Output) -> String {
     let said = text(&output).1;
-    assert!(matches!(output.status.code(), Some(1 | 2)) && !said.contains("internal fault"), "{}: {said}", output.status);
+    assert!(
+        matches!(output.status.code(), Some(1 | 2)) && !said.contains("internal fault"),
+        "{}: {said}",
+        output.status
+    );
     said[said.find("error: ").expect("an error message")..].to_owned()
 }
 
@@ -227,7 +241,8 @@ pub fn serve(files: impl Fn(&str) -> Option<Vec<u8>> + Send + 'static) -> String
     let address = format!("http://{}", server.server_addr());
     std::thread::spawn(move || {
         for request in server.incoming_requests() {
-            let response = files(request.url()).map_or(tiny_http::Response::from_data([]).with_status_code(404), tiny_http::Response::from_data);
+            let response = files(request.url())
+                .map_or(tiny_http::Response::from_data([]).with_status_code(404), tiny_http::Response::from_data);
             let _ = request.respond(response);
         }
     });

@@ -24,7 +24,9 @@ pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {
 /// Deals one view's sample labels anew.
 pub fn shuffle(study: &mut Study, view: usize, index: usize) {
     let view = &mut study.views[view];
-    view.values = view.values.select_columns(&random::permutation(view.samples.len(), &mut random::stream(0, "test shuffle", index)));
+    view.values = view
+        .values
+        .select_columns(&random::permutation(view.samples.len(), &mut random::stream(0, "test shuffle", index)));
 }
 
 /// Means over several simulated studies, at q <= 0.05.
@@ -46,8 +48,11 @@ pub fn assess(design: &Simulation, studies: u64, settings: &Settings, adapt: imp
         let model = train(&mut simulated.study, settings.clone());
         let links = all_pairs(&simulated.study, &model);
         let truth: Vec<bool> = links.iter().map(|link| simulated.is_link(model.ends(link))).collect();
-        let found = |called: &dyn Fn(usize) -> bool, real: bool| (0..links.len()).filter(|&k| called(k) && truth[k] == real).count() as f64;
-        let p_values: Vec<f64> = links.iter().map(|link| t_test(link.scores.correlation.into(), link.scores.samples - 2)).collect();
+        let found = |called: &dyn Fn(usize) -> bool, real: bool| {
+            (0..links.len()).filter(|&k| called(k) && truth[k] == real).count() as f64
+        };
+        let p_values: Vec<f64> =
+            links.iter().map(|link| t_test(link.scores.correlation.into(), link.scores.samples - 2)).collect();
         let (spearman, ours) = (stats::benjamini_hochberg(&p_values), |k: usize| links[k].q_value <= 0.05);
         let (real, share) = (found(&|_| true, true).max(1.0), 1.0 / studies as f64);
         outcome.false_share += share * found(&ours, false) / (found(&ours, false) + found(&ours, true)).max(1.0);

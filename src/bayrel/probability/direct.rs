@@ -18,6 +18,8 @@ const ENOUGH_SHUFFLED: f64 = 10.0;
 /// correlations between whole modules, and an excess counts only beyond that spread.
 const BULK: f64 = 20.0;
 
+const MOSTLY_NULL: f64 = 0.7;
+
 fn bin(z: f32) -> usize {
     ((z.abs() / BIN_WIDTH) as usize).min(BINS - 1)
 }
@@ -134,29 +136,38 @@ fn excess_over_normal(shuffles: &[&Histogram], pairs: f64) -> Vec<f64> {
 
 /// `expected / seen`, pooled until it falls with the bin, then interpolated between the pools.
 fn monotone_ratio(expected: &[f64], seen: &[f64]) -> Vec<f64> {
-    // Each pool: expected, seen, and the sum of the bins of what was seen.
-    let mut pools: Vec<[f64; 3]> = Vec::new();
+    struct Pool {
+        bins: [f64; 2],
+        expected: f64,
+        seen: f64,
+        /// The sum of the bins of what was seen.
+        moment: f64,
+    }
+    let mut pools: Vec<Pool> = Vec::new();
     for (b, (&expected, &seen)) in expected.iter().zip(seen).enumerate() {
-        let mut pool = [expected, seen, seen * b as f64];
-        while let Some(last) = pools.pop_if(|last| last[1] * pool[0] >= pool[1] * last[0]) {
-            pool = [0, 1, 2].map(|k| pool[k] + last[k]);
+        let mut pool = Pool { bins: [b as f64; 2], expected, seen, moment: seen * b as f64 };
+        while let Some(last) = pools.pop_if(|last| last.seen * pool.expected >= pool.seen * last.expected) {
+            pool.bins[0] = last.bins[0];
+            (pool.expected, pool.seen, pool.moment) =
+                (pool.expected + last.expected, pool.seen + last.seen, pool.moment + last.moment);
         }
         pools.push(pool);
     }
-    let knots = pools
-        .iter()
-        .filter(|pool| pool[1] > 0.0)
-        .map(|pool| (pool[2] / pool[1], (pool[0] / pool[1]).ln()))
-        .collect_vec();
+    let knots = pools.iter().filter(|pool| pool.seen > 0.0).flat_map(|pool| {
+        // A pool of nulls can span most of the scale, and must not slope towards the next.
+        let places = if pool.expected > MOSTLY_NULL * pool.seen { pool.bins } else { [pool.moment / pool.seen; 2] };
+        places.map(|place| (place, (pool.expected / pool.seen).ln().min(0.0)))
+    });
+    let knots = knots.collect_vec();
     let at = |b: f64| match knots.partition_point(|knot| knot.0 <= b + 1e-9) {
-        0 => knots.first().map_or(0.0, |knot| knot.1.max(0.0)),
+        0 => 0.0,
         next if next == knots.len() => knots[next - 1].1,
         next => {
             let ((x0, y0), (x1, y1)) = (knots[next - 1], knots[next]);
             y0 + (y1 - y0) * (b - x0) / (x1 - x0)
         }
     };
-    (0..expected.len()).map(|b| at(b as f64).exp().min(1.0)).collect()
+    (0..expected.len()).map(|b| at(b as f64).exp()).collect()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ const WEAKEST_EFFECT: f64 = 2.5;
 /// The prior holds this many null pairs for one linked pair.
 const NULL_WEIGHT: f64 = 5.0;
 /// Signals of one view are not independent tests, so the odds of a link are divided by this.
-const CAUTION: f64 = 3.0;
+const CAUTION: f64 = 5.0;
 /// A pair's true statistic strays at least this far (as a variance) from what its modules predict.
 const LEAST_STRAY: f32 = 0.25;
 const NEGLIGIBLE: f32 = 1e-4;
