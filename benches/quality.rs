@@ -67,6 +67,10 @@ fn simulations() {
         ("500 samples", Simulation { samples: 500, ..base() }),
         ("heavy tails", Simulation { heavy_tails: true, ..base() }),
         ("30 lone pairs as well", Simulation { lone_pairs: 30, ..base() }),
+        (
+            "modules of 4 and 15 features",
+            Simulation { views: vec![(Entity::MicroRna, 48, 4), (Entity::Gene, 300, 15)], ..base() },
+        ),
         ("30 lone pairs only", Simulation { lone_pairs: 30, shared_modules: 0, ..base() }),
         (
             "25 small modules",

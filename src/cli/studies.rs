@@ -68,6 +68,7 @@ pub fn import(study: &Study, database: &Database) -> Result<()> {
             view.priors[0].len()
         ));
     }
+    say(&format!("Writing {} to {}", study.name, database.uri));
     let changes = database.import(&study).context("nothing was imported")?;
     say(&match (changes.created, changes.updated, changes.removed, changes.is_different) {
         (0, 0, 0, false) => format!("The study {} is in the graph already; nothing changed.", study.name),

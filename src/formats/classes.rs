@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::numbers::is_missing;
-use super::{RawPrior, Table};
+use super::{RawPrior, Source, Table};
 use crate::study::{Input, Membership, Relations};
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
@@ -24,6 +24,11 @@ pub fn read_gmt(grid: &Grid) -> RawPrior {
     collect(grid.lines().iter().flat_map(|&line| {
         grid.cells(line).skip(2).filter(|id| !id.is_empty()).map(move |id| (id, grid.cell(line, 0).to_owned()))
     }))
+}
+
+/// Whether the file's name or header says that it puts features in classes.
+pub fn lists_classes(source: Source, input: &mut Input) -> Result<bool> {
+    Ok(source.has_extension("gmt") || Table::read(source, input).map(|table| is_taxonomy(&table) || table.find(&CLASS).is_some())?)
 }
 
 pub fn is_taxonomy(table: &Table) -> bool {

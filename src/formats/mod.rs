@@ -17,6 +17,7 @@ mod table;
 mod wide;
 mod workbook;
 
+pub use classes::lists_classes;
 pub use edges::{PriorKind, PriorOptions, RawPrior, read_prior};
 pub use known::{RawKnown, read_known};
 pub use labelled::{Labelled, MatrixOptions, read_matrix};

@@ -9,6 +9,14 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
     let mut workbook = calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes))
         .context("this is not a workbook that can be read. If it is a zip archive, unpack it")?;
     let names = workbook.sheet_names();
+    // One stray cell far from the table would make the library allocate everything in between.
+    if let calamine::Sheets::Xlsx(xlsx) = &mut workbook {
+        for name in names.iter().filter(|name| sheet.is_none_or(|wanted| wanted == *name)) {
+            let Ok(calamine::Dimensions { start, end }) = xlsx.worksheet_cells_reader(name).map(|cells| cells.dimensions()) else { continue };
+            let cells = u64::from(end.0.saturating_sub(start.0) + 1) * u64::from(end.1.saturating_sub(start.1) + 1);
+            limits::ensure_memory(&format!("the sheet `{name}`"), cells * size_of::<Data>() as u64)?;
+        }
+    }
     let range = match sheet {
         Some(name) if names.iter().any(|other| other == name) => workbook.worksheet_range(name)?,
         Some(name) => bail!("there is no sheet `{name}`: {}", suggestion(name, names.iter().map(String::as_str))),

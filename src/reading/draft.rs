@@ -3,6 +3,7 @@
 use super::ids::match_references;
 use super::read_file;
 use super::roster::Roster;
+use super::views::name_column;
 use crate::formats::{self, Labelled, MatrixOptions, PriorKind, PriorOptions, Source};
 use crate::study::{Entity, Input, Relations, View};
 use anyhow::{Result, ensure};
@@ -89,6 +90,8 @@ pub fn draft(name: &str, files: &[String], relative: impl Fn(&str) -> String) ->
             )?;
         } else if let Some((kind, v)) = prior_of(file, &views) {
             views[v].priors.push(format!("{{ kind = \"{kind}\", file = {path} }}"));
+        } else if let Some(v) = named_view(file, &views) {
+            views[v].settings.push(format!("names = {path}\n"));
         } else {
             let reason = error.map(|error| format!(" As a matrix: {}", error.root_cause())).unwrap_or_default();
             writeln!(unplaced, "# Not placed: the ids of {path} match no view.{}", reason.replace(['\n', '\r'], " "))?;
@@ -167,7 +170,9 @@ fn known_between<'a>(file: &str, views: &'a [DraftView]) -> Option<[&'a str; 2]>
                 .ok()?;
         let fit = |side: usize, view: usize| matched(&raw.ids[side][0], pair[view]);
         let across = fit(0, 0).min(fit(1, 1));
-        (across > fit(0, 1).min(fit(1, 1)).max(fit(1, 0).min(fit(0, 0))))
+        // A mechanism such as `FLT3` can be spelt like a gene.
+        let is_guess = raw.by_position && lists_classes(file);
+        (!is_guess && across > fit(0, 1).min(fit(1, 1)).max(fit(1, 0).min(fit(0, 0))))
             .then_some((across, [pair[0].name.as_str(), pair[1].name.as_str()]))
     });
     pairs.max_by_key(|(across, _)| *across).map(|(_, names)| names)
@@ -187,5 +192,17 @@ fn prior_of(file: &str, views: &[DraftView]) -> Option<(&'static str, usize)> {
         (matched(&edges.iter().map(|edge| raw.ids[edge.source].clone()).collect_vec(), &views[v].view) > 0)
             .then_some((if directed { "regulation" } else { "similarity" }, v))
     });
-    as_edges.or_else(|| Some(("mechanism", best_view(&read(PriorKind::Mechanism)?.ids)?.1)))
+    let as_classes = || Some(("mechanism", best_view(&read(PriorKind::Mechanism)?.ids)?.1));
+    as_edges.or_else(|| if lists_classes(file) { as_classes() } else { None })
+}
+
+fn lists_classes(file: &str) -> bool {
+    parsed(file, formats::lists_classes).unwrap_or(false)
+}
+
+/// The view, still without names, whose features the first column lists.
+fn named_view(file: &str, views: &[DraftView]) -> Option<usize> {
+    let table = parsed(file, formats::Table::read).ok().filter(|table| name_column(table).is_some())?;
+    let ids = table.pairs([0, 1]).map(|[id, _]| id.to_owned()).collect_vec();
+    views.iter().position(|draft| matched(&ids, &draft.view) > 1 && !draft.settings.iter().any(|line| line.starts_with("names")))
 }

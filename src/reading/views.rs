@@ -153,12 +153,7 @@ pub fn read_names(folder: &Path, spec: &ViewSpec, view: &mut View) -> Result<Opt
         let table = Table::read(source, input)?;
         let mut columns = spec.name_column.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
         if columns.is_empty() {
-            columns.push(
-                ["name", "compound_name", "symbol", "taxon"]
-                    .iter()
-                    .find_map(|name| table.column(name).ok().filter(|&j| j > 0))
-                    .unwrap_or(1),
-            );
+            columns.push(name_column(&table).unwrap_or(1));
         }
         let mut names = BTreeMap::new();
         for column in columns.into_iter().rev() {
@@ -178,6 +173,10 @@ pub fn read_names(folder: &Path, spec: &ViewSpec, view: &mut View) -> Result<Opt
         Ok(())
     });
     Ok(Some(reading?.input))
+}
+
+pub fn name_column(table: &Table) -> Option<usize> {
+    ["name", "compound_name", "symbol", "taxon"].iter().find_map(|name| table.column(name).ok().filter(|&j| j > 0))
 }
 
 /// A lineage becomes its lowest named rank, or genus and species.

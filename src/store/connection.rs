@@ -169,11 +169,6 @@ impl Database {
         self.wait(transaction.inner.take().expect("open until now").commit())?;
         Ok(outcome)
     }
-
-    /// Finds out now, rather than after a training, whether this user may write.
-    pub fn check_writable(&self) -> Result<()> {
-        self.exclusively(|_| Ok(()))
-    }
 }
 
 impl Transaction<'_> {

@@ -3,6 +3,7 @@
 //! This is the local false discovery rate: null pairs expected at |z| over pairs seen there, made
 //! monotone (Grenander's estimator, whose running mean is the Benjamini-Hochberg q-value).
 
+use super::CEILING;
 use crate::numeric::Matrix;
 use crate::numeric::stats::two_sided_tail;
 use itertools::Itertools;
@@ -91,6 +92,7 @@ impl Counts {
 pub struct Direct {
     /// By bin of |z|.
     null_probabilities: Vec<f64>,
+    first_sure_bin: usize,
     pub real: Histogram,
     /// Summed over the shuffles.
     pub shuffled: Histogram,
@@ -98,16 +100,26 @@ pub struct Direct {
 
 impl Direct {
     pub(super) fn fit(counts: &Counts, shuffles: &[&Histogram], blocks: usize) -> Self {
-        let seen = counts.unexplained.0.iter().map(|&weight| weight as f64 / f64::from(WEIGHT_UNIT)).collect_vec();
-        let pairs = seen.iter().sum::<f64>().max(1.0);
-        let excess = excess_over_normal(shuffles, pairs);
-        let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
-        let mut null_probabilities = monotone_ratio(&expected, &seen);
-        // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
-        let least = null_probabilities[BINS - 1] * blocks as f64;
-        null_probabilities.iter_mut().for_each(|p| *p = p.max(least).min(1.0));
-        let shuffled = shuffles.iter().fold(Histogram::default(), |sum, shuffle| sum.add(shuffle));
-        Self { null_probabilities, real: counts.all.clone(), shuffled }
+        let rates = |seen: &Histogram, unit: f32| {
+            let seen = seen.0.iter().map(|&weight| weight as f64 / f64::from(unit)).collect_vec();
+            let pairs = seen.iter().sum::<f64>().max(1.0);
+            let excess = excess_over_normal(shuffles, pairs);
+            let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
+            let rates = monotone_ratio(&expected, &seen);
+            // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
+            rates.iter().map(|rate| rate.max(rates[BINS - 1] * blocks as f64).min(1.0)).collect_vec()
+        };
+        Self {
+            null_probabilities: rates(&counts.unexplained, WEIGHT_UNIT),
+            first_sure_bin: rates(&counts.all, 1.0).partition_point(|&rate| rate > 1.0 - CEILING),
+            real: counts.all.clone(),
+            shuffled: shuffles.iter().fold(Histogram::default(), |sum, shuffle| sum.add(shuffle)),
+        }
+    }
+
+    /// Whether the statistic alone, with no help from modules, takes a pair past the ceiling.
+    pub fn is_sure(&self, z: f32) -> bool {
+        !z.is_nan() && bin(z) >= self.first_sure_bin
     }
 
     /// Falls strictly with |z|, so that no two strengths tie.

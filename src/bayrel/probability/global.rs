@@ -3,7 +3,7 @@
 
 use super::Evidence;
 use crate::numeric::components::principal_axes;
-use crate::numeric::{Matrix, dot, random};
+use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -21,12 +21,13 @@ pub struct GlobalFactors {
 }
 
 impl GlobalFactors {
-    pub(super) fn fit(evidence: &Evidence, seed: u64) -> Self {
-        let chosen = evidence.sample(1 << 20, seed);
+    /// A property of the data, so the run's seed has no part in it.
+    pub(super) fn fit(evidence: &Evidence) -> Self {
+        let chosen = evidence.sample(1 << 20, 0);
         let sampled = [0, 1].map(|side| evidence.ranks[side].select_rows(&chosen[side]));
         let balanced = sampled.each_ref().map(|side| side.map(|x| x * (100.0 / side.height() as f32).sqrt()));
         let stacked = Matrix::from_rows(evidence.design.samples.len(), balanced.iter().flat_map(Matrix::rows));
-        let axes = principal_axes(&stacked, TRIED, &mut random::stream(seed, "global factors", 0));
+        let axes = principal_axes(&stacked, TRIED, &mut random::stream(0, "global factors", 0));
         let loadings = evidence.ranks.each_ref().map(|ranks| ranks.dots(&axes));
         // A handful of features always fits a factor that was made from them.
         let is_global = |k: &usize| {
@@ -40,7 +41,7 @@ impl GlobalFactors {
 
         let correlations = sampled[0].dots(&sampled[1]);
         let explained = loadings[0].select_rows(&chosen[0]).dots(&loadings[1].select_rows(&chosen[1]));
-        let mean_square = |values: &mut dyn Iterator<Item = f32>| crate::numeric::stats::mean(values.map(|x| x * x));
+        let mean_square = |values: &mut dyn Iterator<Item = f32>| stats::mean(values.map(|x| x * x));
         let all = mean_square(&mut correlations.data().iter().copied());
         let left = mean_square(&mut correlations.data().iter().zip(explained.data()).map(|(r, part)| r - part));
         let chance = evidence.scale.freedom.recip();

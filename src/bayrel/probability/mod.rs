@@ -25,12 +25,12 @@ pub use neighbourhoods::{Neighbourhoods, neighbourhoods, unit_embeddings};
 pub use profiles::normal_scores;
 
 use super::{Ablation, Settings};
-use crate::numeric::Matrix;
 use module_links::ModuleLinks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// No check could tell higher probabilities apart, so the range above orders pairs by strength.
+/// Only a pair's own statistic can take it there.
 const CEILING: f64 = 0.999;
 
 /// What was fitted for one pair of views.
@@ -66,7 +66,7 @@ impl Block {
     ) -> Self {
         let modules = match settings.ablation {
             Ablation::Modules => ModuleLinks::none(evidence),
-            _ => ModuleLinks::fit(evidence, evidence.views.map(|v| &neighbourhoods[v]), blocks),
+            _ => ModuleLinks::fit(evidence, evidence.views.map(|v| &neighbourhoods[v]), blocks, settings.seed),
         };
         let count_tile = |rows: Vec<usize>| {
             let statistics = evidence.statistics(&rows);
@@ -74,7 +74,7 @@ impl Block {
         };
         let counts =
             evidence.tiles().into_par_iter().map(count_tile).reduce(direct::Counts::default, direct::Counts::merge);
-        let (direct, global) = (Direct::fit(&counts, shuffles, blocks), GlobalFactors::fit(evidence, settings.seed));
+        let (direct, global) = (Direct::fit(&counts, shuffles, blocks), GlobalFactors::fit(evidence));
         Self { views: evidence.views, samples: evidence.design.samples.len(), modules, direct, global }
     }
 
@@ -83,28 +83,20 @@ impl Block {
         let statistics = evidence.statistics(rows);
         let through_modules = self.modules.probabilities(evidence, rows, &statistics);
         let (correlations, counts) = evidence.correlations(rows);
-        let specific: Matrix = self.global.remove_from(&correlations, rows);
-        let cells = itertools::izip!(
-            statistics.data(),
-            through_modules.data(),
-            correlations.data(),
-            specific.data(),
-            counts.data()
-        );
-        let score = |(&z, &module_probability, &correlation, &specific_correlation, &samples): (
-            &f32,
-            &f32,
-            &f32,
-            &f32,
-            &f32,
-        )| {
-            let mut probability = 1.0 - f64::from(1.0 - module_probability) * self.direct.null_probability(z);
-            if probability > CEILING {
+        let specific = self.global.remove_from(&correlations, rows);
+        let score = |cell: usize| {
+            let [z, module_probability, correlation, specific_correlation, samples] =
+                [&statistics, &through_modules, &correlations, &specific, &counts].map(|tile| tile.data()[cell]);
+            let probability = if self.direct.is_sure(z) {
                 let beyond_global = (specific_correlation * correlation.signum()).clamp(0.0, correlation.abs());
-                probability = CEILING + (1.0 - CEILING) * f64::from(0.99 * beyond_global + 0.009 * correlation.abs());
-            }
+                CEILING + (1.0 - CEILING) * f64::from(0.99 * beyond_global + 0.009 * correlation.abs())
+            } else {
+                // Sure members of surely linked modules are still ordered by their own statistic.
+                let unexplained = 1.0 - CEILING * f64::from(module_probability);
+                CEILING * (1.0 - unexplained * self.direct.null_probability(z))
+            };
             Scores { probability, module_probability, correlation, specific_correlation, samples: samples as u32 }
         };
-        cells.map(score).collect()
+        (0..statistics.data().len()).map(score).collect()
     }
 }

@@ -3,10 +3,12 @@
 use super::modules::Modules;
 use super::profiles::Profiles;
 use super::{Evidence, Neighbourhoods};
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Matrix, random, stats};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+/// The modules are fitted from this many starts, and the probabilities averaged.
+const STARTS: usize = 3;
 /// Sizes of |z| that a linked pair of signals may have; weaker links cannot be told from none.
 const EFFECTS: usize = 20;
 const WEAKEST_EFFECT: f64 = 2.5;
@@ -26,36 +28,45 @@ pub struct ModuleLinks {
     /// The same, with each term times the correlation that it implies.
     predicting: [Matrix; 2],
     stray: f32,
-    /// Modules found in each view.
-    pub found: [usize; 2],
-    pub linked_pairs: usize,
 }
 
 impl ModuleLinks {
     pub(super) fn none(evidence: &Evidence) -> Self {
         let empty = evidence.features().map(|features| Matrix::zeros(features, 0));
-        Self { linking: empty.clone(), predicting: empty, stray: LEAST_STRAY, found: [0, 0], linked_pairs: 0 }
+        Self { linking: empty.clone(), predicting: empty, stray: LEAST_STRAY }
     }
 
-    pub(super) fn fit(evidence: &Evidence, neighbourhoods: [&Neighbourhoods; 2], blocks: usize) -> Self {
-        let fit =
-            |side: usize| Modules::fit(&evidence.profiles[side].scores, neighbourhoods[side], evidence.scale.freedom);
-        let (first, second) = rayon::join(|| fit(0), || fit(1));
+    pub(super) fn fit(evidence: &Evidence, neighbourhoods: [&Neighbourhoods; 2], blocks: usize, seed: u64) -> Self {
+        let starts = (0..STARTS).map(|start| {
+            let fit = |side: usize| {
+                let rng = &mut random::stream(seed, "modules", 2 * start + side);
+                Modules::fit(&evidence.profiles[side].scores, neighbourhoods[side], evidence.scale.freedom, rng)
+            };
+            let (first, second) = rayon::join(|| fit(0), || fit(1));
+            Self::between(&first, &second, evidence, blocks)
+        });
+        let starts = starts.collect_vec();
+        let joined = |factors: fn(&Self) -> &[Matrix; 2]| {
+            [0, 1].map(|side| Matrix::side_by_side(&starts.iter().map(|start| &factors(start)[side]).collect_vec()))
+        };
+        let mut links = Self { linking: joined(|start| &start.linking), predicting: joined(|start| &start.predicting), stray: LEAST_STRAY };
+        links.stray = links.measure_stray(evidence);
+        links
+    }
+
+    /// One start's share of the mean.
+    fn between(first: &Modules, second: &Modules, evidence: &Evidence, blocks: usize) -> Self {
         let [first_signals, second_signals] =
-            [(&first, 0), (&second, 1)].map(|(modules, side)| signals(modules, &evidence.profiles[side]));
+            [(first, 0), (second, 1)].map(|(modules, side)| signals(modules, &evidence.profiles[side]));
         let linked = link_probabilities(&first_signals.statistics(&second_signals, evidence.scale), blocks);
         let used = (0..linked.width()).filter(|&l| linked.column(l).any(|p| p > 10.0 * NEGLIGIBLE)).collect_vec();
-        let correlations = first.signals.dots(&second.signals);
+        let (linked, correlations) = (linked.map(|p| p / STARTS as f32), first.signals.dots(&second.signals));
         let implied = Matrix::from_fn(linked.height(), linked.width(), |k, l| linked[(k, l)] * correlations[(k, l)]);
-        let mut links = Self {
+        Self {
             linking: [first.membership.times(&linked.select_columns(&used)), second.membership.select_columns(&used)],
             predicting: [first.loadings.times(&implied.select_columns(&used)), second.loadings.select_columns(&used)],
             stray: LEAST_STRAY,
-            found: [linked.height(), linked.width()],
-            linked_pairs: linked.data().iter().filter(|&&p| p > 0.9).count(),
-        };
-        links.stray = links.measure_stray(evidence);
-        links
+        }
     }
 
     /// The chance of a link through modules, and that times the predicted correlation.

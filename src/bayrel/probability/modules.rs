@@ -8,13 +8,14 @@
 
 use super::Neighbourhoods;
 use super::neighbourhoods::NEIGHBOURS;
+use crate::numeric::random::{self, Rng};
 use crate::numeric::sparse::add_weighted_rows;
 use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-const MOST_MODULES: usize = 192;
-const MOST_SEEDS: usize = 4096;
+const MOST_MODULES: usize = 160;
+const MOST_SEEDS: usize = 2048;
 const ROUNDS: usize = 20;
 /// A seed this correlated with an earlier one is the same signal; so are two refined signals above `SAME`.
 const COVERED: f32 = 0.6;
@@ -23,7 +24,7 @@ const SAME: f32 = 0.8;
 const LOADING: Spread = Spread { mean: 0.55, variance: 0.04 };
 const LOADING_WEIGHT: f32 = 5.0;
 /// Fitted signals flatter their weakest members, so the odds of membership are divided by this.
-const CAUTION: f32 = 3.0;
+const CAUTION: f32 = 2.5;
 const PIECE: usize = 256;
 
 pub struct Modules {
@@ -62,8 +63,8 @@ struct Totals {
 }
 
 impl Modules {
-    pub fn fit(scores: &Matrix, neighbourhoods: &Neighbourhoods, freedom: f32) -> Self {
-        let mut mixture = Mixture::seeded(seeds(scores, &neighbourhoods.own));
+    pub fn fit(scores: &Matrix, neighbourhoods: &Neighbourhoods, freedom: f32, rng: &mut Rng) -> Self {
+        let mut mixture = Mixture::seeded(seeds(scores, &neighbourhoods.own, rng));
         for round in 0..ROUNDS {
             if round > 0 {
                 mixture.merge(scores);
@@ -83,7 +84,12 @@ impl Modules {
 }
 
 /// Starting weights: the first components of the most coherent neighbourhoods that differ.
-fn seeds(scores: &Matrix, neighbours: &[Vec<usize>]) -> Matrix {
+fn seeds(scores: &Matrix, neighbours: &[Vec<usize>], rng: &mut Rng) -> Matrix {
+    struct Seed {
+        coherence: f32,
+        weights: Vec<(usize, f32)>,
+        signal: Vec<f32>,
+    }
     let component = |i: usize| {
         let members = [&[i], &neighbours[i][..]].concat();
         let gram =
@@ -97,22 +103,22 @@ fn seeds(scores: &Matrix, neighbours: &[Vec<usize>]) -> Matrix {
         let (weights, mut signal) = (members.into_iter().zip(axis).collect_vec(), vec![0.0; scores.width()]);
         add_weighted_rows(&weights, scores, &mut signal);
         stats::normalise(&mut signal);
-        (coherence, weights, signal)
+        Seed { coherence, weights, signal }
     };
-    let mut candidates: Vec<_> =
-        (0..scores.height()).into_par_iter().step_by(scores.height().div_ceil(MOST_SEEDS)).map(component).collect();
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut kept: Vec<(f32, Vec<(usize, f32)>, Vec<f32>)> = Vec::new();
-    for candidate in candidates.into_iter().filter(|candidate| candidate.0 > 0.0) {
-        if kept.len() < MOST_MODULES.min(scores.height() / 4)
-            && kept.iter().all(|other| dot(&other.2, &candidate.2).abs() < COVERED)
+    let centres = random::subset(scores.height(), MOST_SEEDS.min(scores.height().div_ceil(2)), rng);
+    let mut candidates: Vec<Seed> = centres.into_par_iter().map(component).collect();
+    candidates.sort_by(|a, b| b.coherence.total_cmp(&a.coherence));
+    let mut kept: Vec<Seed> = Vec::new();
+    for candidate in candidates.into_iter().filter(|candidate| candidate.coherence > 0.0) {
+        if kept.len() < MOST_MODULES.min(scores.height() / 3)
+            && kept.iter().all(|other| dot(&other.signal, &candidate.signal).abs() < COVERED)
         {
             kept.push(candidate);
         }
     }
     let mut weights = Matrix::zeros(scores.height(), kept.len());
-    for (k, (_, members, _)) in kept.iter().enumerate() {
-        members.iter().for_each(|&(i, weight)| weights[(i, k)] = weight);
+    for (k, seed) in kept.iter().enumerate() {
+        seed.weights.iter().for_each(|&(i, weight)| weights[(i, k)] = weight);
     }
     weights
 }
