@@ -27,6 +27,7 @@
 mod attributes;
 mod communities;
 pub mod comparison;
+mod description;
 mod elbo;
 mod encoder;
 pub mod evaluation;

@@ -96,7 +96,12 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
     console::print_sections(
         &[
             Section::new("files", "Files", &["file", "role", "read", "notes", "sha256"], files),
-            Section::new("study", "The study, with a hash of all that was read", &["name", "hash"], [row![&study.name, study.fingerprint()]]),
+            Section::new(
+                "study",
+                "The study, with a hash of all that was read",
+                &["name", "hash"],
+                [row![&study.name, study.fingerprint()]],
+            ),
             Section::new("samples", "Samples by the views that they have", &columns, patterns),
             Section::new(
                 "training",

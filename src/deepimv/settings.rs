@@ -86,15 +86,15 @@ impl Default for Settings {
             encoder_layers: vec![64],
             predictor_layers: vec![32],
             latent: 16,
-            dropout: 0.3,
-            input_noise: 0.6,
+            dropout: 0.15,
+            input_noise: 0.8,
             members: 4,
             batch: 128,
             rate: 0.01,
             weight_decay: 0.1,
             steps_per_check: 10,
-            patience: 8,
-            most_steps: 500,
+            patience: 12,
+            most_steps: 700,
         }
     }
 }
@@ -109,6 +109,7 @@ impl Settings {
             encoder_layers: vec![100, 100],
             predictor_layers: vec![100],
             latent: 50,
+            dropout: 0.3,
             input_noise: 0.0,
             members: 1,
             batch: 32,

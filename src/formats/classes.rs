@@ -28,7 +28,8 @@ pub fn read_gmt(grid: &Grid) -> RawPrior {
 
 /// Whether the file's name or header says that it puts features in classes.
 pub fn lists_classes(source: Source, input: &mut Input) -> Result<bool> {
-    Ok(source.has_extension("gmt") || Table::read(source, input).map(|table| is_taxonomy(&table) || table.find(&CLASS).is_some())?)
+    Ok(source.has_extension("gmt")
+        || Table::read(source, input).map(|table| is_taxonomy(&table) || table.find(&CLASS).is_some())?)
 }
 
 pub fn is_taxonomy(table: &Table) -> bool {

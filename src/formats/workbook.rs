@@ -12,7 +12,11 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
     // One stray cell far from the table would make the library allocate everything in between.
     if let calamine::Sheets::Xlsx(xlsx) = &mut workbook {
         for name in names.iter().filter(|name| sheet.is_none_or(|wanted| wanted == *name)) {
-            let Ok(calamine::Dimensions { start, end }) = xlsx.worksheet_cells_reader(name).map(|cells| cells.dimensions()) else { continue };
+            let Ok(calamine::Dimensions { start, end }) =
+                xlsx.worksheet_cells_reader(name).map(|cells| cells.dimensions())
+            else {
+                continue;
+            };
             let cells = u64::from(end.0.saturating_sub(start.0) + 1) * u64::from(end.1.saturating_sub(start.1) + 1);
             limits::ensure_memory(&format!("the sheet `{name}`"), cells * size_of::<Data>() as u64)?;
         }

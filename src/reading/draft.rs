@@ -204,5 +204,7 @@ fn lists_classes(file: &str) -> bool {
 fn named_view(file: &str, views: &[DraftView]) -> Option<usize> {
     let table = parsed(file, formats::Table::read).ok().filter(|table| name_column(table).is_some())?;
     let ids = table.pairs([0, 1]).map(|[id, _]| id.to_owned()).collect_vec();
-    views.iter().position(|draft| matched(&ids, &draft.view) > 1 && !draft.settings.iter().any(|line| line.starts_with("names")))
+    views.iter().position(|draft| {
+        matched(&ids, &draft.view) > 1 && !draft.settings.iter().any(|line| line.starts_with("names"))
+    })
 }

@@ -8,6 +8,8 @@ use std::borrow::Cow;
 
 /// Added to counts before their logarithm is taken.
 const PSEUDOCOUNT: f32 = 0.5;
+/// Whole numbers whose log totals vary less than this are rarefied, or are no counts at all.
+const LEAST_DEPTH_SPREAD: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,7 +27,12 @@ impl Transform {
     pub fn suited_to(values: &Matrix) -> Self {
         let present = || values.data().iter().filter(|x| !x.is_nan());
         let counts = present().all(|x| *x >= 0.0 && x.fract() == 0.0) && present().any(|x| *x > 20.0);
-        if counts && values.height() >= 8 { Self::Clr } else { Self::None }
+        let totals = || (0..values.width()).map(|j| values.column(j).filter(|x| !x.is_nan()).sum::<f32>().ln_1p());
+        if counts && values.height() >= 8 && stats::deviation(totals()) > LEAST_DEPTH_SPREAD {
+            Self::Clr
+        } else {
+            Self::None
+        }
     }
 
     pub fn apply(self, values: &Matrix) -> Cow<'_, Matrix> {

@@ -49,7 +49,11 @@ impl ModuleLinks {
         let joined = |factors: fn(&Self) -> &[Matrix; 2]| {
             [0, 1].map(|side| Matrix::side_by_side(&starts.iter().map(|start| &factors(start)[side]).collect_vec()))
         };
-        let mut links = Self { linking: joined(|start| &start.linking), predicting: joined(|start| &start.predicting), stray: LEAST_STRAY };
+        let mut links = Self {
+            linking: joined(|start| &start.linking),
+            predicting: joined(|start| &start.predicting),
+            stray: LEAST_STRAY,
+        };
         links.stray = links.measure_stray(evidence);
         links
     }
