@@ -24,8 +24,10 @@ pub fn read_samples(source: Source, input: &mut Input) -> Result<RawSamples> {
     }
     // cBioPortal puts the patient before the sample, and pandas a row number.
     let numbered = header[0].is_empty() && table.body.iter().map(|&line| grid.cell(line, 0)).take(2).eq(["0", "1"]);
-    let sample_column = table.find(&["sampleid"]).filter(|_| table.find(&["patientid"]) == Some(0));
-    let key = sample_column.unwrap_or(usize::from(numbered && header.len() > 1));
+    let first_is_no_id = table.find(&["patientid"]) == Some(0) || !table.pairs([0, 0]).all_unique();
+    let named =
+        table.find(&["sampleid", "sample", "id"]).filter(|_| first_is_no_id && header.len() == table.header.len());
+    let key = named.unwrap_or(usize::from(numbered && header.len() > 1));
 
     let (mut rows, mut nameless, mut repeated) = (IndexMap::<&str, (usize, Vec<&str>)>::new(), Vec::new(), Vec::new());
     for &line in &table.body {

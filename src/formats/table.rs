@@ -1,7 +1,7 @@
 //! A grid with its header found: titles, comments and footnotes are set aside and counted.
 
-use super::Source;
 use super::grid::{Grid, Line};
+use super::{Decimal, Source};
 use crate::study::{Input, suggestion};
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -18,6 +18,11 @@ pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// What a spreadsheet's last row or column is called when it sums up the others.
+pub(super) fn is_total(name: &str) -> bool {
+    ["total", "totals", "grandtotal", "sum", "mean", "average"].contains(&plain(name).as_str())
+}
+
 impl Table {
     pub fn read(source: Source, input: &mut Input) -> Result<Self> {
         Self::new(source.into_grid()?, 0, input)
@@ -27,7 +32,7 @@ impl Table {
     pub(super) fn new(mut grid: Grid, skip: usize, input: &mut Input) -> Result<Self> {
         grid.drop_margin();
         let lines = grid.lines().get(skip..).unwrap_or_default();
-        let is_comment = |line: &Line| grid.text(*line).starts_with(['#', '!']);
+        let is_comment = |line: &Line| grid.text(*line).starts_with(['#', '!']) || grid.text(*line).starts_with("```");
         let spans: Vec<usize> =
             lines.iter().filter(|line| !is_comment(line)).take(50).map(|&line| grid.span(line)).sorted().collect();
         let width = *spans.get(spans.len() * 2 / 3).context("the file holds only comments")?;
@@ -35,8 +40,14 @@ impl Table {
             let (span, filled) = (grid.span(*line), grid.cells(*line).filter(|cell| !cell.is_empty()).count());
             (span == 1 && width > 1) || (filled == 1 && width > 2) || (2 * span <= width && span + 1 < width)
         };
-        let first =
+        let mut first =
             lines.iter().position(|line| !is_comment(line) && !is_title(line)).context("no header line was found")?;
+        // Merged cells above the header leave gaps in a row that a full row of words follows.
+        let has_gaps = grid.cells(lines[first]).take(width).skip(1).any(str::is_empty);
+        let is_words = |line: &Line| {
+            grid.span(*line) == width && grid.cells(*line).take(width).all(|cell| Decimal::Point.parse(cell).is_none())
+        };
+        first += usize::from(has_gaps && lines.get(first + 1).is_some_and(is_words));
         // One full line among the comments is a header, as in `#OTU ID`; several are cBioPortal's remarks.
         let is_marked_header = |line: &&Line| {
             let text = grid.text(**line);
@@ -54,7 +65,9 @@ impl Table {
             !repeats_header
                 && !(is_comment(line) && (grid.span(*line) < width.max(2) || grid.text(*line).starts_with("#q2:")))
         };
-        let (body, remarks): (Vec<Line>, Vec<Line>) = lines[first..].iter().copied().partition(is_data);
+        let (mut body, remarks): (Vec<Line>, Vec<Line>) = lines[first..].iter().copied().partition(is_data);
+        let totals = body.pop_if(|line| is_total(grid.cell(*line, 0)));
+        input.count("rows of totals skipped", totals.map(|line| format!("line {}", line.number)));
         let skipped = lines[..first].iter().chain(&remarks).filter(|line| line.number != header_line.number);
         input.count(
             "titles, comments and repeated headers skipped",

@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Line};
 use super::numbers::{is_missing, is_number};
-use super::table::plain;
+use super::table::{is_total, plain};
 use super::{Decimal, Labelled, Table};
 use crate::numeric::Matrix;
 use crate::study::{Input, examples, limits};
@@ -73,15 +73,21 @@ pub fn read(mut table: Table, decimal: Option<Decimal>, input: &mut Input) -> Re
         header.insert(0, String::new());
     }
     let is_row_number = header[0].is_empty() && column(0).all(|cell| cell.parse::<u32>().is_ok()) && is_text(1);
-    let id = usize::from(is_row_number);
-    let describes = |j: &usize| is_text(*j) || ANNOTATIONS.contains(&plain(&header[*j]).as_str());
-    let start = (id + 1..header.len()).find(|j| !describes(j)).context(
+    let has_fractions = column(0).all(is_number) && column(0).any(|cell| cell.contains(['.', ',']));
+    let ids_are_last = has_fractions && is_text(header.len() - 1);
+    let (id, first) =
+        if ids_are_last { (header.len() - 1, 0) } else { (usize::from(is_row_number), 1 + usize::from(is_row_number)) };
+    let describes =
+        |j: &usize| is_text(*j) || ANNOTATIONS.contains(&plain(&header[*j]).as_str()) || is_total(&header[*j]);
+    let start = (first..header.len()).find(|j| !describes(j)).context(
         "no column holds numbers. A matrix has a header of sample ids, then one feature a row, with tabs or commas between cells",
     )?;
     let end = (start..header.len()).rfind(|j| !describes(j)).unwrap_or(start) + 1;
+    // QIIME's sample ids can look like decimals, but then the corner says what the rows are.
+    let has_corner = header[0].is_empty() || plain(&header[0]).ends_with("id");
     ensure!(
-        !header[start..end].iter().all(|cell| cell.contains(['.', ',']) && is_number(cell)),
-        "the first line holds numbers ({}) where sample ids should be. Add a header line",
+        has_corner || !header[start..end].iter().all(|cell| cell.contains(['.', ',']) && is_number(cell)),
+        "the first line holds numbers ({}) where sample ids should be. Add a header line that starts with `id`",
         examples(&header[start..end])
     );
     table.header = header;

@@ -73,7 +73,7 @@ fn compressed(text: &str, format: niffler::Format) -> Vec<u8> {
 
 type Saving = (&'static str, fn(&str) -> Vec<u8>);
 
-const SAVINGS: [Saving; 18] = [
+const SAVINGS: [Saving; 21] = [
     ("commas", |text| text.replace('\t', ",").into()),
     ("semicolons and decimal commas", |text| text.replace('\t', ";").replace('.', ",").into()),
     ("quoted", |text| each_line(text, |line| format!("\"{}\"", line.replace('\t', "\",\"")))),
@@ -93,6 +93,19 @@ const SAVINGS: [Saving; 18] = [
     }),
     ("reversed rows", |text| {
         text.lines().take(1).chain(text.lines().skip(1).collect_vec().into_iter().rev()).join("\n").into()
+    }),
+    ("a row of totals", |text| {
+        format!("{text}Total{}\n", "\t9".repeat(text.lines().next().unwrap().matches('\t').count())).into()
+    }),
+    ("a group title", |text| {
+        format!(
+            "Labels\t{}\n{text}",
+            if text.lines().next().unwrap().matches('\t').count() > 1 { "\tValues" } else { "" }
+        )
+        .into()
+    }),
+    ("ids last", |text| {
+        each_line(text, |line| line.split_once('\t').map(|(id, rest)| format!("{rest}\t{id}")).unwrap())
     }),
     ("gzip", |text| compressed(text, niffler::Format::Gzip)),
     ("xz", |text| compressed(text, niffler::Format::Lzma)),
