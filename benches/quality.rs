@@ -202,7 +202,12 @@ fn fusion() {
     for (fusion, alpha) in
         [deepimv::Fusion::Mixture, deepimv::Fusion::Product].into_iter().cartesian_product([0.0, 1.0])
     {
-        let found = over_splits(&study, "mortality_1y", &deepimv::Settings { fusion, alpha, ..Default::default() }, 10);
+        let found = over_splits(
+            &study,
+            "mortality_1y",
+            &deepimv::Settings { fusion, alpha, linear_blend: false, ..Default::default() },
+            10,
+        );
         let by_views =
             (0..4).map(|v| format!("{:.3}", mean(found.iter().filter_map(|one| one.by_view_count[v].with_at_most))));
         println!("| {fusion:?}, alpha {alpha} | {} |", by_views.format(" | "));

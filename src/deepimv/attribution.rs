@@ -1,6 +1,6 @@
 //! Integrated gradients (Sundararajan, Taly and Yan 2017) from the training mean to each sample.
 
-use super::fold::Predictor;
+use super::predictor::{Predictor, presence};
 use super::table::ViewTable;
 use super::{Settings, Target};
 use crate::numeric::Matrix;
@@ -27,7 +27,7 @@ pub fn attribute(
     target: &Target,
     settings: &Settings,
 ) -> Vec<Vec<Attribution>> {
-    let present = super::fold::presence(tables, samples).tensor(Device::Cpu);
+    let present = presence(tables, samples).tensor(Device::Cpu);
     let values = predictor
         .front_ends
         .iter()

@@ -1,7 +1,8 @@
 //! Ridge-penalised linear models to set DeepIMV beside: the paper's two baselines, and the pattern
 //! of missing views alone. They get DeepIMV's inputs, and their penalty is chosen on validation.
+//! The per-view models also steady the ensemble.
 
-use super::loss::Origin;
+use super::loss::{Batch, Origin};
 use super::target::Kind;
 use super::training::{Examples, Inputs};
 use crate::numeric::components::leading_eigen;
@@ -15,35 +16,41 @@ pub const NAMES: [&str; 3] = ["linear, views concatenated", "linear, per view, a
 const PENALTIES: [f32; 6] = [0.003, 0.015, 0.07, 0.3, 1.5, 7.0];
 const ITERATIONS: usize = 20;
 
-/// The predictions of each of [`NAMES`] for `test`: probabilities, numbers or risks.
-pub fn predict(train: &Examples, validation: &Examples, test: &Inputs) -> Vec<Matrix> {
-    let views = test.views.len();
-    let one = |model: usize| {
-        let design = |inputs: &Inputs| match model.checked_sub(views) {
-            None => inputs.views[model].clone(),
-            Some(0) => Matrix::side_by_side(&inputs.views.iter().collect_vec()),
-            // Scaled up, so that the penalties suit its few columns.
-            Some(_) => inputs.present.transposed().map(|x| 5.0 * x),
-        };
-        let rows = |examples: &Examples| {
-            examples
-                .all()
-                .into_iter()
-                .filter(|&s| model >= views || examples.inputs.present[(model, s)] > 0.0)
-                .collect_vec()
-        };
-        let outputs = ridge(
-            [train, validation].map(|examples| (examples, rows(examples), design(&examples.inputs))),
-            &design(test),
-        );
-        natural(&outputs, train.origin, &train.target.kind)
+/// One model for each view. Its rows are the weights of the inputs, then the intercept.
+pub fn per_view(train: &Examples, validation: &Examples) -> Vec<Matrix> {
+    let one = |v: usize| {
+        ridge([train, validation].map(|examples| {
+            let rows = examples.all().into_iter().filter(|&s| examples.inputs.present[(v, s)] > 0.0).collect_vec();
+            let design = examples.inputs.views[v].select_rows(&rows);
+            (examples, rows, design)
+        }))
     };
-    let mut models: Vec<Matrix> = (0..views + 2).into_par_iter().with_max_len(1).map(one).collect();
-    let averaged = Matrix::from_fn(test.samples(), models[0].width(), |s, k| {
-        stats::mean((0..views).filter(|&v| test.present[(v, s)] > 0.0).map(|v| models[v][(s, k)]))
+    (0..train.inputs.views.len()).into_par_iter().with_max_len(1).map(one).collect()
+}
+
+/// The outputs of a model, or of a batch of them.
+pub fn apply(weights: &Tensor, inputs: &Tensor) -> Tensor {
+    inputs.matmul(&weights.slice(-2, 0, -1, 1)) + weights.narrow(-2, -1, 1)
+}
+
+/// The predictions of each of [`NAMES`] for `test`: probabilities, numbers or risks.
+pub fn predict(per_view: &[Matrix], train: &Examples, validation: &Examples, test: &Inputs) -> Vec<Matrix> {
+    let predict = |weights: &Matrix, design: &Matrix| {
+        natural(&apply(&weights.tensor(Device::Cpu), &design.tensor(Device::Cpu)), train.origin, &train.target.kind)
+    };
+    let fitted = |design: fn(&Inputs) -> Matrix| {
+        predict(
+            &ridge([train, validation].map(|examples| (examples, examples.all(), design(&examples.inputs)))),
+            &design(test),
+        )
+    };
+    let alone = per_view.iter().zip(&test.views).map(|(weights, design)| predict(weights, design)).collect_vec();
+    let averaged = Matrix::from_fn(test.samples(), alone[0].width(), |s, k| {
+        stats::mean((0..alone.len()).filter(|&v| test.present[(v, s)] > 0.0).map(|v| alone[v][(s, k)]))
     });
-    models.insert(views + 1, averaged);
-    models.split_off(views)
+    let concatenated = fitted(|inputs| Matrix::side_by_side(&inputs.views.iter().collect_vec()));
+    // The pattern is scaled up, so that the penalties suit its few columns.
+    vec![concatenated, averaged, fitted(|inputs| inputs.present.transposed().map(|x| 5.0 * x))]
 }
 
 /// Outputs as probabilities, as numbers in the target's units, or as log hazard ratios.
@@ -52,60 +59,46 @@ pub fn natural(outputs: &Tensor, origin: &Origin, kind: &Kind) -> Matrix {
     Matrix::from_tensor(&if matches!(kind, Kind::Classes(_)) { values.softmax(-1, None) } else { values })
 }
 
-/// Nesterov's method for all penalties at once, with steps from a bound on the Hessian.
-fn ridge([train, validation]: [(&Examples, Vec<usize>, Matrix); 2], test: &Matrix) -> Tensor {
-    let (outputs, options) = (train.0.target.outputs() as i64, (tch::Kind::Float, Device::Cpu));
-    if train.1.is_empty() {
-        return Tensor::zeros([test.height() as i64, outputs], options);
+/// Nesterov's method for all penalties at once, with steps from a bound on the Hessian. Each side
+/// gives some rows of its examples, and their design.
+fn ridge([train, validation]: [(&Examples, Vec<usize>, Matrix); 2]) -> Matrix {
+    let ((examples, rows, mut design), tried) = (train, PENALTIES.len() as i64);
+    let (outputs, width) = (examples.target.outputs() as i64, design.width());
+    if rows.is_empty() {
+        return Matrix::zeros(width + 1, outputs as usize);
     }
-    let mut design = train.2.select_rows(&train.1);
-    let centres = (0..design.width()).map(|j| stats::mean(design.column(j))).collect_vec();
-    let centre =
-        |design: &mut Matrix| design.update(|_, row| row.iter_mut().zip(&centres).for_each(|(x, mean)| *x -= mean));
-    centre(&mut design);
-    let (mut variances, axes) =
-        leading_eigen(&design.weigh(&design).map(|x| x / design.height() as f32), design.width());
-    let rotated = |design: &Matrix| {
-        Matrix::side_by_side(&[&design.dots(&axes), &Matrix::filled(design.height(), 1, 1.0)]).tensor(Device::Cpu)
-    };
-    let prepared = |mut design: Matrix| {
-        centre(&mut design);
-        rotated(&design)
-    };
+    let centres = (0..width).map(|j| stats::mean(design.column(j))).collect_vec();
+    design.update(|_, row| row.iter_mut().zip(&centres).for_each(|(x, mean)| *x -= mean));
+    let (mut variances, axes) = leading_eigen(&design.weigh(&design).map(|x| x / rows.len() as f32), width);
+    let rotated = design.dots(&axes).tensor(Device::Cpu);
     variances.push(1.0);
     // The intercept, in the last row, is free.
-    let penalties =
-        Matrix::from_fn(
-            variances.len(),
-            PENALTIES.len(),
-            |j, p| if j + 1 == variances.len() { 0.0 } else { PENALTIES[p] },
-        );
-    let penalties = penalties.tensor(Device::Cpu).unsqueeze(2);
+    let penalty = |j: usize, p: usize| if j + 1 == variances.len() { 0.0 } else { PENALTIES[p] };
+    let penalties = Matrix::from_fn(variances.len(), PENALTIES.len(), penalty).tensor(Device::Cpu).unsqueeze(2);
     let curvature = if outputs > 1 { 0.5 } else { 1.0 };
     let steps = (Tensor::from_slice(&variances).view([-1, 1, 1]) * curvature + &penalties).reciprocal();
-    let apply = |design: &Tensor, weights: &Tensor| {
-        design.matmul(&weights.flatten(1, 2)).view([-1, PENALTIES.len() as i64, outputs]).transpose(0, 1)
-    };
-    let loss = |design: &Tensor, weights: &Tensor, labels: &super::loss::Batch| {
-        labels.loss(&apply(design, weights), &design.select(1, -1))
+    let loss = |design: &Tensor, weights: &Tensor, labels: &Batch| {
+        let predicted = apply(&weights.flatten(1, 2), design).view([-1, tried, outputs]).transpose(0, 1);
+        labels.loss(&predicted, &Tensor::ones([design.size()[0]], (design.kind(), Device::Cpu)))
     };
 
-    let (design, labels) = (rotated(&design), train.0.batch(&train.1, Device::Cpu));
-    let mut weights = Tensor::zeros([variances.len() as i64, PENALTIES.len() as i64, outputs], options);
+    let labels = examples.batch(&rows, Device::Cpu);
+    let mut weights = Tensor::zeros([variances.len() as i64, tried, outputs], (rotated.kind(), Device::Cpu));
     let mut previous = weights.copy();
     for iteration in 0..ITERATIONS {
-        let ahead =
-            (&weights + (&weights - &previous) * (iteration as f64 / (iteration as f64 + 3.0))).set_requires_grad(true);
-        loss(&design, &ahead, &labels).sum(None).backward();
+        let momentum = iteration as f64 / (iteration as f64 + 3.0);
+        let ahead = (&weights + (&weights - &previous) * momentum).set_requires_grad(true);
+        loss(&rotated, &ahead, &labels).sum(None).backward();
         let next = ahead.detach() - (ahead.grad() + ahead.detach() * &penalties) * &steps;
         previous = std::mem::replace(&mut weights, next);
     }
-    let best = match &validation.1[..] {
-        [] => PENALTIES.len() as i64 / 2,
-        rows => loss(&prepared(validation.2.select_rows(rows)), &weights, &validation.0.batch(rows, Device::Cpu))
-            .nan_to_num(1e9, 1e9, 1e9)
-            .argmin(0, false)
-            .int64_value(&[]),
-    };
-    prepared(test.clone()).matmul(&weights.select(1, best))
+    let weights = weights.flatten(1, 2);
+    let slopes = axes.tensor(Device::Cpu).tr().matmul(&weights.slice(0, 0, -1, 1));
+    let intercepts = weights.narrow(0, -1, 1) - Tensor::from_slice(&centres).unsqueeze(0).matmul(&slopes);
+    let weights = Tensor::cat(&[slopes, intercepts], 0).view([-1, tried, outputs]);
+    let (examples, rows, design) = validation;
+    let losses =
+        (!rows.is_empty()).then(|| loss(&design.tensor(Device::Cpu), &weights, &examples.batch(&rows, Device::Cpu)));
+    let best = losses.map_or(tried / 2, |losses| losses.nan_to_num(1e9, 1e9, 1e9).argmin(0, false).int64_value(&[]));
+    Matrix::from_tensor(&weights.select(1, best))
 }

@@ -9,7 +9,7 @@
 //!
 //! The defaults depart from the paper's settings, which `preset = "paper"` restores: principal
 //! components and screened features as input ([`front_end`]), small networks with input noise,
-//! averaged weights, an ensemble, and calibration on the validation samples. Everything is fitted
+//! averaged weights, an ensemble blended with linear models ([`predictor`]), and calibration on the validation samples. Everything is fitted
 //! on training samples and chosen on validation samples. Time: O(samples × features) a fold.
 
 mod attribution;
@@ -20,6 +20,7 @@ mod loss;
 pub mod metrics;
 mod network;
 mod partition;
+mod predictor;
 mod results;
 mod settings;
 mod table;
@@ -36,9 +37,9 @@ pub use target::{Kind, Label, Target};
 use crate::study::{Entity, Input, Study, Transform, View, limits};
 use crate::work::{Cost, Workplace};
 use anyhow::Result;
-use fold::Predictor;
 use itertools::Itertools;
 use partition::Partition;
+use predictor::{Estimate, Predictor};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use table::ViewTable;
@@ -167,7 +168,7 @@ impl Model {
     }
 
     /// By the final model: the mean over the folds.
-    fn estimate(&self, tables: &[ViewTable], samples: &[usize]) -> Vec<fold::Estimate> {
+    fn estimate(&self, tables: &[ViewTable], samples: &[usize]) -> Vec<Estimate> {
         let piece = |samples: &[usize]| {
             let by_fold = self
                 .predictors
@@ -175,7 +176,7 @@ impl Model {
                 .map(|predictor| predictor.estimate(tables, samples, &self.target, &self.settings))
                 .collect_vec();
             (0..samples.len())
-                .map(|s| fold::Estimate::mean(&by_fold.iter().map(|fold| &fold[s]).collect_vec(), &self.target))
+                .map(|s| Estimate::mean(&by_fold.iter().map(|fold| &fold[s]).collect_vec(), &self.target))
                 .collect_vec()
         };
         samples.par_chunks(512).flat_map_iter(piece).collect()

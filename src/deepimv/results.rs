@@ -1,9 +1,10 @@
 //! Pools the folds' held-out predictions into what a lab wants to know.
 
 use super::attribution::Attribution;
-use super::fold::{Data, Estimate, Trained};
+use super::fold::{Data, Trained};
 use super::metrics::{self, Metrics, Scored};
 use super::partition::Fold;
+use super::predictor::Estimate;
 use super::{Label, Role, Target, baselines};
 use crate::numeric::components::principal_axes;
 use crate::numeric::{Matrix, random, stats};

@@ -60,8 +60,8 @@ pub(super) fn read(
                 .push(format!("warning: no row matches the study, whose ids are like {a} and {b} (setting: aliases)"));
         }
         let mut links = BTreeMap::<_, [BTreeSet<&str>; 2]>::new();
-        for row in 0..rows {
-            for (&a, &b) in features[0][row].iter().cartesian_product(&features[1][row]) {
+        for (row, (first, second)) in features[0].iter().zip(&features[1]).enumerate() {
+            for (&a, &b) in first.iter().cartesian_product(second) {
                 let [evidence, cited] = links.entry(if views[0] < views[1] { (a, b) } else { (b, a) }).or_default();
                 evidence.extend(raw.evidence[row].split("; ").filter(|text| !text.is_empty()));
                 cited.extend(raw.cited[row].split("; ").filter(|text| !text.is_empty()));

@@ -66,13 +66,14 @@ fn methods(run: &Run) -> String {
         }
         Model::Deepimv(model) => {
             let settings = &model.settings;
+            let blend = if settings.linear_blend { ", blended with per-view linear models" } else { "" };
             let held_out =
                 settings.split.as_ref().map_or(format!("{}-fold cross-validation", settings.folds), |split| {
                     format!("the test samples of {split}")
                 });
             format!(
                 "{} was predicted with omilink {version}, by an ensemble of {} DeepIMV networks ({DEEPIMV}) on up to {} components of \
-                 each view (seed {}). All transformations were fitted on training samples; stopping and calibration used validation \
+                 each view{blend} (seed {}). All transformations were fitted on training samples; stopping and calibration used validation \
                  samples. Performance is from {held_out}, beside ridge-penalised linear models on the same inputs. Features were ranked \
                  by integrated gradients (Sundararajan et al. 2017).",
                 model.target.name, settings.members, settings.components, settings.seed

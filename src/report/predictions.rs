@@ -73,12 +73,15 @@ pub fn data(model: &Model) -> Value {
         Kind::Survival => json!({"name": method.name, "survival": survival(labels, &method.values)}),
     });
     let median = stats::quantile(labels.iter().map(|label| label.value), 0.5);
-    let (groups, group_of): (Vec<String>, &dyn Fn(&Label) -> usize) = match model.target.kind {
-        Kind::Classes(_) => (model.target.class_names(), &|label| label.class()),
-        Kind::Number => {
-            (vec!["up to the median".into(), "above the median".into()], &|label| (label.value > median).into())
-        }
-        Kind::Survival => (vec!["censored".into(), "event".into()], &|label| label.event.into()),
+    let groups = match model.target.kind {
+        Kind::Classes(_) => model.target.class_names(),
+        Kind::Number => vec!["up to the median".into(), "above the median".into()],
+        Kind::Survival => vec!["censored".into(), "event".into()],
+    };
+    let group_of = |label: &Label| match model.target.kind {
+        Kind::Classes(_) => label.class(),
+        Kind::Number => (label.value > median).into(),
+        Kind::Survival => label.event.into(),
     };
     let projections = assessment
         .projections

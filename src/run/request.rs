@@ -41,8 +41,8 @@ pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Set
 }
 
 enum Task {
-    Bayrel(bayrel::Task),
-    Deepimv(deepimv::Task),
+    Bayrel(Box<bayrel::Task>),
+    Deepimv(Box<deepimv::Task>),
     /// A model that has been applied to the study already.
     Applied(Box<deepimv::Model>),
 }
@@ -108,7 +108,8 @@ impl Request {
             settings.learn_from.as_ref().map(|name| teacher(study, name, &settings)).transpose()?.unzip();
         let mut task = bayrel::Task::new(study, settings.clone(), known.clone())?;
         let notes = std::mem::take(&mut task.notes);
-        let mut request = Self::new(study, "bayrel", serde_json::to_value(settings)?, known, Task::Bayrel(task), notes);
+        let mut request =
+            Self::new(study, "bayrel", serde_json::to_value(settings)?, known, Task::Bayrel(task.into()), notes);
         request.manifest.inputs.extend(input.flatten());
         Ok(request)
     }
@@ -117,7 +118,7 @@ impl Request {
         let settings = deepimv_settings(study, options)?;
         let mut task = deepimv::Task::new(study, settings.clone())?;
         let notes = std::mem::take(&mut task.notes);
-        Ok(Self::new(study, "deepimv", serde_json::to_value(settings)?, (), Task::Deepimv(task), notes))
+        Ok(Self::new(study, "deepimv", serde_json::to_value(settings)?, (), Task::Deepimv(task.into()), notes))
     }
 
     /// Applies a DeepIMV run to a study.

@@ -140,9 +140,7 @@ impl Database {
     }
 
     pub(super) fn read(&self, statement: Query) -> Result<Vec<Row>> {
-        let mut rows = Vec::new();
-        self.stream(statement, false, |row| Ok(rows.push(row)))?;
-        Ok(rows)
+        collect(|each| self.stream(statement, false, each))
     }
 
     /// Creates the constraints and indexes on first use.
@@ -186,9 +184,7 @@ impl Transaction<'_> {
     }
 
     pub fn read(&mut self, statement: Query) -> Result<Vec<Row>> {
-        let mut rows = Vec::new();
-        self.stream(statement, |row| Ok(rows.push(row)))?;
-        Ok(rows)
+        collect(|each| self.stream(statement, each))
     }
 }
 
@@ -202,6 +198,15 @@ impl Drop for Transaction<'_> {
                 .block_on(async { tokio::time::timeout(Duration::from_secs(2), inner.rollback()).await });
         }
     }
+}
+
+fn collect(stream: impl FnOnce(&mut dyn FnMut(Row) -> Result<()>) -> Result<()>) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    stream(&mut |row| {
+        rows.push(row);
+        Ok(())
+    })?;
+    Ok(rows)
 }
 
 fn ensure_recent(version: &str) -> Result<()> {

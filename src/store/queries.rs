@@ -134,7 +134,7 @@ fn returned_columns(statement: &str) -> Vec<String> {
     {
         let is_alias = columns.last().is_some_and(|last| last.is_empty() && last.start > 0);
         match (depth, token.as_str().to_uppercase().as_str()) {
-            (0, "RETURN" | "YIELD") => (columns, open) = (vec![0..0], true),
+            (0, "RETURN" | "YIELD") => (columns, open) = (vec![Default::default()], true),
             (0, "ORDER" | "SKIP" | "LIMIT" | "UNION" | "WHERE" | ";") if !is_alias => open = false,
             (0, "DISTINCT") => {}
             (0, ",") if open => columns.push(0..0),

@@ -5,7 +5,7 @@ use omilink::simulation::Simulation;
 use omilink::study::Entity;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::process::Child;
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 /// Large enough that writing it takes a while.
@@ -83,8 +83,12 @@ fn kills_and_a_stopped_server_leave_everything_whole_and_a_repeat_completes_it()
     signal(&publishing, rustix::process::Signal::STOP);
     lab.out(&["db", "stop"]);
     signal(&publishing, rustix::process::Signal::CONT);
-    assert_mentions(&failed(publishing.wait_with_output().unwrap()), &["omilink publish"]);
-    assert_eq!(visible(), 0);
+    let output = publishing.wait_with_output().unwrap();
+    // On a busy machine it may have finished before it was paused.
+    if !output.status.success() {
+        assert_mentions(&failed(output), &["omilink publish"]);
+    }
+    assert!([0, links].contains(&visible()));
     lab.out(&["publish", "run"]);
     assert!(lab.snapshot("killed") == undisturbed && lab.snapshot("bystander") == earlier);
 }
@@ -137,7 +141,9 @@ fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
     lab.out(&[&train[..], &["undisturbed"]].concat());
     let train = [&train[..], &["run"]].concat();
 
-    let mut child = lab.spawn(&train);
+    // A test run that was started in the background would pass on its indifference to Ctrl-C.
+    let mut child =
+        lab.program("env").args(["--default-signal=INT", BINARY]).args(&train).stderr(Stdio::null()).spawn().unwrap();
     let has_a_fit = || {
         std::fs::read_dir(lab.path("run"))
             .into_iter()

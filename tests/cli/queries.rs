@@ -197,6 +197,12 @@ fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value 
     answer["results"][0].clone()
 }
 
+/// Rows that a plan reads by scanning. The planner may do that for a label with a handful of nodes.
+fn scanned(step: &serde_json::Value) -> u64 {
+    let own = if step["operatorType"].as_str().unwrap().contains("Scan") { step["Rows"].as_u64().unwrap() } else { 0 };
+    own + step["children"].as_array().unwrap().iter().map(scanned).sum::<u64>()
+}
+
 #[test]
 fn every_saved_query_is_listed_and_starts_from_an_index() {
     assert_eq!(column(&EXPLORED.lab.rows(&["query"]), "name"), SAVED_QUERIES.each_ref().map(|query| query.name));
@@ -211,13 +217,8 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
         ] {
             parameters[name] = value.into();
         }
-        let plan = profile(&query.statement(), parameters)["plan"].to_string();
-        let scans = regex::Regex::new(r#""operatorType":"(\w*Scan)"#)
-            .unwrap()
-            .captures_iter(&plan)
-            .map(|found| found[1].to_owned())
-            .collect_vec();
-        assert!(plan.contains("IndexSeek") && scans.is_empty(), "{}: {scans:?}", query.name);
+        let plan = &profile(&query.statement(), parameters)["plan"];
+        assert!(plan.to_string().contains("IndexSeek") && scanned(&plan["root"]) < 50, "{}: {plan}", query.name);
     }
 }
 

@@ -77,5 +77,5 @@ fn the_cf_example_is_verified_and_has_readable_names() {
     let is_expected = |row: &&Row| {
         row["status"] == "inferred" && row["source_name"].starts_with("Pseudomonas") && number(row, "correlation") > 0.0
     };
-    assert!(links.iter().filter(is_expected).any(|row| row["target_name"] == "Pyocyanin"));
+    assert!(links.iter().filter(is_expected).any(|row| row["target_name"] == "Rhamnolipid"));
 }

@@ -31,7 +31,7 @@ fn run_folders_of_format_1_open_and_compute_the_same_numbers() {
     assert_same(&recomputed, &links, &["source", "target"], &["probability", "q_value", "affinity", "correlation"]);
     assert_same(
         &lab.rows(&["predict", &fixture("deepimv"), &fixture("study/study.toml")]),
-        &saved("deepimv/predictions.tsv"),
+        &saved("applied.tsv"),
         &["sample"],
         &["p_1"],
     );

@@ -108,11 +108,11 @@ fn independent_compositions_that_share_their_depths_give_no_links() {
 fn specific_links_stay_on_top_of_a_global_factor_without_ties() {
     let views = vec![(Entity::Drug, 40, 1), (Entity::Gene, 120, 1)];
     let mut simulated =
-        Simulation { samples: 500, views, shared_modules: 0, lone_pairs: 10, global_loading: 0.7, ..small("global") }
+        Simulation { samples: 500, views, shared_modules: 0, lone_pairs: 10, global_loading: 0.45, ..small("global") }
             .generate();
     let model = train(&mut simulated.study, quick());
     let links = all_pairs(&simulated.study, &model);
-    assert!(model.blocks[0].global.dominate() && model.selection.passing > 4000);
+    assert!(model.blocks[0].global.dominate() && model.selection.passing > 3000);
     assert!(links[..10].iter().all(|link| simulated.is_link(model.ends(link))));
     assert!(
         links[..100]

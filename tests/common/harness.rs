@@ -231,7 +231,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 /// Written past the test runner's capture, so that it shows.
 pub fn skipped<T>(reason: &str) -> Option<T> {
     use std::io::Write;
-    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test")).unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test"));
     None
 }
 
