@@ -183,10 +183,12 @@ fn reading() {
         random::normal_matrix(20_000, 1_000, &mut random::stream(1, "bench", 0)).map(|x| (x * 2e4 + 8e4).round() / 1e4),
     );
     for _ in 0..3 {
-        versus(
-            "`check` of a 20,000 x 1,000 TSV, against pandas.read_csv",
-            &time(&lab, &["check", "study.toml"]),
-            peer(&lab, &["read", "genes.tsv"]),
+        let (ours, theirs) =
+            ((Instant::now(), lab.study()).0.elapsed().as_secs_f64(), peer(&lab, &["read", "genes.tsv"]));
+        let whole = time(&lab, &["check", "study.toml"]);
+        println!(
+            "| a 20,000 x 1,000 TSV | {ours:.2} s | pandas.read_csv: {theirs:.2} s | {:.1}x | all of `check`: {whole} |",
+            theirs / ours
         );
     }
 }

@@ -9,7 +9,7 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
 
 pub fn parse(text: String, separator: Option<u8>) -> Result<Grid> {
     let separator = separator.unwrap_or_else(|| sniff(&text));
-    let quoted = text.contains('"')
+    let quoted = memchr::memchr(b'"', text.as_bytes()).is_some()
         && match unclosed_quote(text.as_bytes(), separator) {
             None => true,
             // Tab-separated files are often written without quoting: the quote is part of the cell.

@@ -5,6 +5,7 @@ use super::{Decimal, LongColumns, Source, biom, hdf5, long, wide};
 use crate::numeric::Matrix;
 use crate::study::{Input, limits};
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 #[derive(Clone, Debug, Default)]
 pub struct Labelled {
@@ -49,7 +50,7 @@ pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -
     if let Some(id) = matrix.rows.iter().chain(&matrix.columns).find(|id| id.len() > limits::ID_BYTES) {
         anyhow::bail!("the id {} is longer than the limit of {} bytes", crate::study::examples([id]), limits::ID_BYTES);
     }
-    let infinite = matrix.values.data().iter().enumerate().filter(|(_, x)| x.is_infinite()).map(|(cell, _)| cell);
+    let infinite = matrix.values.data().par_iter().enumerate().filter(|(_, x)| x.is_infinite()).map(|(cell, _)| cell);
     let cells: Vec<(usize, usize)> =
         infinite.map(|cell| (cell / matrix.columns.len(), cell % matrix.columns.len())).collect();
     input.count(

@@ -122,7 +122,8 @@ fn parse(
     let decimal = match decimal {
         Some(given) => given,
         None => {
-            let commas = |line: &Line| grid.separator() != b',' && grid.text(*line).contains(',');
+            let commas =
+                |line: &Line| grid.separator() != b',' && memchr::memchr(b',', grid.text(*line).as_bytes()).is_some();
             let lines = body.iter().filter(|line| grid.written_with == Some(b';') || commas(line));
             let cells = lines.flat_map(|&line| {
                 grid.cells(line).take(values.end).skip(values.start).map(move |cell| (line.number, cell))

@@ -84,15 +84,18 @@ pub fn build(name: &str, spec: &ViewSpec, matrix: Labelled, roster: &mut Roster,
     let samples: BTreeMap<String, Vec<usize>> =
         roster.enrol(&spellings, input).into_iter().zip(columns.into_values()).collect();
     let (row_groups, column_groups) = (rows.values().collect_vec(), samples.values().collect_vec());
-    let values = Matrix::build(rows.len(), samples.len(), |i, row| {
-        for (value, columns) in row.iter_mut().zip(&column_groups) {
-            *value = match (&row_groups[i][..], &columns[..], spec.duplicates) {
-                (&[i], &[j], _) => matrix.values[(i, j)],
-                (rows, columns, merge) => {
-                    let cells = rows.iter().cartesian_product(columns).map(|(&i, &j)| matrix.values[(i, j)]);
-                    merge.unwrap_or(Merge::Mean).apply(cells)
-                }
-            };
+    let single_columns: Option<Vec<usize>> =
+        column_groups.iter().map(|group| (group.len() == 1).then(|| group[0])).collect();
+    let values = Matrix::build(rows.len(), samples.len(), |i, row| match (&row_groups[i][..], &single_columns) {
+        (&[source], Some(columns)) => {
+            let source = matrix.values.row(source);
+            row.iter_mut().zip(columns).for_each(|(value, &j)| *value = source[j]);
+        }
+        (sources, _) => {
+            for (value, columns) in row.iter_mut().zip(&column_groups) {
+                let cells = sources.iter().cartesian_product(*columns).map(|(&i, &j)| matrix.values[(i, j)]);
+                *value = spec.duplicates.unwrap_or(Merge::Mean).apply(cells);
+            }
         }
     });
     let name_of = |(id, at): (&&str, &Vec<usize>)| {

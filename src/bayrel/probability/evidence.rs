@@ -13,6 +13,8 @@ pub const SHUFFLE_PARTS: usize = 8;
 /// Each shuffle scores about this many pairs.
 const SHUFFLED_PAIRS: usize = 1 << 19;
 const TILE_PAIRS: usize = 1 << 17;
+/// A thinner tile spends its time reading the other view.
+const LEAST_TILE_ROWS: usize = 96;
 
 pub struct Evidence {
     pub views: [usize; 2],
@@ -50,7 +52,11 @@ impl Evidence {
     /// The features of the first view, in runs that are scored together.
     pub fn tiles(&self) -> Vec<Vec<usize>> {
         let [rows, columns] = self.features();
-        (0..rows).collect_vec().chunks((TILE_PAIRS / columns).clamp(32, 1024)).map(<[usize]>::to_vec).collect()
+        (0..rows)
+            .collect_vec()
+            .chunks((TILE_PAIRS / columns).clamp(LEAST_TILE_ROWS, 1024))
+            .map(<[usize]>::to_vec)
+            .collect()
     }
 
     pub fn statistics(&self, rows: &[usize]) -> Matrix {
