@@ -88,11 +88,11 @@ build() {
 
 lint() {
   set_up
-  environment lint shellcheck ruff mypy
+  environment lint shellcheck ruff=0.16 mypy
   cargo fmt --check
   cargo clippy --release --locked --all-targets -- -D warnings
   "$tools/lint/bin/shellcheck" x .ci/run
-  "$tools/lint/bin/ruff" check --no-cache --line-length 120 benches
+  "$tools/lint/bin/ruff" check --no-cache --line-length 120 --target-version py312 benches
   "$tools/lint/bin/mypy" --strict --ignore-missing-imports --cache-dir target/mypy benches
 }
 
