@@ -2,6 +2,8 @@
 //!
 //! The sections other than `simulations` and `ablation` need the real studies under `OMILINK_DATA`.
 
+#[path = "common/sections.rs"]
+mod sections;
 #[path = "../tests/common/statistics.rs"]
 mod statistics;
 
@@ -215,9 +217,7 @@ fn fusion() {
 }
 
 fn main() {
-    omilink::numeric::use_threads(None).unwrap();
-    let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
-    let sections: [(&str, fn()); 8] = [
+    sections::run(&[
         ("simulations", simulations),
         ("ablation", ablation),
         ("shuffles", shuffles),
@@ -228,11 +228,5 @@ fn main() {
         ("paper", || {
             [deepimv::Settings::paper(), Default::default()].iter().for_each(|settings| prediction_table(settings, 2))
         }),
-    ];
-    for (name, measure) in
-        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        println!("\n## {name}");
-        measure();
-    }
+    ]);
 }

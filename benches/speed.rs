@@ -5,6 +5,8 @@
 #[allow(dead_code)]
 #[path = "../tests/common/harness.rs"]
 mod harness;
+#[path = "common/sections.rs"]
+mod sections;
 
 use harness::*;
 use itertools::Itertools;
@@ -312,9 +314,7 @@ fn graph() {
 }
 
 fn main() {
-    omilink::numeric::use_threads(None).unwrap();
-    let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
-    let sections: [(&str, fn()); 8] = [
+    sections::run(&[
         ("bayrel", bayrel),
         ("scale", scale),
         ("kernel", kernel),
@@ -323,11 +323,5 @@ fn main() {
         ("network", network),
         ("graph", graph),
         ("commands", commands),
-    ];
-    for (name, measure) in
-        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        println!("\n## {name}");
-        measure();
-    }
+    ]);
 }
