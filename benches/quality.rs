@@ -1,16 +1,21 @@
 //! Measures what docs/results.md reports: `./x bench quality [SECTION...]`.
 //!
-//! The sections other than `simulations` and `ablation` need the real studies under `OMILINK_DATA`.
+//! The sections other than `simulations`, `ablation` and `regulator` need the real studies under `OMILINK_DATA`.
 
+#[path = "common/direct.rs"]
+mod direct;
+#[path = "../tests/common/planting.rs"]
+mod planting;
 #[path = "common/sections.rs"]
 mod sections;
 #[path = "../tests/common/statistics.rs"]
 mod statistics;
 
 use itertools::Itertools;
-use omilink::bayrel::evaluation::{Figures, recover};
-use omilink::bayrel::{Ablation, Encoder, Scorer, Settings, Task, comparison};
+use omilink::bayrel::Encoder;
 use omilink::deepimv;
+use omilink::links::evaluation::{Figures, recover};
+use omilink::links::{Ablation, Given, Question, Scorer, Settings, Task, comparison};
 use omilink::numeric::{random, stats};
 use omilink::reading::{read_pairs, read_study};
 use omilink::simulation::{Simulated, Simulation};
@@ -31,10 +36,12 @@ const TARGETS: [(&str, &str); 7] = [
     ("handwritten", "digit"),
 ];
 
+fn shared(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("OMILINK_DATA").expect("OMILINK_DATA names the folder of real studies")).join(path)
+}
+
 fn data(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("OMILINK_DATA").expect("OMILINK_DATA names the folder of real studies"))
-        .join("data")
-        .join(path)
+    shared("data").join(path)
 }
 
 fn real(name: &str) -> Study {
@@ -101,19 +108,21 @@ fn ablation() {
 }
 
 fn shuffles() {
-    println!("| study | of 10 shuffles, runs with any pair at q <= 0.05 | pairs at probability >= 0.9 in each |");
-    for name in ["cf", "aml", "gdsc"] {
+    println!(
+        "| study | links | of 10 shuffles, runs with any pair at q <= 0.05 | pairs at probability >= 0.9 in each |"
+    );
+    for (links, name) in [Question::Direct, Question::Associated].into_iter().cartesian_product(["cf", "aml", "gdsc"]) {
         let mut study = real(name);
         let one = |index: usize| {
             shuffle(&mut study, 0, index);
-            let model = train(&mut study, seeded(1));
+            let model = train(&mut study, Settings { links, ..seeded(1) });
             (
                 model.selection.passing > 0,
                 all_pairs(&study, &model).iter().filter(|link| link.scores.probability >= 0.9).count(),
             )
         };
         let (any, sure): (Vec<bool>, Vec<usize>) = (0..10).map(one).unzip();
-        println!("| {name} | {} | {sure:?} |", any.iter().filter(|any| **any).count());
+        println!("| {name} | {} | {} | {sure:?} |", links.name(), any.iter().filter(|any| **any).count());
     }
 }
 
@@ -122,7 +131,7 @@ fn recovery() {
     let groups = read_pairs(&data("cf/microbe_groups.tsv")).unwrap();
     for name in ["cf", "aml", "gdsc", "brca"] {
         let mut study = real(name);
-        let models = [1, 2, 3].map(|seed| train(&mut study, seeded(seed)));
+        let models = [1, 2, 3].map(|seed| train(&mut study, Settings { links: Question::Associated, ..seeded(seed) }));
         let scorers = models.each_ref().map(|model| Scorer::new(&study, model).unwrap());
         let by_seed = scorers.each_ref().map(|scorer| recover(scorer, &groups).unwrap().remove(0).rankings);
         for r in 0..by_seed[0].len() {
@@ -163,7 +172,8 @@ fn learning() {
             let rows = links.iter().map(|link| format!("{}\t{}\n", a[link.source], b[link.target]));
             std::fs::write(format!("target/folds/{name}-{fold}.tsv"), format!("source\ttarget\n{}", rows.format("")))
                 .unwrap();
-            let task = Task::new(&study, seeded(1), Some(KnownSet { links, ..all.clone() })).unwrap();
+            let given = Given { teacher: Some(KnownSet { links, ..all.clone() }), ..Given::default() };
+            let task = Task::new(&study, seeded(1), given).unwrap();
             let model = task.train(&study, tch::Device::Cpu, &InMemory).unwrap().unwrap();
             recover(&Scorer::new(&study, &model).unwrap(), &[]).unwrap()[0].rankings[1].average_precision
         };
@@ -218,6 +228,11 @@ fn fusion() {
 
 fn main() {
     sections::run(&[
+        ("planted", direct::planted),
+        ("unplanted", direct::unplanted),
+        ("regulator", direct::regulator),
+        ("priors", direct::priors),
+        ("shortlists", direct::shortlists),
         ("simulations", simulations),
         ("ablation", ablation),
         ("shuffles", shuffles),

@@ -91,7 +91,7 @@ fn bayrel() {
             time(&lab, &["train", "bayrel", &path]),
         );
         let steps = Run::open(&lab.path("one")).unwrap().bayrel().unwrap().fits[0].curve.last().unwrap().0;
-        let (fit, step) = (one.start_of("shuffles"), (one.start_of("shuffles") - one.start_of("fits")) / steps as f64);
+        let (fit, step) = (one.start_of("modules"), (one.start_of("modules") - one.start_of("fits")) / steps as f64);
         let [their_step, their_fit, their_memory] = ["step_s", "fit_s", "peak_mb"].map(&baseline);
         println!(
             "| {name} | {their_step:.2} s, {their_fit:.0} s, {their_memory} MB | {:.1} ms, {:.0}x | {fit:.2} s ({steps} steps), {:.0}x | {whole}, {:.0}x |",
@@ -131,8 +131,10 @@ fn kernel() {
     let square = random::normal_matrix(2048, 2048, rng);
     let peak = 2.0 * 2048f64.powi(3) / best_of_five(&|| drop(square.dots(&square))) / 1e9;
     let study = sized(1_000, 20_000, 500).study;
-    let evidence = omilink::bayrel::probability::Evidence::new(&study, [0, 1], &Default::default()).unwrap();
-    let tiles = || evidence.tiles().into_par_iter().for_each(|rows| drop(evidence.statistics(&rows)));
+    let evidence = omilink::links::associated::Evidence::new(&study, [0, 1], &Default::default()).unwrap();
+    let tiles = || {
+        evidence.correlations.tiles().into_par_iter().for_each(|rows| drop(evidence.statistics(&rows.collect_vec())))
+    };
     let rate = 2.0 * 2e7 * 500.0 / best_of_five(&tiles) / 1e9;
     println!(
         "The pair statistics run at {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.",
@@ -174,7 +176,7 @@ fn single_view(lab: &Lab, values: Matrix) {
         values,
         ..View::default()
     };
-    lab.hold(&Simulated { study: Study { views: vec![view], ..Study::default() }, factors: Vec::new() });
+    lab.hold(&Simulated { study: Study { views: vec![view], ..Study::default() }, ..Default::default() });
     lab.write("study.toml", "name = 'one'\n[views.genes]\nfile = 'genes.tsv'\n");
 }
 

@@ -71,7 +71,7 @@ macro_rules! row {
 }
 
 impl Cell<'_> {
-    fn text(&self) -> Cow<'_, str> {
+    pub fn text(&self) -> Cow<'_, str> {
         match self {
             Self::Text(text) => text.as_ref().into(),
             Self::Other(Value::String(text)) => text.into(),

@@ -5,7 +5,8 @@
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (m:Module) WHERE m.run = run AND m.number > 0
-MATCH (e)-[member:IN_MODULE]->(m)
-WITH e, member, m ORDER BY member.links DESC, e.id LIMIT $limit
-RETURN e.id AS feature, e.name AS name, e.kind AS entity, member.view AS view, member.links AS links, m.number AS module
+MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
+UNWIND [{entity: a, view: l.source_view}, {entity: b, view: l.target_view}] AS side
+WITH run, side.entity AS e, side.view AS view, count(*) AS links ORDER BY links DESC, e.id LIMIT $limit
+RETURN e.id AS feature, e.name AS name, e.kind AS entity, view, links,
+       head([(e)-[member:IN_MODULE]->(m) WHERE member.run = run AND member.view = view | m.number]) AS module

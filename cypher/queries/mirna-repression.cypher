@@ -7,10 +7,12 @@ WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.correlation < 0
+    AND (l.specific_correlation < 0 OR coalesce(l.links, 'associated') = 'associated')
     AND (a:MicroRNA AND b:Gene OR a:Gene AND b:MicroRNA)
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
 }
 RETURN CASE WHEN a:MicroRNA THEN a.id ELSE b.id END AS mirna, CASE WHEN a:MicroRNA THEN b.id ELSE a.id END AS gene,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
-       l.learned_from IS NULL AND EXISTS { (a)-[:VALIDATED]-(b) } AS validated
+       l.learned_from IS NULL AND EXISTS { (a)-[:VALIDATED]-(b) } AS validated,
+       l.specific_correlation AS specific_correlation, l.signal AS signal
 ORDER BY l.rank

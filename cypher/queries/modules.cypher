@@ -1,4 +1,4 @@
-// Groups of features that the inferred links join closely, with their best-linked members.
+// Groups of one view's features that follow one signal, largest first, with their closest members.
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return
@@ -7,5 +7,10 @@ WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (m:Module) WHERE m.run = run AND m.number > 0 AND m.number <= $limit
 RETURN m.number AS module, m.size AS size,
-       COLLECT { MATCH (e)-[member:IN_MODULE]->(m) RETURN e.name ORDER BY member.links DESC, e.id LIMIT 10 } AS members
+       COLLECT {
+         MATCH (e)-[member:IN_MODULE]->(m)
+         RETURN e.name ORDER BY abs(member.loading) DESC, member.links DESC, e.id LIMIT 10
+       } AS members,
+       m.view AS view, m.tracks AS tracks, m.tracks_level AS tracks_level,
+       COLLECT { MATCH (m)-[l:LINKED]-(other) RETURN other.number ORDER BY l.rank LIMIT 10 } AS linked_modules
 ORDER BY module

@@ -12,5 +12,6 @@ WITH a, l, b ORDER BY l.rank LIMIT $limit
 RETURN b.id AS partner, b.name AS name, b.kind AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status, COLLECT { MATCH (a)-[v:VALIDATED]-(b) RETURN DISTINCT v.source } AS known,
-       coalesce(l.learned_from, false) AS learned_from
+       coalesce(l.learned_from, false) AS learned_from,
+       l.specific_correlation AS specific_correlation, l.signal AS signal
 ORDER BY l.rank

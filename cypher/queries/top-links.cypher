@@ -14,5 +14,6 @@ CALL (run) {
 }
 RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
-       toLower(type(l)) AS status, a.name AS source_name, b.name AS target_name
+       toLower(type(l)) AS status, a.name AS source_name, b.name AS target_name,
+       l.specific_correlation AS specific_correlation, l.signal AS signal
 ORDER BY l.rank LIMIT $limit

@@ -1,4 +1,4 @@
-// Predicted links that a database confirms, best first. Those that the run learnt from do not count.
+// Predicted links that a database confirms, best first. Those that the run was told of do not count.
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 500: the most rows to return
@@ -18,5 +18,6 @@ RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status,
        [(a)-[v:VALIDATED {study: $study}]->(b) | v.source + coalesce(': ' + v.evidence, '')] AS known,
-       a.name AS source_name, b.name AS target_name
+       a.name AS source_name, b.name AS target_name,
+       l.specific_correlation AS specific_correlation, l.signal AS signal
 ORDER BY l.rank LIMIT $limit

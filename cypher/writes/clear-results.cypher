@@ -5,6 +5,8 @@ CALL () {
   UNION ALL
   MATCH ()-[r:IN_MODULE {run: $run}]->(m:Module {run: $run}) WHERE m.number > 0 RETURN r
   UNION ALL
+  MATCH (m:Module {run: $run})-[r:LINKED {run: $run}]->() WHERE m.number > 0 RETURN r
+  UNION ALL
   MATCH ()-[r:PREDICTED|DRIVES {run: $run}]->(:Run {id: $run}) RETURN r
 }
 WITH r LIMIT 50000

@@ -4,7 +4,6 @@
 //! average for unrelated features. Its Nyström embedding on landmarks from every view gives all
 //! views one space. Time: O(features × samples × landmarks).
 
-use super::probability::normal_scores;
 use crate::numeric::components::whitening;
 use crate::numeric::{Matrix, dot, random, stats};
 use crate::study::{Study, View};
@@ -23,7 +22,7 @@ pub struct Attributes {
 
 /// Unit profiles over the samples of all views; zero where the view lacks the sample.
 fn profiles(view: &View, samples: &[&String]) -> Matrix {
-    let scores = normal_scores(&view.rankable());
+    let scores = stats::normal_scores(&view.normalised());
     let columns = samples.iter().map(|id| view.sample_position(id)).collect_vec();
     Matrix::build(scores.height(), columns.len(), |i, row| {
         row.iter_mut().zip(&columns).for_each(|(x, column)| *x = column.map_or(f32::NAN, |j| scores[(i, j)]));

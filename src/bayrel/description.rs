@@ -2,7 +2,7 @@
 //! either end (by known links, prior, profile or embedding) are known to be linked to the other.
 
 use super::Fit;
-use super::probability::unit_embeddings;
+use super::neighbourhoods::unit_embeddings;
 use crate::numeric::neighbours::nearest;
 use crate::numeric::sparse::Sparse;
 use crate::numeric::{Matrix, dot, random, stats};

@@ -8,17 +8,26 @@
 //! Time: O(edges × attributes).
 
 use super::attributes::Attributes;
-use super::{Encoder, Settings};
 use crate::numeric::sparse::Sparse;
 use crate::numeric::{Matrix, dot, random};
 use crate::study::Study;
 use itertools::Itertools;
 use petgraph::visit::EdgeRef;
+use serde::{Deserialize, Serialize};
 
 const RESTART: f32 = 0.1;
 const HOPS: usize = 10;
 /// Features are hidden in this many groups to see each from outside.
 const HIDDEN_GROUPS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoder {
+    Gcn,
+    #[serde(alias = "graphsage")]
+    Sage,
+    Gin,
+}
 
 pub struct Inputs {
     pub views: Vec<ViewInputs>,
@@ -100,16 +109,15 @@ impl Encoder {
     }
 }
 
-pub fn prepare(study: &Study, settings: &Settings) -> Inputs {
-    let Attributes { views, unit, chance } = Attributes::new(study, settings.seed);
+pub fn prepare(study: &Study, encoder: Encoder, seed: u64) -> Inputs {
+    let Attributes { views, unit, chance } = Attributes::new(study, seed);
     let views = study.views.iter().zip(views).enumerate().map(|(v, (view, attributes))| {
         let (network, given) = (view.network(), view.given_network());
         let graph = network.adjacency().with_self_loops();
-        let rng = &mut random::stream(settings.seed, "hidden groups", v);
-        let from_outside =
-            || settings.encoder.aggregate_from_outside(&given.adjacency().with_self_loops(), &attributes, rng);
+        let rng = &mut random::stream(seed, "hidden groups", v);
+        let from_outside = || encoder.aggregate_from_outside(&given.adjacency().with_self_loops(), &attributes, rng);
         ViewInputs {
-            aggregated: settings.encoder.aggregate(&graph, &attributes),
+            aggregated: encoder.aggregate(&graph, &attributes),
             from_outside: (given.0.edge_count() > 0).then(from_outside),
             neighbourhood: neighbourhood_mean(&graph, &attributes),
             edges: network.0.edge_references().map(|edge| (edge.source().index(), edge.target().index())).collect(),

@@ -1,6 +1,5 @@
 //! One fit: Adam on sampled nodes and edges until the loss on a fixed sample stops falling.
 
-use super::Settings;
 use super::elbo::{EMBEDDING, LATENT, Network, PairSample, ViewSample};
 use super::encoder::Inputs;
 use crate::numeric::parameters::Adam;
@@ -96,8 +95,8 @@ impl Sampler<'_> {
     }
 }
 
-pub fn train(inputs: &Inputs, view_pairs: &[[usize; 2]], settings: &Settings, index: usize, device: Device) -> Fit {
-    let (rng, fixed_size) = (&mut random::stream(settings.seed, "fit", index), 3 * BATCH);
+pub fn train(inputs: &Inputs, view_pairs: &[[usize; 2]], seed: u64, index: usize, device: Device) -> Fit {
+    let (rng, fixed_size) = (&mut random::stream(seed, "fit", index), 3 * BATCH);
     let sampler = Sampler {
         inputs,
         view_pairs,

@@ -3,8 +3,8 @@
 //! A small network learns to pick out links that were hidden from a pair's description among all
 //! other pairs. Those are unlabelled rather than negative: it ranks, and never rules a pair out.
 
+use super::Fit;
 use super::description::{Context, Links, WIDTH};
-use super::{Fit, Model};
 use crate::numeric::parameters::{Adam, Layout, Linear};
 use crate::numeric::{Matrix, random, stats};
 use crate::study::{KnownSet, Study};
@@ -51,9 +51,9 @@ fn pairs_of(known: &KnownSet) -> Vec<(usize, usize)> {
 }
 
 impl Learned {
-    pub(super) fn fit(study: &Study, model: &Model, known: KnownSet) -> Self {
-        let (context, pairs, seed) =
-            (Context::new(study, &model.fits, known.views), pairs_of(&known), model.settings.seed);
+    pub fn fit(study: &Study, fits: &[Fit], known: KnownSet, seed: u64) -> Self {
+        let context = Context::new(study, fits, known.views);
+        let pairs = pairs_of(&known);
         let ([sources, targets], rng) = (context.features(), &mut random::stream(seed, "learning", FOLDS));
         let folds = random::permutation(pairs.len(), rng);
         let examples = |fold: usize| {
@@ -113,7 +113,7 @@ impl Learned {
     }
 }
 
-pub(super) struct Recommender<'a> {
+pub struct Recommender<'a> {
     learned: &'a Learned,
     context: Context<'a>,
     links: Links,
@@ -127,10 +127,6 @@ impl<'a> Recommender<'a> {
 
     pub fn known(&self) -> &KnownSet {
         &self.learned.known
-    }
-
-    pub fn knows(&self, source: usize, target: usize) -> bool {
-        self.links.holds(source, target)
     }
 
     /// With every target.

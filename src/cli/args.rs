@@ -206,7 +206,16 @@ pub struct Training {
 
 #[derive(Args, serde::Serialize)]
 pub struct BayrelFlags {
-    /// Let a known set of the study, or a file of links, inform the affinity
+    /// The question to answer: each feature's own few partners, or any dependence [default: direct]
+    #[arg(long, value_parser = ["direct", "associated"])]
+    links: Option<String>,
+    /// Views that the others are to explain [default: by their entities]
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
+    responses: Option<Vec<String>>,
+    /// Pairs whose odds may be higher: a known set, a file of links, or same-feature; may be repeated
+    #[arg(long, value_name = "PAIRS")]
+    expected: Option<Vec<String>>,
+    /// Let a known set of the study, or a file of links, inform the affinity and the odds
     #[arg(long, value_name = "KNOWN")]
     learn_from: Option<String>,
     /// Sample columns to adjust for, such as tissue or batch
@@ -274,6 +283,12 @@ pub enum ExportCommand {
         #[arg(long)]
         all: bool,
     },
+    /// The members of each module
+    #[command(after_help = "Example: omilink export modules results/seed-1 > modules.tsv")]
+    Modules { run: String },
+    /// The links between modules, strongest first
+    #[command(after_help = "Example: omilink export module-links results/seed-1")]
+    ModuleLinks { run: String },
     /// Each sample's prediction
     #[command(after_help = "Example: omilink export predictions results/response > predictions.tsv")]
     Predictions { run: String },

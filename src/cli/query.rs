@@ -82,7 +82,7 @@ fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, f
             say(&format!("The study {study} has changed since the run {}.", run.id));
         }
     }
-    for id in ["feature", "drug"].into_iter().filter_map(text) {
+    for id in ["feature", "drug", "member"].into_iter().filter_map(text) {
         ensure!(database.has_entity(id)?, "no study has a feature with the id or name `{id}`. Letter case counts");
     }
     match print_rows(database, &saved.statement(), &parameters, false, format)? {

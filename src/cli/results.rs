@@ -54,6 +54,8 @@ pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
     let out = &mut console::out_as(format)?;
     match command {
         ExportCommand::Pairs { run, all } => export::pairs(&runs::open(run)?.0, *all, format, out),
+        ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
+        ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
         ExportCommand::Predictions { run } => export::predictions(&runs::open(run)?.0, format, out),
         ExportCommand::Graph { run } => export::graph(&runs::open(run)?.0, out),
     }

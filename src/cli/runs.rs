@@ -3,7 +3,7 @@
 use super::args::RunsCommand;
 use super::console::{self, say};
 use super::db;
-use crate::bayrel::comparison::compare;
+use crate::links::comparison::compare;
 use crate::row;
 use crate::run::{self, Manifest, Model, Run};
 use crate::store::{Database, StoredRun};

@@ -127,8 +127,14 @@ pub fn demo(format: Format) -> Result<()> {
     let path = Simulation::demo().write(&files::home()?.join("demo"))?;
     say(&format!("A simulated study with planted links is in {}", path.display()));
     let (database, places) = run_all(&path, None)?;
-    let given = [("study", "demo"), ("limit", "10")].map(|(key, value)| (key.to_owned(), value.to_owned()));
-    for (title, name) in [("The top links", "top-links"), ("The features that drive the response", "drivers")] {
+    let shown = [
+        ("The top links", "top-links", "10"),
+        ("Partners that the data cannot tell apart", "signals", "3"),
+        ("The top links between modules", "module-links", "3"),
+        ("The features that drive the response", "drivers", "10"),
+    ];
+    for (title, name, limit) in shown {
+        let given = [("study", "demo"), ("limit", limit)].map(|(key, value)| (key.to_owned(), value.to_owned()));
         console::print(&format!("\n{title} (simulated):"))?;
         let saved = SavedQuery::find(name)?;
         query::print_rows(&database, &saved.statement(), &saved.bind(&given)?, false, format)?;

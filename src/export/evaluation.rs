@@ -1,7 +1,8 @@
 //! A run's figures beside their baselines, as tables.
 
-use crate::bayrel::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover};
 use crate::deepimv;
+use crate::links::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover};
+use crate::links::shortlist;
 use crate::row;
 use crate::run::{Model, Run};
 use crate::table::{Cell, Section};
@@ -19,7 +20,14 @@ pub fn sections<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Sec
 }
 
 fn links<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Section<'a>>> {
-    let sets = recover(&run.scorer()?, groups)?;
+    let scorer = run.scorer()?;
+    let sets = recover(&scorer, groups)?;
+    let shortlists = run.study.known.iter().flat_map(|known| {
+        shortlist::figures(&scorer, known).into_iter().map(|found| {
+            let shortlist::Figures { ranking, sources, first, top10, of300, chance300, calls, known_calls } = found;
+            row![&known.name, ranking, sources, first, top10, of300, chance300, calls, known_calls]
+        })
+    });
     let rankings = || {
         sets.iter()
             .flat_map(|set| set.rankings.iter().map(move |figures| (row![set.known.clone(), figures.ranking], figures)))
@@ -33,9 +41,16 @@ fn links<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Section<'a
     Ok(vec![
         Section::new(
             "known",
-            "Known links (those that the run learnt from are left out of every figure)",
+            "Known links (those that the run was told of are left out of every figure)",
             &["known", "scored", "learned_from"],
             sets.iter().map(|set| row![set.known.clone(), set.links, set.taught]),
+        ),
+        Section::new(
+            "shortlist",
+            "The top of the list (first, top10: sources whose best partner, or one of whose ten best, is known; of300: known links \
+             among the 300 best pairs, where popularity predicts chance300)",
+            &["known", "ranking", "sources", "first", "top10", "of300", "chance300", "calls", "known_calls"],
+            shortlists,
         ),
         Section::new(
             "recovery",

@@ -1,15 +1,18 @@
 //! The evidence for one pair.
 
-use super::{PAIR_COLUMNS, pair_row};
-use crate::bayrel::{Link, Status};
+use super::verdict::verdict;
+use crate::links::direct::Pair;
+use crate::links::{Answer, Link, Status};
+use crate::numeric::stats;
 use crate::row;
-use crate::run::Run;
-use crate::study::{Study, View, examples, suggestion};
+use crate::run::{NamedLink, Run, link_column_names};
+use crate::study::{Study, View, suggestion};
 use crate::table::{Cell, Section};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
 const NEIGHBOURS_SHOWN: usize = 15;
+const LEAST_PROBABILITY_SHOWN: f64 = 0.01;
 
 /// By id; failing that, by id or name in any case.
 fn find(view: &View, given: &str) -> Vec<usize> {
@@ -42,7 +45,11 @@ pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> 
         bail!(why_not_found(study, given));
     }
     let scorer = run.scorer()?;
-    let (mut pairs, mut verdicts, mut neighbours, mut databases) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut pairs = Vec::new();
+    let mut verdicts = Vec::new();
+    let mut rivals = Vec::new();
+    let mut neighbours = Vec::new();
+    let mut databases = Vec::new();
     for (block, (source, target)) in matching {
         let views = model.blocks[block].views.map(|v| &study.views[v]);
         let of_source = views[0].network().neighbours(source).map(|(other, _)| (other, target)).collect_vec();
@@ -51,8 +58,10 @@ pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> 
         let (own, nearby): (Vec<Link>, Vec<Link>) =
             links.iter().partition(|link| (link.source as usize, link.target as usize) == (source, target));
         let (link, supporting) = (own[0], nearby.iter().filter(|link| link.status == Status::Inferred).collect_vec());
-        pairs.push([pair_row(run, model.ends(&link), &link), row![link.scores.module_probability]].concat());
-        verdicts.push(row![verdict(run, &link, supporting.len(), nearby.len())]);
+        let named = NamedLink { study, model, link };
+        pairs.push([named.row(), row![link.scores.module_probability]].concat());
+        verdicts.push(row![verdict(&named, supporting.len(), nearby.len())]);
+        rivals.extend(other_partners(&named));
         for near in supporting.into_iter().take(NEIGHBOURS_SHOWN) {
             let (side, feature, of, partner) = if near.source == link.source {
                 (1, near.target, target, source)
@@ -84,7 +93,13 @@ pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> 
     }
     Ok(vec![
         Section::new("verdict", "In short", &["verdict"], verdicts),
-        Section::new("pair", "The pair", &[&PAIR_COLUMNS[..], &["module_probability"]].concat(), pairs),
+        Section::new("pair", "The pair", &[link_column_names(), vec!["module_probability"]].concat(), pairs),
+        Section::new(
+            "rivals",
+            "Other partners (those in the same signal are rivals; resemblance is the rank correlation with this partner)",
+            &["partner", "of", "probability", "specific_correlation", "signal", "resemblance"],
+            rivals,
+        ),
         Section::new(
             "neighbours",
             "Prior neighbours that are linked too",
@@ -95,21 +110,26 @@ pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> 
     ])
 }
 
-fn verdict(run: &Run, link: &Link, supporting: usize, neighbours: usize) -> String {
-    let ends = run.bayrel().expect("checked by the caller").ends(link);
-    let [a, b] = ends.map(|(view, feature)| examples([&run.study.views[view].names[feature]]));
-    let (scores, known) = (link.scores, run.study.known_of(ends).count());
-    format!(
-        "{a} and {b} {} (probability {}). Their rank correlation over {} samples is {:.2}. {supporting} of their {neighbours} prior neighbours are \
-         linked to the other too. {}",
-        if link.status == Status::Inferred { "are linked" } else { "do not pass the false discovery rate" },
-        Cell::from(scores.probability).short(),
-        scores.samples,
-        scores.correlation,
-        if known == 0 {
-            "No database of the study knows the pair.".into()
-        } else {
-            format!("{known} of the study's databases know the pair.")
-        }
-    )
+/// Of a direct link: the response's other likely partners, and how much each resembles this one.
+fn other_partners<'a>(&NamedLink { study, model, link }: &NamedLink<'a>) -> Vec<Vec<Cell<'a>>> {
+    let Answer::Direct(links) = &model.blocks[link.block as usize].answer else { return Vec::new() };
+    let (response, own) = links.roles.turn(link.source as usize, link.target as usize);
+    let predictors = &study.views[links.roles.predictors];
+    let values = predictors.normalised();
+    let own_ranks = stats::ranks(values.row(own));
+    let row = |pair: &Pair| {
+        let (_, predictor) = links.roles.turn(pair.source, pair.target);
+        let scores = pair.scores;
+        (predictor != own && scores.probability >= LEAST_PROBABILITY_SHOWN).then(|| {
+            row![
+                &predictors.names[predictor],
+                &study.views[links.roles.responses].names[response],
+                scores.probability,
+                scores.specific_correlation,
+                scores.signal.map(|signal| signal.number),
+                stats::correlation(&own_ranks, &stats::ranks(values.row(predictor))),
+            ]
+        })
+    };
+    links.of_response(response).filter_map(row).take(NEIGHBOURS_SHOWN).collect()
 }

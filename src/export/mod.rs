@@ -3,62 +3,70 @@
 pub mod evaluation;
 pub mod explanation;
 mod graphml;
+mod verdict;
 
 pub use graphml::graph;
 
-use crate::bayrel::Link;
 use crate::deepimv::Prediction;
+use crate::links::Link;
+use crate::links::modules::Member;
 use crate::row;
-use crate::run::Run;
+use crate::run::{NamedLink, Run, link_column_names};
 use crate::table::{Cell, Format, Writer};
 use anyhow::Result;
 use itertools::Itertools;
 use std::io::Write;
 
-pub const PAIR_COLUMNS: [&str; 15] = [
-    "source",
-    "target",
-    "probability",
-    "q_value",
-    "affinity",
-    "correlation",
-    "specific_correlation",
-    "affinity_sd",
-    "samples",
-    "status",
-    "learned_from",
-    "source_view",
-    "target_view",
-    "source_name",
-    "target_name",
-];
-
-fn pair_row<'a>(run: &'a Run, ends: [(usize, usize); 2], link: &Link) -> Vec<Cell<'a>> {
-    let ([(a, i), (b, j)], scores) = (ends.map(|(view, feature)| (&run.study.views[view], feature)), link.scores);
-    row![
-        &a.features[i],
-        &b.features[j],
-        scores.probability,
-        link.q_value,
-        link.affinity,
-        scores.correlation,
-        scores.specific_correlation,
-        link.affinity_sd,
-        scores.samples,
-        link.status.name(),
-        link.taught,
-        &a.name,
-        &b.name,
-        &a.names[i],
-        &b.names[j],
-    ]
-}
-
 /// Best first: the links that were kept, or `all` pairs.
 pub fn pairs(run: &Run, all: bool, format: Format, out: &mut dyn Write) -> Result<()> {
-    let (model, mut writer) = (run.bayrel()?, Writer::new(out, format, &PAIR_COLUMNS)?);
-    let mut write = |links: &[Link]| writer.write_all(links, |link| pair_row(run, model.ends(link), link));
+    let model = run.bayrel()?;
+    let mut writer = Writer::new(out, format, &link_column_names())?;
+    let mut write =
+        |links: &[Link]| writer.write_all(links, |&link| NamedLink { study: &run.study, model, link }.row());
     if all { run.scorer()?.all_pairs(write) } else { write(&model.selection.links) }?;
+    writer.finish()
+}
+
+/// One row for each member of each module.
+pub fn modules(run: &Run, format: Format, out: &mut dyn Write) -> Result<()> {
+    let catalogue = &run.bayrel()?.modules;
+    let columns = ["module", "view", "feature", "name", "loading", "probability", "tracks"];
+    let mut writer = Writer::new(out, format, &columns)?;
+    for (module, number) in catalogue.modules.iter().zip(1usize..) {
+        let view = &run.study.views[module.view];
+        let tracks = module.tracks.as_ref().map(|tracked| &tracked.column);
+        for &Member { feature, loading, probability } in &module.members {
+            writer.write(row![
+                number,
+                &view.name,
+                &view.features[feature],
+                &view.names[feature],
+                loading,
+                probability,
+                tracks
+            ])?;
+        }
+    }
+    writer.finish()
+}
+
+/// The links between modules, strongest first.
+pub fn module_links(run: &Run, format: Format, out: &mut dyn Write) -> Result<()> {
+    let catalogue = &run.bayrel()?.modules;
+    let columns = ["source_module", "target_module", "probability", "correlation", "source_view", "target_view"];
+    let mut writer = Writer::new(out, format, &columns)?;
+    for link in &catalogue.links {
+        let [source_view, target_view] =
+            [link.source, link.target].map(|k| &run.study.views[catalogue.modules[k].view].name);
+        writer.write(row![
+            link.source + 1,
+            link.target + 1,
+            link.probability,
+            link.correlation,
+            source_view,
+            target_view
+        ])?;
+    }
     writer.finish()
 }
 

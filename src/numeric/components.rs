@@ -1,20 +1,24 @@
-//! Eigenvectors and principal components.
+//! Eigenvectors, principal components and orthogonal projections.
 
-use super::{Matrix, random};
+use super::{Matrix, dot, random, stats};
 use tch::{Device, Kind};
 
-/// At most `most` leading eigenvalues of a symmetric matrix, with their eigenvectors as rows.
-/// Those that are negligible beside the first are dropped.
-pub fn leading_eigen(symmetric: &Matrix, most: usize) -> (Vec<f32>, Matrix) {
+/// The eigenvalues of a symmetric matrix, largest first, with their eigenvectors as rows.
+pub fn eigen(symmetric: &Matrix) -> (Vec<f32>, Matrix) {
     if symmetric.height() == 0 {
         return (Vec::new(), Matrix::default());
     }
     let (values, vectors) = symmetric.tensor(Device::Cpu).to_kind(Kind::Double).linalg_eigh("L");
-    let (values, vectors) = (Matrix::from_tensor(&values), Matrix::from_tensor(&vectors.tr()));
-    let values = values.data();
-    let floor = (values[values.len() - 1] * 1e-5).max(1e-12);
-    let kept: Vec<usize> = (0..values.len()).rev().take(most).filter(|&k| values[k] > floor).collect();
-    (kept.iter().map(|&k| values[k]).collect(), vectors.select_rows(&kept))
+    (Matrix::from_tensor(&values.flip([0])).data().to_vec(), Matrix::from_tensor(&vectors.tr().flip([0])))
+}
+
+/// At most `most` of them. Those that are negligible beside the first are dropped.
+pub fn leading_eigen(symmetric: &Matrix, most: usize) -> (Vec<f32>, Matrix) {
+    let (mut values, vectors) = eigen(symmetric);
+    let floor = values.first().map_or(0.0, |first| (first * 1e-5).max(1e-12));
+    values.truncate(most.min(values.partition_point(|&value| value > floor)));
+    let kept: Vec<usize> = (0..values.len()).collect();
+    (values, vectors.select_rows(&kept))
 }
 
 /// Rows that map a point's kernel values to coordinates whose inner products are the kernel.
@@ -40,10 +44,36 @@ pub fn principal_axes(data: &Matrix, most: usize, rng: &mut random::Rng) -> Matr
     leading_eigen(&scores.weigh(&scores), most).1.times(&axes)
 }
 
+/// Takes the part along a unit vector out of `profile`.
+pub fn remove_axis(profile: &mut [f32], axis: &[f32]) {
+    let along = dot(profile, axis);
+    profile.iter_mut().zip(axis).for_each(|(x, a)| *x -= along * a);
+}
+
+/// Takes the span of the orthonormal rows of `basis` out of each row of `data`.
+pub fn remove_span(data: &mut Matrix, basis: &Matrix) {
+    let projection = data.dots(basis).times(basis);
+    data.update(|i, row| row.iter_mut().zip(projection.row(i)).for_each(|(x, part)| *x -= part));
+}
+
+/// Gram-Schmidt, twice over for accuracy. Rows that add nothing are dropped.
+pub fn orthonormal(rows: Vec<Vec<f32>>, width: usize) -> Matrix {
+    let mut basis: Vec<Vec<f32>> = Vec::new();
+    for mut row in rows {
+        stats::normalise(&mut row);
+        basis.iter().chain(&basis).for_each(|axis| remove_axis(&mut row, axis));
+        if dot(&row, &row) > 1e-6 {
+            stats::normalise(&mut row);
+            basis.push(row);
+        }
+    }
+    Matrix::from_rows(width, basis)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::numeric::{dot, stats::normalise};
+    use crate::numeric::stats::normalise;
 
     #[test]
     fn finds_a_planted_axis_in_narrow_and_wide_data() {

@@ -26,11 +26,22 @@ pub struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    pub fn map(self, change: impl Fn(f32) -> f32) -> Matrix {
+        Matrix::new(self.count, self.width, self.data.iter().map(|&x| change(x)).collect())
+    }
+
     /// The inner product of each of these rows with each row of `other`, on this thread.
-    pub fn dots(self, other: &Matrix) -> Matrix {
-        let mut out = Matrix::zeros(self.count, other.height);
-        multiply(&mut out.data, (self, false), (other.all(), true));
+    pub fn dots<'b>(self, other: impl Into<Rows<'b>>) -> Matrix {
+        let other = other.into();
+        let mut out = Matrix::zeros(self.count, other.count);
+        multiply(&mut out.data, (self, false), (other, true));
         out
+    }
+}
+
+impl<'a> From<&'a Matrix> for Rows<'a> {
+    fn from(matrix: &'a Matrix) -> Self {
+        matrix.all()
     }
 }
 
@@ -119,7 +130,7 @@ impl Matrix {
     }
 
     pub fn map(&self, change: impl Fn(f32) -> f32) -> Self {
-        Self::new(self.height, self.width, self.data.iter().map(|&x| change(x)).collect())
+        self.all().map(change)
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Self {

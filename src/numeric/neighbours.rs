@@ -45,22 +45,32 @@ pub fn nearest(
     count: usize,
     closeness: impl Fn(f32) -> f32 + Sync,
 ) -> Vec<Vec<(usize, f32)>> {
-    let starts = (0..queries.height()).into_par_iter().step_by(TILE);
-    starts
-        .flat_map_iter(|start| {
-            let tile = queries.slice(start..queries.height().min(start + TILE)).dots(keys);
-            let closeness = &closeness;
-            (0..tile.height()).map(move |row| {
-                let mut best = Best::new(count);
-                for (key, &product) in tile.row(row).iter().enumerate() {
-                    if key != start + row {
-                        best.offer(closeness(product).into(), key, product);
-                    }
-                }
-                best.into_items().collect()
-            })
-        })
-        .collect()
+    let all: Vec<usize> = (0..queries.height()).collect();
+    nearest_of(&all, queries, keys, count, closeness)
+}
+
+/// The same, for the `chosen` rows of `queries` only.
+pub fn nearest_of(
+    chosen: &[usize],
+    queries: &Matrix,
+    keys: &Matrix,
+    count: usize,
+    closeness: impl Fn(f32) -> f32 + Sync,
+) -> Vec<Vec<(usize, f32)>> {
+    let of_query = |(&query, products): (&usize, &[f32])| {
+        let mut best = Best::new(count);
+        for (key, &product) in products.iter().enumerate() {
+            if key != query {
+                best.offer(closeness(product).into(), key, product);
+            }
+        }
+        best.into_items().collect()
+    };
+    let of_tile = |tile: &[usize]| {
+        let products = queries.select_rows(tile).all().dots(keys);
+        tile.iter().zip(products.rows()).map(of_query).collect::<Vec<_>>()
+    };
+    chosen.par_chunks(TILE).flat_map_iter(of_tile).collect()
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Ranks, moments and the normal distribution. NaN stands for a missing value throughout.
 
-use super::dot;
+use super::{Matrix, dot};
 use std::f64::consts::{PI, SQRT_2};
+use std::sync::OnceLock;
 
 /// The mean of the values that are present, or 0 where there are none.
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
@@ -71,6 +72,44 @@ pub fn unit_ranks(values: &[f32]) -> Vec<f32> {
     ranks
 }
 
+/// Each row's ranks as normal quantiles. An outlier then counts no more than any highest value.
+pub fn normal_scores(values: &Matrix) -> Matrix {
+    // Quantiles at whole and half ranks, for each number of observed values that occurs.
+    let tables = vec![OnceLock::new(); values.width() + 1];
+    Matrix::build(values.height(), values.width(), |i, row| {
+        let count = values.row(i).iter().filter(|x| !x.is_nan()).count();
+        let quantile = |half_rank: usize| normal_quantile(half_rank.max(1) as f64 / (2 * count + 2) as f64) as f32;
+        let table: &Vec<f32> = tables[count].get_or_init(|| (0..=2 * count).map(quantile).collect());
+        for (score, rank) in row.iter_mut().zip(ranks(values.row(i))) {
+            *score = if rank.is_nan() { rank } else { table[(2.0 * rank) as usize] };
+        }
+    })
+}
+
+/// The third moment over the cube of the standard deviation; 0 for a constant.
+pub fn skewness(values: &[f32]) -> f32 {
+    let centre = mean(values.iter().copied());
+    let scale = deviation(values.iter().copied());
+    mean(values.iter().map(|x| ((x - centre) / scale).powi(3)))
+}
+
+/// Pearson's correlation, with each missing value at its mean.
+pub fn correlation(first: &[f32], second: &[f32]) -> f32 {
+    let mut first = first.to_vec();
+    let mut second = second.to_vec();
+    standardise(&mut first);
+    standardise(&mut second);
+    dot(&first, &second)
+}
+
+/// Logarithms of values that are not negative. The offset, half of the lowest decile of the positive
+/// values, keeps zeros tied just below the rest in any unit.
+pub fn take_logs(values: &mut [f32]) {
+    let lowest_decile = quantile(values.iter().copied().filter(|x| *x > 0.0), 0.1);
+    let offset = if lowest_decile > 0.0 { lowest_decile / 2.0 } else { 1.0 };
+    values.iter_mut().for_each(|x| *x = (*x / offset).ln_1p());
+}
+
 pub fn sigmoid(x: f32) -> f32 {
     (1.0 + (-x).exp()).recip()
 }
@@ -78,6 +117,11 @@ pub fn sigmoid(x: f32) -> f32 {
 /// P(|Z| > z) for a standard normal Z.
 pub fn two_sided_tail(z: f64) -> f64 {
     libm::erfc(z.abs() / SQRT_2)
+}
+
+/// P(Z < z) for a standard normal Z.
+pub fn normal_cdf(z: f64) -> f64 {
+    libm::erfc(-z / SQRT_2) / 2.0
 }
 
 /// The standard normal quantile, by Newton's method on the logarithm of the tail.

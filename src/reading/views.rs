@@ -109,7 +109,7 @@ pub fn build(name: &str, spec: &ViewSpec, matrix: Labelled, roster: &mut Roster,
         samples: samples.into_keys().collect(),
         transform: spec.transform.unwrap_or_else(|| Transform::suited_to(&values)),
         values,
-        priors: Vec::new(),
+        ..View::default()
     };
     if spec.transform.is_none() && view.transform == Transform::Clr {
         input.notes.push(

@@ -1,10 +1,14 @@
 
 // The page of a BayReL run.
 
-const { views, features, blocks, modules } = data.results;
-const links = data.results.links.map(([rank, a, b, probability, q, affinity, correlation, inferred, known]) => ({
-  rank, a: features[a], b: features[b], probability, q, affinity, correlation, inferred, known,
-}));
+const { views, features, blocks, modules, moduleLinks } = data.results;
+const isDirect = data.run.settings.links === "direct";
+const links = data.results.links.map(([rank, a, b, ...values]) => {
+  const link = Object.fromEntries(data.results.columns.map((name, j) => [name, values[j]]));
+  // A direct link has the sign of what is left beyond the hidden factors.
+  const effect = isDirect ? link.specific_correlation : link.correlation;
+  return { ...link, rank, a: features[a], b: features[b], effect, inferred: link.status === "inferred", known: link.learned_from ? "(given)" : link.known };
+});
 const [POSITIVE, NEGATIVE] = ["#D55E00", "#0072B2"];
 const PAGE_ROWS = 14;
 const SPOKES = 20;
@@ -21,8 +25,8 @@ function scatter(link) {
   const points = xs.map((x, s) => [x, ys[s]]).filter((point) => !point.some(Number.isNaN));
   const axis = ({ name, view }) => `${shorten(name, 26)} (${views[view].name}${views[view].transform === "none" ? "" : ", " + views[view].transform})`;
   const title = `probability ${format(link.probability)}, correlation ${link.correlation.toFixed(2)}`;
-  const series = [{ points, colour: link.correlation < 0 ? NEGATIVE : POSITIVE, dots: true, line: false }];
-  return figure("link", plot({ title, x: axis(link.a), y: axis(link.b), series, width: 400, height: 380 }));
+  const series = [{ points, colour: link.effect < 0 ? NEGATIVE : POSITIVE, dots: true, line: false }];
+  return figure("link", plot({ title, x: axis(link.a), y: axis(link.b), series, width: 340, height: 360 }));
 }
 
 // The chosen feature in the middle, its partners around it, and beyond them what they share most.
@@ -42,7 +46,7 @@ function network(centre, recentre) {
   const svg = canvas(width, height);
   const tie = ([x0, y0], [x1, y1], link, opacity) => {
     const d = `M${x0} ${y0}C${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
-    const style = { stroke: link.correlation < 0 ? NEGATIVE : POSITIVE, "stroke-width": 0.5 + 4 * Math.abs(link.correlation), "stroke-dasharray": link.inferred ? "none" : "4 4" };
+    const style = { stroke: link.effect < 0 ? NEGATIVE : POSITIVE, "stroke-width": 0.5 + 4 * Math.abs(link.effect), "stroke-dasharray": link.inferred ? "none" : "4 4" };
     svg.append(shape("path", { d, fill: "none", opacity, ...style }, shape("title", {}, `probability ${format(link.probability)}, correlation ${link.correlation}`)));
   };
   const node = (feature, [x, y], radius, isKnown) => {
@@ -64,13 +68,14 @@ function network(centre, recentre) {
 function linkSections() {
   const columns = [
     ["rank", (link) => link.rank], ["source", (link) => link.a.name], ["target", (link) => link.b.name], ["probability", (link) => link.probability],
-    ["q-value", (link) => link.q], ["affinity", (link) => link.affinity], ["correlation", (link) => link.correlation],
-    ["status", (link) => (link.inferred ? "inferred" : "candidate")], ["known", (link) => link.known],
+    ["q-value", (link) => link.q_value], ["specific", (link) => link.specific_correlation], ["correlation", (link) => link.correlation],
+    isDirect && !data.run.settings.learn_from ? ["signal", (link) => link.signal ?? ""] : ["affinity", (link) => link.affinity],
+    ["status", (link) => link.status], ["known", (link) => link.known],
   ];
   const state = { sortBy: 0, direction: 1, page: 0, chosen: links[0] };
   const [head, body, count, plotted, drawn] = ["tr", "tbody", "span", "div", "div"].map((tag) => element(tag));
   const search = element("input", { type: "search", id: "search", placeholder: "Search features", oninput: () => show({ page: 0 }) });
-  const filters = { "all links": () => true, inferred: (link) => link.inferred, known: (link) => link.known, "in no database": (link) => !link.known, negative: (link) => link.correlation < 0 };
+  const filters = { "all links": () => true, inferred: (link) => link.inferred, known: (link) => link.known, "in no database": (link) => !link.known, negative: (link) => link.effect < 0 };
   const filter = element("select", { onchange: () => show({ page: 0 }) }, Object.keys(filters).map((name) => element("option", {}, name)));
   const find = element("input", { type: "search", id: "centre", placeholder: "Centre on a feature" });
   const recentre = (feature) => drawn.replaceChildren(network(feature, recentre));
@@ -105,10 +110,11 @@ function linkSections() {
   const [samples, allSamples] = data.results.plotted;
   section(
     "Links",
-    "Click a row for its measurements, or a heading to sort. " +
+    "Click a row for its measurements, or a heading to sort. Specific is the correlation beyond the hidden factors" +
+      (isDirect ? " and the other partners, and gives the link's sign. Rows with one signal are rivals that the data cannot tell apart. " : ". ") +
       (links.length < data.results.kept ? `This page holds ${links.length} of the ${data.results.kept} kept links; links.tsv has them all. ` : "") +
       (samples < allSamples ? `Plots show ${samples} of the ${allSamples} samples. ` : "") +
-      (data.run.settings.covariates.length > 0 ? "Plots show values before adjustment." : ""),
+      (isDirect || data.run.settings.covariates.length > 0 ? "Plots show values before adjustment." : ""),
     sideBySide(
       element("div", { className: "grow" },
         element("div", { className: "controls" }, search, filter, turn("Previous", -1), turn("Next", 1), count),
@@ -118,6 +124,25 @@ function linkSections() {
   );
   section("Network", "A feature, its best partners, and the features that share most of them. Click any to centre on it. Dashed links are candidates.", element("div", { className: "controls" }, find), drawn);
   choose(links[0]);
+}
+
+function moduleSection() {
+  const signed = ([name, loading], length) => (loading < 0 ? "−" : "") + shorten(name, length);
+  const membersOf = (place) => {
+    const { members, view, tracks } = modules[place];
+    const closest = members.slice(0, 5).map((member) => signed(member, 20)).join(", ");
+    const summary = element("summary", {}, `${place + 1}: ${members.length} ${views[view].name}${tracks ? `, tracking ${tracks}` : ""}`, element("br"), closest);
+    return element("td", {}, element("details", { className: "module" }, summary, members.map((member) => signed(member, Infinity)).join(", ")));
+  };
+  const grid = (titles, rows) => element("div", { className: "scroll tall" }, element("table", {}, element("tr", {}, titles.map((title) => cell("th", title))), rows));
+  const linked = moduleLinks.map((link) => element("tr", {}, membersOf(link.source), membersOf(link.target), cell("td", link.correlation), cell("td", link.probability)));
+  const all = modules.map((_, place) => element("tr", {}, membersOf(place)));
+  section(
+    "Modules",
+    "A module is a group of one view's features that follow one signal. A member marked − falls as the others rise. Click a module for all of its members.",
+    linked.length > 0 ? grid(["module", "linked module", "correlation", "probability"], linked) : [],
+    grid(["all modules, largest first"], all),
+  );
 }
 
 function shuffleFigure(block) {
@@ -135,19 +160,17 @@ function recoveryFigure({ columns, rows }, known) {
 }
 
 if (links.length > 0) linkSections();
-if (modules.length > 0) {
-  const members = ({ count, top }) => (count > 0 ? `${count}: ${top.map((name) => shorten(name, 24)).join(", ")}${count > top.length ? ", …" : ""}` : "");
-  const rows = modules.map((parts, k) => [k + 1, ...parts.map(members)]);
-  section("Linked modules", "Groups that the inferred links join closely, largest first, with their best-linked members.", table({ columns: ["module", ...views.map((view) => view.name)], rows }));
+if (modules.length > 0) moduleSection();
+if (blocks.length > 0) {
+  section("Real against shuffled", "Where the real curve lies above the shuffled one, there are more strong pairs than chance gives.", sideBySide(blocks.map(shuffleFigure)));
 }
-section("Real against shuffled", "Where the real curve lies above the shuffled one, there are more strong pairs than chance gives.", sideBySide(blocks.map(shuffleFigure)));
 const recovery = tableOf("recovery");
 if (recovery) {
   section(
     "Recovery of known links",
     "Databases favour well-studied features, so prior degree alone can look good. The matched AUROC takes that away.",
     sideBySide([...new Set(recovery.rows.map((row) => row[0]))].map((known) => recoveryFigure(recovery, known))),
-    ["recovery", "exclusive_groups"].map(tableOf).filter(Boolean).map(table),
+    ["shortlist", "recovery", "exclusive_groups"].map(tableOf).filter(Boolean).map(table),
   );
 }
 trainingSection(data.results.curves, "The loss of each fit on a fixed sample of nodes and edges.");

@@ -1,14 +1,26 @@
 //! What the page needs of a BayReL run, cut down to a size that opens quickly.
 
-use crate::bayrel::probability::{BIN_WIDTH, Histogram};
-use crate::bayrel::{Link, Model, Status};
+use crate::links::associated::{BIN_WIDTH, Histogram, LocalRates};
+use crate::links::{Answer, Link, Model};
 use crate::numeric::{random, stats};
-use crate::run::Run;
+use crate::run::{NamedLink, Run, link_column_names};
+use crate::table::Cell;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::{Value, json};
-use std::collections::HashMap;
 
+/// The columns of a link that the page uses.
+const COLUMNS: [&str; 9] = [
+    "probability",
+    "q_value",
+    "affinity",
+    "correlation",
+    "specific_correlation",
+    "status",
+    "learned_from",
+    "signal",
+    "known",
+];
 const MOST_LINKS: usize = 20_000;
 /// Plotted values over all features; each takes two bytes.
 const MOST_VALUES: usize = 2_600_000;
@@ -32,6 +44,15 @@ fn rounded(number: f64, digits: usize) -> f64 {
     format!("{number:.digits$e}").parse().unwrap_or(number)
 }
 
+/// Probabilities near 1 keep the digits that tell them from it.
+fn rounded_cell(cell: &Cell) -> Value {
+    let value = json!(cell);
+    match value.as_f64().filter(|_| value.is_f64()) {
+        Some(number) => rounded(number, if number > 0.99 { 5 } else { 2 }).into(),
+        None => value,
+    }
+}
+
 fn bars(histogram: &Histogram, scale: f64) -> Vec<f64> {
     histogram.0.chunks(BINS_PER_BAR).map(|bins| rounded(bins.iter().sum::<u64>() as f64 * scale, 3)).collect()
 }
@@ -52,33 +73,14 @@ pub fn data(run: &Run, model: &Model) -> Value {
         let fits = features.len() + 2 <= most_features || ends.iter().all(|end| features.contains(end));
         fits.then(|| (rank, link, ends.map(|end| features.insert_full(end).0)))
     });
-    let links = placed.take(MOST_LINKS).sorted_by_key(|placed| placed.0).map(|(rank, link, [a, b])| {
-        let known = study
-            .known_of(model.ends(link))
-            .map(|(set, _)| if link.taught { "(learnt from)" } else { &set.name })
-            .dedup()
-            .join(", ");
-        let numbers = [link.q_value, link.affinity, link.scores.correlation].map(|number| rounded(number.into(), 2));
-        json!([
-            rank,
-            a,
-            b,
-            rounded(link.scores.probability, 5),
-            numbers[0],
-            numbers[1],
-            numbers[2],
-            u8::from(link.status == Status::Inferred),
-            known
-        ])
+    let links = placed.take(MOST_LINKS).sorted_by_key(|placed| placed.0).map(|(rank, &link, [a, b])| {
+        let cells = NamedLink { study, model, link }.row();
+        let shown = link_column_names().into_iter().zip(cells).filter(|(name, _)| COLUMNS.contains(name));
+        [json!(rank), json!(a), json!(b)].into_iter().chain(shown.map(|(_, cell)| rounded_cell(&cell))).collect_vec()
     });
     let links = links.collect_vec();
+    let columns = link_column_names().into_iter().filter(|name| COLUMNS.contains(name)).collect_vec();
 
-    let communities = model.communities();
-    let modules: HashMap<_, usize> = communities
-        .iter()
-        .zip(1..)
-        .flat_map(|(group, number)| group.members.iter().map(move |m| ((m.view, m.feature), number)))
-        .collect();
     let values = study
         .views
         .iter()
@@ -89,28 +91,23 @@ pub fn data(run: &Run, model: &Model) -> Value {
     let features = features.iter().map(|&(v, i)| {
         let (matrix, columns) = &values[v];
         let (lowest, highest, packed) = pack(&columns.iter().map(|column| column.map_or(f32::NAN, |j| matrix[(i, j)])).collect_vec());
-        json!({"view": v, "id": study.views[v].features[i], "name": study.views[v].names[i], "module": modules.get(&(v, i)), "range": [lowest, highest], "values": packed})
+        json!({"view": v, "id": study.views[v].features[i], "name": study.views[v].names[i], "range": [lowest, highest], "values": packed})
     });
-    let modules = communities.iter().take(50).map(|group| {
-        let of_view = |v: usize| {
-            group
-                .members
-                .iter()
-                .filter(move |member| member.view == v)
-                .map(move |member| &study.views[v].names[member.feature])
-        };
-        (0..study.views.len())
-            .map(|v| json!({"count": of_view(v).count(), "top": of_view(v).take(6).collect_vec()}))
-            .collect_vec()
+    let modules = model.modules.modules.iter().map(|module| {
+        let names = &study.views[module.view].names;
+        let members = module.members.iter().map(|member| json!([names[member.feature], rounded(member.loading.into(), 1)]));
+        json!({"view": module.view, "members": members.collect_vec(), "tracks": module.tracks.as_ref().map(ToString::to_string)})
     });
-    let blocks = model.blocks.iter().map(|block| {
-        let (real, shuffled) = (&block.direct.real, &block.direct.shuffled);
+    let blocks = model.blocks.iter().filter_map(|block| {
+        let Answer::Associated(associations) = &block.answer else { return None };
+        let LocalRates { real, shuffled, .. } = &associations.rates;
         let scale = real.0.iter().sum::<u64>() as f64 / shuffled.0.iter().sum::<u64>().max(1) as f64;
-        json!({"views": block.views, "width": BIN_WIDTH * BINS_PER_BAR as f32, "real": bars(real, 1.0), "shuffled": bars(shuffled, scale)})
+        Some(json!({"views": block.views, "width": BIN_WIDTH * BINS_PER_BAR as f32, "real": bars(real, 1.0), "shuffled": bars(shuffled, scale)}))
     });
     json!({
         "views": study.views.iter().map(|view| json!({"name": view.name, "transform": view.transform})).collect_vec(),
-        "features": features.collect_vec(), "links": links, "kept": model.selection.links.len(), "plotted": [samples.len(), ids.len()],
-        "modules": modules.collect_vec(), "blocks": blocks.collect_vec(), "curves": model.fits.iter().map(|fit| &fit.curve).collect_vec(),
+        "features": features.collect_vec(), "columns": columns, "links": links, "kept": model.selection.links.len(), "plotted": [samples.len(), ids.len()],
+        "modules": modules.collect_vec(), "moduleLinks": model.modules.links,
+        "blocks": blocks.collect_vec(), "curves": model.fits.iter().map(|fit| &fit.curve).collect_vec(),
     })
 }

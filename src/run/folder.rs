@@ -2,11 +2,12 @@
 
 use super::{FORMAT, Manifest, Model, Run};
 use crate::files::{self, Notify};
+use crate::links::{Question, format1};
 use crate::study::suggestion;
 use crate::work::Workplace;
-use crate::{export, table};
+use crate::{deepimv, export, table};
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 
 const MANIFEST: &str = "run.json";
@@ -159,12 +160,28 @@ impl Run {
             let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
             rmp_serde::from_slice(&bytes).with_context(|| format!("{} is damaged. Train the run again", path.display()))
         }
-        Ok(Self {
-            manifest: Manifest::open(folder)?,
-            study: unpack(folder.join(STUDY))?,
-            model: unpack(folder.join(MODEL))?,
-        })
+        let mut manifest = Manifest::open(folder)?;
+        let mut study = unpack(folder.join(STUDY))?;
+        let model = match manifest.format {
+            1 => match unpack(folder.join(MODEL))? {
+                Format1::Bayrel(model) => {
+                    manifest.settings["links"] = Question::Associated.name().into();
+                    Model::Bayrel(model.upgrade(&mut study)?.into())
+                }
+                Format1::Deepimv(model) => Model::Deepimv(model),
+            },
+            _ => unpack(folder.join(MODEL))?,
+        };
+        Ok(Self { manifest, study, model })
     }
+}
+
+/// `model.msgpack` in a folder of format 1.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Format1 {
+    Bayrel(Box<format1::Model>),
+    Deepimv(Box<deepimv::Model>),
 }
 
 fn is_id(text: &str) -> bool {

@@ -1,21 +1,25 @@
 //! A run: a trained model with the study that it saw, saved as a folder that needs nothing else.
 
+mod columns;
 mod folder;
+mod given;
+mod link_summary;
 mod request;
 mod summary;
 
+pub use columns::{Column, NamedLink, Type, edge_columns, link_column_names};
 pub use folder::{Shard, Workshop, locate, register, saved_runs};
 pub use request::{Request, bayrel_settings, deepimv_settings};
 
 use crate::study::{Input, Study, Transform};
-use crate::{bayrel, deepimv};
+use crate::{deepimv, links};
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Of the run folder. Later versions must open every earlier one; tests/fixtures holds one of each.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 pub struct Run {
     pub manifest: Manifest,
@@ -26,7 +30,7 @@ pub struct Run {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Model {
-    Bayrel(Box<bayrel::Model>),
+    Bayrel(Box<links::Model>),
     Deepimv(Box<deepimv::Model>),
 }
 
@@ -52,7 +56,7 @@ pub struct Manifest {
 }
 
 impl Run {
-    pub fn bayrel(&self) -> Result<&bayrel::Model> {
+    pub fn bayrel(&self) -> Result<&links::Model> {
         match &self.model {
             Model::Bayrel(model) => Ok(model),
             Model::Deepimv(_) => {
@@ -70,7 +74,7 @@ impl Run {
         }
     }
 
-    pub fn scorer(&self) -> Result<bayrel::Scorer<'_>> {
-        bayrel::Scorer::new(&self.study, self.bayrel()?)
+    pub fn scorer(&self) -> Result<links::Scorer<'_>> {
+        links::Scorer::new(&self.study, self.bayrel()?)
     }
 }

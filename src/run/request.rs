@@ -1,15 +1,14 @@
 //! From settings as the user wrote them to a checked request, and from that to a run.
 
-use super::{FORMAT, Manifest, Model, Run, summary};
-use crate::reading::{match_features, read_known_file, with_suggestion};
-use crate::study::{Input, KnownSet, Options, Study, View, fingerprint, suggestion};
+use super::{FORMAT, Manifest, Model, Run, given, summary};
+use crate::reading::{match_features, with_suggestion};
+use crate::study::{Input, Options, Study, View, fingerprint};
 use crate::work::{Cost, Workplace};
-use crate::{bayrel, deepimv};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::{deepimv, links};
+use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::path::Path;
 
 /// `defaults` with each layer of options laid over it in turn.
 fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
@@ -22,8 +21,8 @@ fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -
     Ok(T::deserialize(&merged)?)
 }
 
-pub fn bayrel_settings(study: &Study, options: &Options) -> Result<bayrel::Settings> {
-    let defaults = bayrel::Settings { covariates: study.plan.covariates.clone(), ..bayrel::Settings::default() };
+pub fn bayrel_settings(study: &Study, options: &Options) -> Result<links::Settings> {
+    let defaults = links::Settings { covariates: study.plan.covariates.clone(), ..links::Settings::default() };
     layered(&defaults, &study.plan.bayrel.iter().chain([options]).collect_vec())
 }
 
@@ -41,7 +40,7 @@ pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Set
 }
 
 enum Task {
-    Bayrel(Box<bayrel::Task>),
+    Bayrel(Box<links::Task>),
     Deepimv(Box<deepimv::Task>),
     /// A model that has been applied to the study already.
     Applied(Box<deepimv::Model>),
@@ -52,21 +51,6 @@ pub struct Request {
     pub manifest: Manifest,
     pub notes: Vec<String>,
     task: Task,
-}
-
-/// A known set of the study, or a file of links between its two views.
-fn teacher(study: &Study, name: &str, settings: &bayrel::Settings) -> Result<(KnownSet, Option<Input>)> {
-    if let Some(known) = study.known.iter().find(|known| known.name == name) {
-        return Ok((known.clone(), None));
-    }
-    let hint = suggestion(name, study.known.iter().map(|known| known.name.as_str()));
-    ensure!(Path::new(name).is_file(), "`{name}` is neither a file nor one of the study's known sets: {hint}");
-    let views = match &settings.between[..] {
-        [[a, b]] => [study.view_position(a)?, study.view_position(b)?],
-        _ if study.views.len() == 2 => [0, 1],
-        _ => bail!("say which two views the links of {name} join, with --between A,B"),
-    };
-    read_known_file(Path::new(name), study, views).map(|(known, input)| (known, Some(input)))
 }
 
 impl Request {
@@ -104,13 +88,13 @@ impl Request {
 
     pub fn bayrel(study: &Study, options: &Options) -> Result<Self> {
         let settings = bayrel_settings(study, options)?;
-        let (known, input) =
-            settings.learn_from.as_ref().map(|name| teacher(study, name, &settings)).transpose()?.unzip();
-        let mut task = bayrel::Task::new(study, settings.clone(), known.clone())?;
+        let (given, inputs) = given::pairs(study, &settings)?;
+        let identity = fingerprint(&given);
+        let mut task = links::Task::new(study, settings.clone(), given)?;
         let notes = std::mem::take(&mut task.notes);
         let mut request =
-            Self::new(study, "bayrel", serde_json::to_value(settings)?, known, Task::Bayrel(task.into()), notes);
-        request.manifest.inputs.extend(input.flatten());
+            Self::new(study, "bayrel", serde_json::to_value(settings)?, identity, Task::Bayrel(task.into()), notes);
+        request.manifest.inputs.extend(inputs);
         Ok(request)
     }
 
@@ -159,7 +143,7 @@ impl Request {
         let Some(model) = model else { return Ok(None) };
         let mut run = Run { manifest: self.manifest, study, model };
         run.manifest.created = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
-        (run.manifest.summary, run.manifest.metrics) = summary::summarise(&run);
+        (run.manifest.summary, run.manifest.metrics) = summary::summarise(&run)?;
         run.manifest.summary.extend(self.notes.iter().map(|note| format!("Note: {note}.")));
         Ok(Some(run))
     }

@@ -1,76 +1,20 @@
 //! A run in plain words, and its headline figures.
 
-use super::{Model, Run};
-use crate::bayrel::{self, Status};
+use super::{Model, Run, link_summary};
 use crate::deepimv::{self, Role};
-use crate::study::{Study, Transform, examples};
+use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 type Summary = (Vec<String>, IndexMap<String, Option<f64>>);
 
-pub fn summarise(run: &Run) -> Summary {
-    match &run.model {
-        Model::Bayrel(model) => links(&run.study, model),
+pub fn summarise(run: &Run) -> Result<Summary> {
+    Ok(match &run.model {
+        Model::Bayrel(model) => (link_summary::lines(&run.study, model)?, link_summary::figures(model)),
         Model::Deepimv(model) => {
             predictions(model, run.manifest.settings.get("applied_from").and_then(|id| id.as_str()))
         }
-    }
-}
-
-fn links(study: &Study, model: &bayrel::Model) -> Summary {
-    let (selection, settings) = (&model.selection, &model.settings);
-    let (inferred, candidates) = (selection.count(Status::Inferred) as u64, selection.count(Status::Candidate));
-    let (pairs, passing, fdr) = (selection.pairs, selection.passing, settings.fdr);
-    let mut lines = vec![match passing {
-        0 => format!("No pair of the {pairs} passes the false discovery rate of {fdr}."),
-        _ => format!("{passing} of {pairs} pairs pass the false discovery rate of {fdr}."),
-    }];
-    if let Some(best) = selection.links.first() {
-        let [a, b] = model.ends(best).map(|(view, feature)| examples([&study.views[view].names[feature]]));
-        let bayrel::probability::Scores { probability, correlation, .. } = best.scores;
-        lines.push(format!(
-            "The best pair is {a} and {b}: probability {probability:.4}, q-value {:.2e}, correlation {correlation:.2}.",
-            best.q_value
-        ));
-    }
-    if passing > inferred {
-        lines.push(format!(
-            "{inferred} are kept as inferred links: those among the {} best of either feature. The cap left out {}; `export pairs --all` has them.",
-            settings.links_per_feature,
-            passing - inferred
-        ));
-    }
-    if candidates > 0 {
-        lines.push(format!(
-            "{candidates} pairs that do not pass are kept as candidates, being among a feature's {} best.",
-            settings.candidates_per_feature
-        ));
-    }
-    for block in model.blocks.iter().filter(|block| block.global.dominate() && passing > 0) {
-        let [a, b] = block.views.map(|v| &study.views[v].name);
-        lines.push(format!(
-            "Global factors dominate between {a} and {b}: {} of them explain {:.0}% of the association, so many pairs are linked only through \
-             them. The top of the list is ordered by what is left without them. If they are tissue, subtype or batch, name that column as a covariate.",
-            block.global.count(),
-            100.0 * block.global.share
-        ));
-    }
-    if !settings.covariates.is_empty() {
-        lines.push(format!("Adjusted for {}.", settings.covariates.join(", ")));
-    }
-    let counted = study.views.iter().filter(|view| view.transform == Transform::Clr).map(|view| &view.name).join(", ");
-    if !counted.is_empty() {
-        lines.push(format!("Read as counts, and adjusted for each sample's total: {counted}."));
-    }
-    if let Some(learned) = &model.learned {
-        let (count, name) = (learned.known.links.len(), &learned.known.name);
-        lines.push(format!(
-            "The affinity learnt from the {count} links of {name}, which therefore never count as confirmation."
-        ));
-    }
-    let figures = [("pairs", pairs), ("passing", passing), ("inferred", inferred), ("candidates", candidates as u64)];
-    (lines, figures.into_iter().map(|(name, count)| (name.to_owned(), Some(count as f64))).collect())
+    })
 }
 
 fn predictions(model: &deepimv::Model, applied_from: Option<&str>) -> Summary {

@@ -124,7 +124,11 @@ pub(super) fn write_study(transaction: &mut Transaction, study: &Study) -> Resul
         Changes { is_different: before.get::<Option<String>>("hash")? != Some(hash), ..Changes::default() };
 
     let views = study.views.iter().enumerate().map(|(position, view)| {
-        json!({"name": view.name, "position": position, "entity": view.entity.label(), "transform": view.transform, "samples": view.samples})
+        let sizes = view.unfiltered_sizes.as_ref();
+        json!({
+            "name": view.name, "position": position, "entity": view.entity.label(), "transform": view.transform, "samples": view.samples,
+            "totals": sizes.map(|sizes| &sizes.totals), "size_factors": sizes.map(|sizes| &sizes.size_factors),
+        })
     });
     let view_nodes = transaction.merge_nodes(&query(cypher!("writes/views")).param("study", name), views)?;
     let samples = study.samples.ids.iter().enumerate().map(|(s, id)| {

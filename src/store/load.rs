@@ -3,7 +3,9 @@
 use super::connection::Transaction;
 use super::{Database, cypher};
 use crate::numeric::Matrix;
-use crate::study::{Edge, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View, suggestion};
+use crate::study::{
+    Edge, KnownLink, KnownSet, LibrarySizes, Membership, Prior, Relations, Samples, Study, View, suggestion,
+};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use neo4rs::{Row, query};
@@ -119,10 +121,27 @@ fn read_view(transaction: &mut Transaction, study: &str, row: &Row) -> Result<(V
         names: features.values().map(|feature| feature.0.clone()).collect(),
         values: Matrix::from_rows(stored.len(), features.values().map(|feature| &feature.2)),
         samples: order.iter().map(|&j| stored[j].clone()).collect(),
-        priors: Vec::new(),
+        unfiltered_sizes: read_sizes(row, &order)?,
         name,
+        ..View::default()
     };
     Ok((view, features.values().map(|feature| feature.1).zip(0..).collect()))
+}
+
+/// `order` puts the stored samples in the order of their ids.
+fn read_sizes(view: &Row, order: &[usize]) -> Result<Option<LibrarySizes>> {
+    let by_sample = |name: &str| -> Result<Option<Vec<f32>>> {
+        let Some(stored) = view.get::<Option<Vec<f64>>>(name)? else { return Ok(None) };
+        ensure!(
+            stored.len() == order.len(),
+            "it has {} `{name}` for {} samples. Correct it in Cypher, or import the study again",
+            stored.len(),
+            order.len()
+        );
+        Ok(Some(order.iter().map(|&j| stored[j] as f32).collect()))
+    };
+    let both = by_sample("totals")?.zip(by_sample("size_factors")?);
+    Ok(both.map(|(totals, size_factors)| LibrarySizes { totals, size_factors }))
 }
 
 /// Every property is a column, so that one added in Cypher can be a target or covariate.

@@ -7,6 +7,7 @@ mod delete;
 mod import;
 mod load;
 mod publish;
+mod publish_links;
 mod queries;
 mod relationships;
 mod values;
@@ -17,7 +18,7 @@ pub use import::Changes;
 pub use queries::{Examples, SAVED_QUERIES, SavedQuery};
 
 /// Of the graph. Later versions must open every earlier one; tests/fixtures holds one of each.
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;
 
 /// A statement from the cypher folder.
 macro_rules! cypher {

@@ -2,10 +2,9 @@
 //! see only runs that are `complete`. Publishing again starts over, so nothing is ever doubled.
 
 use super::connection::Transaction;
-use super::relationships::{Kind, Relationship, batches};
+use super::relationships::{Kind, Relationship};
 use super::values::{bolt, number};
 use super::{Database, cypher};
-use crate::bayrel::{self, Link, Status};
 use crate::deepimv;
 use crate::run::{Model, Run};
 use crate::work::Workplace;
@@ -15,11 +14,6 @@ use neo4rs::{BoltType, query};
 use serde_json::json;
 use std::path::Path;
 
-const LINK_PROPERTIES: &[&str] =
-    &["rank", "probability", "q_value", "affinity", "correlation", "specific_correlation", "samples", "learned_from"];
-const INFERRED: Kind = Kind { name: "INFERRED", properties: LINK_PROPERTIES, identifying: 0 };
-const CANDIDATE: Kind = Kind { name: "CANDIDATE", properties: LINK_PROPERTIES, identifying: 0 };
-const IN_MODULE: Kind = Kind { name: "IN_MODULE", properties: &["view", "links"], identifying: 0 };
 const PREDICTED: Kind = Kind {
     name: "PREDICTED",
     properties: &[
@@ -41,15 +35,15 @@ const SAMPLE_PROPERTIES: [&str; 5] = ["prediction", "probability", "uncertainty"
 
 type Shared = Vec<(&'static str, BoltType)>;
 
-struct Publisher<'a> {
+pub(super) struct Publisher<'a> {
     database: &'a Database,
-    run: &'a Run,
+    pub run: &'a Run,
     /// Tells this attempt from a later one, or a deletion, that has taken over.
     token: String,
 }
 
 impl Publisher<'_> {
-    fn step<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+    pub fn step<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         self.database.exclusively(|transaction| {
             let id = self.run.manifest.id.as_str();
             let ours = transaction
@@ -59,67 +53,14 @@ impl Publisher<'_> {
         })
     }
 
-    fn owner(&self) -> Shared {
+    pub fn owner(&self) -> Shared {
         vec![("study", self.run.study.name.as_str().into()), ("run", self.run.manifest.id.as_str().into())]
     }
 
     /// With Biolink's marks of a prediction.
-    fn predicted(&self) -> Shared {
+    pub fn predicted(&self) -> Shared {
         [self.owner(), vec![("knowledge_level", "prediction".into()), ("agent_type", "computational_model".into())]]
             .concat()
-    }
-
-    fn links(&self, model: &bayrel::Model, progress: &dyn Workplace) -> Result<()> {
-        let (study, links) = (&self.run.study, &model.selection.links);
-        let nodes: Vec<Vec<i64>> = self.step(|transaction| {
-            study.views.iter().map(|view| transaction.merge_features(&study.name, view)).collect()
-        })?;
-        let relationship = |(link, rank): (&Link, i64)| {
-            let ([from, to], scores) = (model.ends(link).map(|(view, feature)| nodes[view][feature]), link.scores);
-            let numbers = [link.q_value, link.affinity, scores.correlation, scores.specific_correlation].map(number);
-            let last = [i64::from(scores.samples).into(), link.taught.then_some(true).into()];
-            Relationship {
-                from,
-                to,
-                values: [rank.into(), scores.probability.into()].into_iter().chain(numbers).chain(last).collect(),
-            }
-        };
-        progress.stage("publishing", links.len());
-        for ((b, block), (kind, status)) in model
-            .blocks
-            .iter()
-            .enumerate()
-            .cartesian_product([(&INFERRED, Status::Inferred), (&CANDIDATE, Status::Candidate)])
-        {
-            let [first, second] = block.views.map(|v| study.views[v].name.as_str().into());
-            let shared = [self.predicted(), vec![("source_view", first), ("target_view", second)]].concat();
-            // A node's relationships are written together, which touches far fewer pages.
-            let chosen = links
-                .iter()
-                .zip(1..)
-                .filter(|(link, _)| link.block as usize == b && link.status == status)
-                .sorted_by_key(|(link, _)| (link.target, link.source));
-            for batch in batches(chosen.map(relationship)) {
-                let count = batch.len();
-                self.step(|transaction| kind.create(transaction, &shared, batch.into_iter()))?;
-                (0..count).for_each(|_| progress.step_done());
-            }
-        }
-        let communities = model.communities();
-        self.step(|transaction| {
-            let rows = communities.iter().zip(1..).map(|(community, number)| json!([number, community.members.len()]));
-            let modules = transaction.merge_nodes(&query(cypher!("writes/modules")).params(self.owner()), rows)?;
-            let members = communities
-                .iter()
-                .zip(modules)
-                .flat_map(|(community, to)| community.members.iter().map(move |member| (member, to)));
-            let membership = |(member, to): (&bayrel::Member, i64)| Relationship {
-                from: nodes[member.view][member.feature],
-                to,
-                values: vec![study.views[member.view].name.as_str().into(), (member.links as i64).into()],
-            };
-            IN_MODULE.create(transaction, &self.owner(), members.map(membership))
-        })
     }
 
     fn predictions(&self, model: &deepimv::Model, node: i64) -> Result<()> {
@@ -177,7 +118,7 @@ impl Database {
             "seed": manifest.settings["seed"], "settings": manifest.settings.to_string(), "metrics": json!(manifest.metrics).to_string(),
             "summary": manifest.summary, "study_hash": manifest.study_hash, "import_hash": manifest.import_hash, "folder": folder.to_string_lossy(),
             "input_hashes": manifest.inputs.iter().map(|input| format!("{}  {}", input.sha256, input.file)).collect_vec(),
-            "learned_from": manifest.settings["learn_from"],
+            "learned_from": manifest.settings["learn_from"], "links": manifest.settings["links"],
         });
         let results = match &run.model {
             Model::Bayrel(model) => model.selection.links.len(),

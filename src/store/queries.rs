@@ -21,7 +21,7 @@ macro_rules! saved {
     ($($name:literal),*) => { [$(SavedQuery { name: $name, text: include_str!(concat!("../../cypher/queries/", $name, ".cypher")) }),*] };
 }
 
-pub const SAVED_QUERIES: [SavedQuery; 15] = saved![
+pub const SAVED_QUERIES: [SavedQuery; 18] = saved![
     "top-links",
     "validated-links",
     "novel-links",
@@ -31,8 +31,11 @@ pub const SAVED_QUERIES: [SavedQuery; 15] = saved![
     "drug-paths",
     "mirna-repression",
     "replicated-links",
+    "signals",
     "hubs",
     "modules",
+    "module-links",
+    "module-members",
     "risky-samples",
     "disagreeing-samples",
     "drivers",

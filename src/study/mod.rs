@@ -4,12 +4,14 @@
 //! numbers however its input was ordered and wherever it came from.
 
 mod coexpression;
+mod counts;
 pub mod limits;
 mod preparation;
 mod prior;
 mod samples;
 mod view;
 
+pub use counts::{Centring, LibrarySizes};
 pub use preparation::{Filters, Transform};
 pub use prior::{Edge, Membership, Network, Prior, Relations};
 pub use samples::Samples;
@@ -39,6 +41,13 @@ pub struct KnownSet {
     /// Positions of the two views, the earlier first.
     pub views: [usize; 2],
     pub links: Vec<KnownLink>,
+}
+
+impl KnownSet {
+    pub fn find(&self, source: usize, target: usize) -> Option<&KnownLink> {
+        let place = self.links.binary_search_by_key(&(source, target), |link| (link.source, link.target)).ok()?;
+        Some(&self.links[place])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -137,10 +146,8 @@ impl Study {
         &self,
         [(a, source), (b, target)]: [(usize, usize); 2],
     ) -> impl Iterator<Item = (&KnownSet, &KnownLink)> {
-        self.known.iter().filter(move |set| set.views == [a, b]).filter_map(move |set| {
-            let place = set.links.binary_search_by_key(&(source, target), |link| (link.source, link.target)).ok()?;
-            Some((set, &set.links[place]))
-        })
+        let between = self.known.iter().filter(move |set| set.views == [a, b]);
+        between.filter_map(move |set| Some((set, set.find(source, target)?)))
     }
 
     /// Puts priors and known links in their canonical order.
@@ -164,7 +171,10 @@ impl Study {
             let priors: Vec<&Prior> = view.priors.iter().filter(|prior| !prior.is_coexpression()).collect();
             (&view.name, view.entity, view.transform, &view.features, &view.samples, &view.values, priors)
         });
-        fingerprint(&(views.collect::<Vec<_>>(), &self.samples, &self.known))
+        let content = (views.collect_vec(), &self.samples, &self.known);
+        let sizes = self.views.iter().filter_map(|view| view.unfiltered_sizes.as_ref()).collect_vec();
+        // A study without filtered counts keeps the hash that it has in a graph of format 1.
+        if sizes.is_empty() { fingerprint(&content) } else { fingerprint(&(content, sizes)) }
     }
 
     /// Gives each view that has no prior a co-expression graph.

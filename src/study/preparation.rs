@@ -1,5 +1,7 @@
-//! Transforms and filters of one view. A transform reads one sample at a time, so it fits nothing.
+//! Transforms and filters of one view. A transform reads one sample at a time, so it fits nothing,
+//! and serves new samples too.
 
+use super::counts::{self, Centring, LibrarySizes};
 use super::{Input, View};
 use crate::numeric::{Matrix, stats};
 use anyhow::{Result, ensure};
@@ -8,8 +10,6 @@ use std::borrow::Cow;
 
 /// Added to counts before their logarithm is taken.
 const PSEUDOCOUNT: f32 = 0.5;
-/// Whole numbers whose log totals vary less than this are rarefied, or are no counts at all.
-const LEAST_DEPTH_SPREAD: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,21 +18,14 @@ pub enum Transform {
     None,
     /// log2(1 + x).
     Log,
-    /// Centred log-ratio. BayReL also adjusts for each sample's total.
+    /// Centred log-ratio. Links use size factors for the centre, and adjust for each sample's total.
     Clr,
 }
 
 impl Transform {
-    /// The default: `Clr` for counts, whose totals say how deeply each sample was read.
+    /// The default: `Clr` for counts, estimated counts and proportions.
     pub fn suited_to(values: &Matrix) -> Self {
-        let present = || values.data().iter().filter(|x| !x.is_nan());
-        let counts = present().all(|x| *x >= 0.0 && x.fract() == 0.0) && present().any(|x| *x > 20.0);
-        let totals = || (0..values.width()).map(|j| values.column(j).filter(|x| !x.is_nan()).sum::<f32>().ln_1p());
-        if counts && values.height() >= 8 && stats::deviation(totals()) > LEAST_DEPTH_SPREAD {
-            Self::Clr
-        } else {
-            Self::None
-        }
+        if counts::are_relative(values) { Self::Clr } else { Self::None }
     }
 
     pub fn apply(self, values: &Matrix) -> Cow<'_, Matrix> {
@@ -62,22 +55,33 @@ pub struct Filters {
 }
 
 impl View {
-    /// Transformed values for ranking. Counts of zero stay tied, below all others: their log-ratio
-    /// would only tell how deeply the sample was read.
-    pub fn rankable(&self) -> Cow<'_, Matrix> {
-        let mut values = self.transform.apply(&self.values);
-        if self.transform == Transform::Clr {
-            let floor = values.data().iter().copied().fold(0.0, f32::min);
-            values.to_mut().update(|i, row| {
-                row.iter_mut().zip(self.values.row(i)).filter(|(_, raw)| **raw == 0.0).for_each(|(x, _)| *x = floor);
-            });
+    /// The values that links are sought in. Counts of zero stay tied, below all others: their
+    /// log-ratio would only tell how deeply the sample was read.
+    pub fn normalised(&self) -> Cow<'_, Matrix> {
+        if self.transform != Transform::Clr {
+            return self.transform.apply(&self.values);
         }
-        values
+        Cow::Owned(match self.centring {
+            Centring::SizeFactors => self.library_sizes().log_ratios(&self.values),
+            Centring::Mean => {
+                let mut ratios = self.transform.apply(&self.values).into_owned();
+                let floor = ratios.data().iter().copied().fold(0.0, f32::min);
+                ratios.update(|i, row| {
+                    let zeros = row.iter_mut().zip(self.values.row(i)).filter(|(_, count)| **count == 0.0);
+                    zeros.for_each(|(ratio, _)| *ratio = floor);
+                });
+                ratios
+            }
+        })
+    }
+
+    fn library_sizes(&self) -> LibrarySizes {
+        self.unfiltered_sizes.clone().unwrap_or_else(|| LibrarySizes::of(&self.values))
     }
 
     /// Each feature's standardised ranks among the given samples.
     pub fn unit_ranks(&self, columns: &[usize]) -> Matrix {
-        let values = self.rankable();
+        let values = self.normalised();
         Matrix::build(values.height(), columns.len(), |i, row| {
             row.iter_mut().zip(columns).for_each(|(x, &j)| *x = values[(i, j)]);
             row.copy_from_slice(&stats::unit_ranks(row));
@@ -86,8 +90,10 @@ impl View {
 
     /// Each sample's total, for a view of counts.
     pub fn depths(&self) -> Option<Vec<f32>> {
-        let total = |j| self.values.column(j).filter(|x| !x.is_nan()).sum();
-        (self.transform == Transform::Clr).then(|| (0..self.samples.len()).map(total).collect())
+        (self.transform == Transform::Clr).then(|| match &self.unfiltered_sizes {
+            Some(sizes) => sizes.totals.clone(),
+            None => counts::totals(&self.values),
+        })
     }
 
     /// Checks that the transform suits the values, and drops the features that a filter rejects.
@@ -132,6 +138,9 @@ impl View {
         let (kept, dropped): (Vec<usize>, Vec<usize>) = (0..keep.len()).partition(|&i| keep[i]);
         ensure!(!kept.is_empty(), "the filter {filter} removes all {} features. Loosen it", keep.len());
         input.count(&format!("features removed by {filter}"), dropped.iter().map(|&i| &self.features[i]));
+        if self.transform == Transform::Clr && !dropped.is_empty() {
+            self.unfiltered_sizes = Some(self.library_sizes());
+        }
         self.keep_features(&kept);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! One omics table, with what is known of its features.
 
-use super::{Prior, Transform};
+use super::{Centring, LibrarySizes, Prior, Transform};
 use crate::numeric::Matrix;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,11 @@ pub struct View {
     pub values: Matrix,
     /// Applied when a model reads the values.
     pub transform: Transform,
+    /// Of a view of counts from which a filter has removed features.
+    #[serde(default)]
+    pub unfiltered_sizes: Option<LibrarySizes>,
+    #[serde(skip)]
+    pub centring: Centring,
     pub priors: Vec<Prior>,
 }
 

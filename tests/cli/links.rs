@@ -13,8 +13,13 @@ fn all_pairs(lab: &Lab, more: &[&str]) -> String {
 
 #[test]
 fn the_numbers_depend_on_the_seed_and_not_on_order_threads_or_shards() {
+    assert_reproducible("direct", 2);
+    assert_reproducible("associated", 10);
+}
+
+fn assert_reproducible(links: &str, parts: usize) {
     let lab = Lab::new();
-    lab.hold(&small("order").generate());
+    lab.hold(&small("order").generate()).edit("study.toml", |text| format!("{text}[bayrel]\nlinks = '{links}'\n"));
     let train = |more: &[&str]| lab.out(&[&["train", "bayrel", "study.toml", "--set", "fits=2"], more].concat());
     let pairs = |folder: &str, more: &[&str]| {
         train(&[&["--out", folder], more].concat());
@@ -38,7 +43,7 @@ fn the_numbers_depend_on_the_seed_and_not_on_order_threads_or_shards() {
     assert_mentions(&lab.error(&["export", "pairs", "sharded"]), &["no finished run"]);
     assert_mentions(
         &lab.both(&["train", "bayrel", "study.toml", "--set", "fits=2", "--out", "sharded"]).1,
-        &["Resuming from 10 finished parts"],
+        &[&format!("Resuming from {parts} finished parts")],
     );
     assert_eq!(lab.out(&["export", "pairs", "sharded", "--all"]), expected);
 
@@ -58,6 +63,8 @@ fn exports_agree_with_each_other_and_with_the_cap() {
         "fits=2",
         "--set",
         "links_per_feature=2",
+        "--links",
+        "associated",
     ]);
     let (all, kept) = (lab.rows(&["export", "pairs", id.trim(), "--all"]), lab.rows(&["export", "pairs", id.trim()]));
     assert_eq!(all.len(), 20 * 60);
@@ -126,9 +133,14 @@ fn ids_stay_text_in_a_workbook() {
 
 #[test]
 fn three_views_with_partial_samples_and_gaps_link_in_all_or_chosen_pairs() {
-    let (lab, mut simulated) = (Lab::new(), Simulation::demo());
+    let lab = Lab::new();
+    let views = vec![(Entity::Drug, 40, 5), (Entity::MicroRna, 60, 7), (Entity::Gene, 300, 25)];
+    let mut simulated = Simulation { samples: 200, views, shared_modules: 5, ..Simulation::default() }.generate();
+    let genes = &mut simulated.study.views[2];
+    genes.values = genes.values.select_columns(&(0..150).collect_vec());
+    genes.samples.truncate(150);
     simulated.study.views[0].values.update(|i, row| row.iter_mut().skip(i % 9).step_by(9).for_each(|x| *x = f32::NAN));
-    let rows = parse_tsv(&all_pairs(lab.hold(&simulated), &[]));
+    let rows = parse_tsv(&all_pairs(lab.hold(&simulated), &["--links", "associated"]));
     let end = |row: &Row, side: &str| {
         let view = simulated.study.view_position(&row[&format!("{side}_view")]).unwrap();
         (view, simulated.study.views[view].feature_position(&row[side]).unwrap())
@@ -151,7 +163,8 @@ fn three_views_with_partial_samples_and_gaps_link_in_all_or_chosen_pairs() {
 
 #[test]
 fn constant_rows_and_outliers_give_finite_numbers_and_no_link() {
-    let (lab, mut simulated) = (Lab::new(), Simulation { shared_modules: 0, ..small("outliers") }.generate());
+    let (lab, mut simulated) =
+        (Lab::new(), Simulation { shared_modules: 0, direct_links: 0, ..small("outliers") }.generate());
     for view in &mut simulated.study.views {
         view.values.update(|i, row| {
             row[4] = 0.0;
@@ -162,21 +175,23 @@ fn constant_rows_and_outliers_give_finite_numbers_and_no_link() {
             }
         });
     }
-    let (id, said) = lab.hold(&simulated).both(&["train", "bayrel", "study.toml", "--set", "fits=1"]);
-    assert_mentions(&said, &["No pair of the 1200 passes", "The best pair is", "constant features"]);
-    let rows = lab.rows(&["export", "pairs", id.trim(), "--all"]);
-    assert!(
-        rows.iter()
-            .cartesian_product(["probability", "q_value", "affinity", "correlation"])
-            .all(|(row, name)| number(row, name).is_finite())
-    );
+    lab.hold(&simulated);
+    for links in ["direct", "associated"] {
+        let (id, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--links", links]);
+        assert_mentions(&said, &["No pair of the 1200 passes", "The best pair is", "constant features"]);
+        let rows = lab.rows(&["export", "pairs", id.trim(), "--all"]);
+        let numbers = ["probability", "q_value", "affinity", "correlation", "specific_correlation_low", "p_value"];
+        assert!(rows.iter().cartesian_product(numbers).all(|(row, name)| number(row, name).is_finite()));
+    }
 }
 
 #[test]
 fn learning_from_known_links_ranks_hidden_ones_and_confirms_none_of_its_own() {
     // Links that follow the priors' modules and have nothing to do with the measurements.
-    let (lab, simulated) =
-        (Lab::new(), Simulation { shared_modules: 0, private_modules: 4, ..small("taught") }.generate());
+    let (lab, simulated) = (
+        Lab::new(),
+        Simulation { shared_modules: 0, private_modules: 4, direct_links: 0, ..small("taught") }.generate(),
+    );
     let pairs = (0..20)
         .cartesian_product(0..48)
         .filter(|(drug, gene)| drug / 5 == gene / 12)
@@ -216,6 +231,7 @@ fn what_cannot_work_is_refused_before_training() {
     assert_mentions(&refusal(&["--between", "drugs,gene"]), &["did you mean `genes`"]);
     assert_mentions(&refusal(&["--learn-from", "nothing"]), &["simulated_drugs"]);
     assert_mentions(&refusal(&["--fdr", "5"]), &["between 0 and 1"]);
+    assert_mentions(&refusal(&["--links", "associated", "--expected", "simulated_drugs"]), &["concern direct links"]);
     if !tch::Cuda::is_available() {
         assert_mentions(&refusal(&["--device", "cuda"]), &["no CUDA GPU"]);
     }
@@ -240,7 +256,7 @@ fn tree_ensembles_recover_a_simulated_network_with_its_signs() {
     lab.write("regulators.txt", view.features[..10].join("\n"));
     lab.hold(&omilink::simulation::Simulated {
         study: Study { name: "grn".into(), views: vec![view], ..Study::default() },
-        factors: Vec::new(),
+        ..Default::default()
     });
     lab.edit("study.toml", |text| text.replace("samples = \"samples.tsv\"", ""));
     lab.write("grn.tsv", lab.out(&["prior", "grn", "study.toml", "--regulators", "regulators.txt", "--top-k", "1"]));

@@ -1,5 +1,7 @@
 //! Drives the real binary, against a real Neo4j where one is needed.
 
+mod counts;
+mod direct;
 mod faults;
 mod formats;
 mod graph;
@@ -7,6 +9,8 @@ mod graph;
 mod harness;
 mod input;
 mod links;
+#[path = "../common/planting.rs"]
+mod planting;
 mod predictions;
 mod queries;
 mod real_studies;

@@ -12,6 +12,8 @@ struct Explored {
     lab: Lab,
     study: Study,
     links: Vec<Row>,
+    members: Vec<Row>,
+    module_links: Vec<Row>,
     /// Of a second study with the same features.
     other_links: Vec<Row>,
     predictions: Vec<Row>,
@@ -25,10 +27,10 @@ static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
     let mut train = |name: &str, more: &[&str]| {
         simulated.study.name = name.into();
         lab.hold(&simulated).out(&["import", "study.toml"]);
-        lab.rows(&["export", "pairs", &lab.links(name, more)])
+        lab.links(name, more)
     };
-    let (other_links, links) =
-        (train("explored-too", &["--between", "drugs,genes", "--fdr", "0.001"]), train("explored", &[]));
+    let other_run = train("explored-too", &["--between", "drugs,genes", "--fdr", "0.001"]);
+    let links_run = train("explored", &[]);
     let run = lab.predictions("explored", "response", &["--folds", "2"]);
     let drivers = lab.json(&["evaluate", &run])["drivers"]
         .as_array()
@@ -38,8 +40,10 @@ static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
         .collect();
     Explored {
         study: lab.study(),
-        links,
-        other_links,
+        links: lab.rows(&["export", "pairs", &links_run]),
+        members: lab.rows(&["export", "modules", &links_run]),
+        module_links: lab.rows(&["export", "module-links", &links_run]),
+        other_links: lab.rows(&["export", "pairs", &other_run]),
         predictions: lab.rows(&["export", "predictions", &run]),
         drivers,
         lab,
@@ -78,7 +82,9 @@ fn lists_of_links_match_the_export_in_order() {
     assert_eq!(ask("novel-links", &[], &ends), pairs(|row| is_inferred(row) && !known(row)));
     assert_eq!(
         ask("mirna-repression", &[], &["mirna", "gene"]),
-        pairs(|row| is_inferred(row) && row["source_view"] == "mirna" && number(row, "correlation") < 0.0)
+        pairs(|row| is_inferred(row)
+            && row["source_view"] == "mirna"
+            && ["correlation", "specific_correlation"].iter().all(|name| number(row, name) < 0.0))
     );
     let again = |row: &Row| {
         EXPLORED.other_links.iter().any(|other| is_inferred(other) && ends.iter().all(|&end| other[end] == row[end]))
@@ -138,8 +144,26 @@ fn hubs_count_links_and_modules_are_the_planted_ones() {
         .sorted_by_key(|(id, links)| (std::cmp::Reverse(**links), **id))
         .map(|(id, links)| format!("{id} {links}"));
     assert_eq!(ask("hubs", &[], &["feature", "links"]), expected.collect_vec());
-    let sizes = ask("modules", &[], &["size"]).iter().map(|size| size.parse::<usize>().unwrap()).collect_vec();
-    assert!(sizes[..5].iter().all(|size| (28..=45).contains(size)) && sizes[5] < 10, "{sizes:?}");
+    // Five modules that all three views share, and one of each view's own.
+    let modules = ask("modules", &[], &["module", "view", "size"]);
+    let exported = EXPLORED.members.iter().map(|row| format!("{} {}", row["module"], row["view"])).dedup_with_count();
+    assert_eq!(modules, exported.map(|(size, module)| format!("{module} {size}")).collect_vec());
+    assert_eq!(modules.iter().filter(|module| module.contains("genes")).count(), 6);
+
+    let ends = ["source_module", "target_module"];
+    let exported = EXPLORED.module_links.iter().map(|row| ends.map(|end| &row[end]).iter().join(" "));
+    assert_eq!(ask("module-links", &[], &ends), exported.collect_vec());
+    let second =
+        EXPLORED.members.iter().filter(|row| row["module"] == "2").map(|row| row["feature"].clone()).collect_vec();
+    assert_eq!(ask("module-members", &["module=2"], &["feature"]), second);
+    assert_eq!(ask("module-members", &[&format!("member={}", second[3])], &["feature"]), second);
+}
+
+#[test]
+fn signals_are_those_of_the_export_with_several_members() {
+    let in_signals = EXPLORED.links.iter().filter(|row| !row["signal"].is_empty());
+    let shared = in_signals.map(|row| row["signal"].clone()).duplicates();
+    assert_eq!(ask("signals", &[], &["signal"]).into_iter().sorted().collect_vec(), shared.sorted().collect_vec());
 }
 
 #[test]

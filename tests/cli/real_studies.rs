@@ -36,16 +36,33 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
             .replace("file = \"", &format!("file = \"{place}/"))
             .replace("\"samples.tsv", &format!("\"{place}/samples.tsv")),
     );
-    let (run, said) = lab.both(&["train", "bayrel", "study.toml"]);
+    let links = lab.rows(&["export", "pairs", lab.out(&["train", "bayrel", "study.toml"]).trim()]);
+    assert!(links.len() < 5000);
+    for pair in [["Camptothecin", "SLFN11"], ["Venetoclax", "BCL2"], ["Tanespimycin", "NQO1"], ["Afatinib", "ERBB2"]] {
+        let found = links.iter().find(|row| [&*row["source"], &*row["target"]] == pair).unwrap();
+        assert!(found["status"] == "inferred" && number(found, "specific_correlation") < 0.0, "{found:?}");
+    }
+
+    let (run, said) = lab.both(&["train", "bayrel", "study.toml", "--links", "associated"]);
     assert_mentions(&said, &["Global factors dominate"]);
-    let links = lab.rows(&["export", "pairs", run.trim()]);
-    for pair in [["Camptothecin", "SLFN11"], ["Venetoclax", "BCL2"]] {
-        assert!(
-            links.iter().any(|row| [&*row["source"], &*row["target"]] == pair
-                && row["status"] == "inferred"
-                && number(row, "correlation") < 0.0),
-            "{pair:?}"
-        );
+    let associations = lab.rows(&["export", "pairs", run.trim()]);
+    assert!(
+        associations.iter().all(|row| number(row, "correlation").abs() >= 0.03 || number(row, "probability") < 0.9)
+    );
+}
+
+#[test]
+fn a_known_partner_comes_first_more_often_than_by_the_baselines() {
+    // The best of a mixed model and of fine-mapping, and Pearson's first, top10 and of300, by an independent scorer.
+    for (name, best_baseline, pearson) in
+        [("gdsc", 18, [11, 19, 5]), ("crispr", 30, [22, 42, 17]), ("cptac", 501, [435, 555, 76])]
+    {
+        let Some(study) = shared(&format!("data/{name}/study.toml")) else { return };
+        let lab = Lab::new();
+        let run = lab.out(&["train", "bayrel", study.to_str().unwrap()]);
+        let found = &lab.json(&["evaluate", run.trim()])["shortlist"];
+        assert!(found[0]["first"].as_u64().unwrap() >= best_baseline, "{found}");
+        assert_eq!(["first", "top10", "of300"].map(|figure| found[1][figure].as_u64().unwrap()), pearson);
     }
 }
 

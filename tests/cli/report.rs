@@ -67,7 +67,7 @@ fn the_links_page_searches_sorts_plots_saves_and_keeps_ids_as_text() {
         const plot = all('figure svg')[0];
         return { correlations, targets, points: plot.querySelectorAll('circle').length, axes: plot.textContent, saved: saved.type, nodes: all('.node').length };";
     let lab = lab();
-    let Some(found) = inspect(&lab, &lab.links("study.toml", &[]), probe) else { return };
+    let Some(found) = inspect(&lab, &lab.links("study.toml", &["--links", "associated"]), probe) else { return };
     assert_eq!(found["targets"], serde_json::json!([[ODD_IDS[1]], [ODD_IDS[0]]]));
     assert!(found["correlations"].as_array().unwrap().iter().map(|r| r.as_f64().unwrap()).is_sorted());
     assert!(
@@ -78,6 +78,18 @@ fn the_links_page_searches_sorts_plots_saves_and_keeps_ids_as_text() {
         "{found}"
     );
     assert_mentions(found["axes"].as_str().unwrap(), &[ODD_IDS[0]]);
+}
+
+#[test]
+fn the_page_of_direct_links_lists_them_and_each_module_whole() {
+    let probe = "return { targets: all('.links tbody tr').map((row) => row.cells[2].textContent),
+        modules: all('.tall').pop().textContent };";
+    let lab = lab();
+    let run = lab.links("study.toml", &[]);
+    let Some(found) = inspect(&lab, &run, probe) else { return };
+    let links = lab.rows(&["export", "pairs", &run]);
+    assert_eq!(found["targets"].as_array().unwrap()[..10], column(&links, "target")[..10]);
+    assert_mentions(found["modules"].as_str().unwrap(), &column(&lab.rows(&["export", "modules", &run]), "name"));
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! `probability` and `q_value` mean what they say. `./x bench quality` measures this at length.
+//! The `probability` and `q_value` of associations mean what they say. `./x bench quality` measures this at length.
 
 use crate::harness::small;
 use crate::statistics::{all_pairs, assess, shuffle, train};
 use itertools::Itertools;
-use omilink::bayrel::{Ablation, Encoder, Settings};
+use omilink::bayrel::Encoder;
+use omilink::links::{Ablation, Answer, Question, Settings};
 use omilink::numeric::{Matrix, random};
 use omilink::simulation::Simulation;
 use omilink::study::{Entity, Study, Transform};
@@ -11,7 +12,7 @@ use rand::RngExt;
 use rand_distr::Poisson;
 
 fn quick() -> Settings {
-    Settings { fits: 2, ..Settings::default() }
+    Settings { fits: 2, links: Question::Associated, ..Settings::default() }
 }
 
 fn passing(study: &mut Study, settings: Settings) -> u64 {
@@ -19,7 +20,9 @@ fn passing(study: &mut Study, settings: Settings) -> u64 {
 }
 
 fn unrelated(seed: u64) -> Study {
-    Simulation { seed, shared_modules: 0, private_modules: 2, samples: 120, ..small("unrelated") }.generate().study
+    Simulation { seed, shared_modules: 0, private_modules: 2, samples: 120, direct_links: 0, ..small("unrelated") }
+        .generate()
+        .study
 }
 
 #[test]
@@ -105,19 +108,32 @@ fn independent_compositions_that_share_their_depths_give_no_links() {
 }
 
 #[test]
-fn specific_links_stay_on_top_of_a_global_factor_without_ties() {
+fn specific_links_stay_on_top_of_a_global_factor_in_order_of_strength() {
     let views = vec![(Entity::Drug, 40, 1), (Entity::Gene, 120, 1)];
-    let mut simulated =
-        Simulation { samples: 500, views, shared_modules: 0, lone_pairs: 10, global_loading: 0.45, ..small("global") }
-            .generate();
+    let mut simulated = Simulation {
+        samples: 500,
+        views,
+        shared_modules: 0,
+        lone_pairs: 10,
+        global_loading: 0.45,
+        direct_links: 0,
+        ..small("global")
+    }
+    .generate();
     let model = train(&mut simulated.study, quick());
     let links = all_pairs(&simulated.study, &model);
-    assert!(model.blocks[0].global.dominate() && model.selection.passing > 3000);
+    let Answer::Associated(associations) = &model.blocks[0].answer else { panic!() };
+    assert!(associations.global.dominate() && model.selection.passing > 3000);
     assert!(links[..10].iter().all(|link| simulated.is_link(model.ends(link))));
-    assert!(
-        links[..100]
-            .iter()
-            .tuple_windows()
-            .all(|(a, b)| 1.0 > a.scores.probability && a.scores.probability > b.scores.probability)
-    );
+    // The strength lies in the order, and not in the probability's digits.
+    assert!(links[..100].iter().map(|link| link.scores.probability).all_equal() && links[0].scores.probability < 1.0);
+    assert!(links[..100].iter().tuple_windows().all(|(a, b)| a.scores.strength >= b.scores.strength));
+    assert!(links.iter().all(|link| link.scores.correlation.abs() >= 0.03 || link.scores.probability < 0.9));
+}
+
+#[test]
+fn small_modules_keep_the_error_rate() {
+    let views = vec![(Entity::MicroRna, 48, 4), (Entity::Gene, 300, 15)];
+    let found = assess(&Simulation { views, ..Simulation::default() }, 10, &quick(), |_| {});
+    assert!(found.false_share <= 0.07 && found.power >= 2.0 * found.spearman_power, "{found:?}");
 }

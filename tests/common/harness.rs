@@ -216,10 +216,18 @@ pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[name].as_str()).collect()
 }
 
-/// A study that trains in a moment: 20 drugs and 60 genes in three modules.
+/// A study that trains in a moment: 20 drugs and 60 genes in three modules, with direct links.
 pub fn small(name: &str) -> Simulation {
     let views = vec![(Entity::Drug, 20, 5), (Entity::Gene, 60, 12)];
-    Simulation { name: name.into(), samples: 80, views, shared_modules: 3, private_modules: 0, ..Simulation::default() }
+    Simulation {
+        name: name.into(),
+        samples: 80,
+        views,
+        shared_modules: 3,
+        private_modules: 0,
+        direct_links: 10,
+        ..Simulation::default()
+    }
 }
 
 /// A file under `OMILINK_DATA`; `None`, with a word on it, where that is not set.

@@ -1,6 +1,6 @@
 //! Scores a BayReL run against a simulation's truth. Shared by the tests and the quality benchmark.
 
-use omilink::bayrel::{Link, Model, Scorer, Settings, Task};
+use omilink::links::{Given, Link, Model, Question, Scorer, Settings, Task};
 use omilink::numeric::{random, stats};
 use omilink::simulation::{Simulated, Simulation};
 use omilink::study::Study;
@@ -8,7 +8,7 @@ use omilink::work::InMemory;
 
 pub fn train(study: &mut Study, settings: Settings) -> Model {
     study.derive_missing_priors();
-    Task::new(study, settings, None).unwrap().train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap()
+    Task::new(study, settings, Given::default()).unwrap().train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap()
 }
 
 pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {
@@ -29,7 +29,7 @@ pub fn shuffle(study: &mut Study, view: usize, index: usize) {
         .select_columns(&random::permutation(view.samples.len(), &mut random::stream(0, "test shuffle", index)));
 }
 
-/// Means over several simulated studies, at q <= 0.05.
+/// Of associations: means over several simulated studies, at q <= 0.05.
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub false_share: f64,
@@ -45,7 +45,7 @@ pub fn assess(design: &Simulation, studies: u64, settings: &Settings, adapt: imp
     for seed in design.seed..design.seed + studies {
         let mut simulated = Simulation { seed, ..design.clone() }.generate();
         adapt(&mut simulated);
-        let model = train(&mut simulated.study, settings.clone());
+        let model = train(&mut simulated.study, Settings { links: Question::Associated, ..settings.clone() });
         let links = all_pairs(&simulated.study, &model);
         let truth: Vec<bool> = links.iter().map(|link| simulated.is_link(model.ends(link))).collect();
         let found = |called: &dyn Fn(usize) -> bool, real: bool| {

@@ -1,0 +1,148 @@
+//! The sections of the quality benchmark that measure direct links.
+
+use crate::planting::{Planting, Recovered, classes};
+use crate::statistics::train;
+use crate::{STUDIES, data, real, seeded, shared};
+use itertools::Itertools;
+use omilink::links::{Ablation, Scorer, Settings, comparison, shortlist};
+use omilink::numeric::{Matrix, random, stats};
+use omilink::reading::read_study;
+use omilink::simulation::Simulated;
+use omilink::study::Study;
+use rand::RngExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const HEADINGS: &str = "calls | false share | power | calibration error | coverage of signals at 0.95";
+
+/// Links planted in real matrices, by the independent generator under `OMILINK_DATA`.
+fn plant([sources, targets]: &[PathBuf; 2], seed: u64, flags: &[&str]) -> Study {
+    let folder = tempfile::tempdir().unwrap();
+    let mut generator = Command::new(std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON"));
+    generator.arg("-B").arg(shared("tools/plant_links.py")).args([sources, targets, folder.path()]);
+    let output = generator.args(["--seed", &seed.to_string()]).args(flags).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    read_study(&folder.path().join("study.toml")).unwrap()
+}
+
+fn gdsc() -> [PathBuf; 2] {
+    [data("gdsc/drug.tsv.gz"), data("gdsc/mrna.tsv.gz")]
+}
+
+fn recovered(settings: &Settings, study_of: impl Fn(u64) -> Study) -> Recovered {
+    let mut found = Recovered::default();
+    for seed in 1..=STUDIES {
+        let mut study = study_of(seed);
+        let model = train(&mut study, settings.clone());
+        found.add(&study, &model);
+    }
+    found
+}
+
+/// gdsc's genes as mutations: each is 1 in its highest 0.5 to 10% of the samples.
+fn write_mutations(folder: &Path) -> PathBuf {
+    let mut study = real("gdsc");
+    study.known.clear();
+    study.views.remove(0);
+    study.views[0].priors.clear();
+    study.views[0].values.update(|gene, row| {
+        let share = random::stream(0, "mutations", gene).random_range(0.005f64.ln()..0.1f64.ln()).exp();
+        let threshold = stats::quantile(row.iter().copied(), 1.0 - share);
+        row.iter_mut().for_each(|x| *x = f32::from(*x > threshold));
+    });
+    Simulated { study, ..Simulated::default() }.write(folder).unwrap();
+    folder.join("genes.tsv")
+}
+
+fn with_gaps(mut study: Study, seed: u64) -> Study {
+    for view in &mut study.views {
+        let rng = &mut random::stream(seed, &view.name, 0);
+        let values = &view.values;
+        let with_gap = |i: usize, s: usize| if rng.random_bool(0.15) { f32::NAN } else { values[(i, s)] };
+        view.values = Matrix::from_fn(values.height(), values.width(), with_gap);
+    }
+    study
+}
+
+pub fn planted() {
+    println!("| planted in | {HEADINGS} |");
+    let report =
+        |name: &str, study_of: &dyn Fn(u64) -> Study| println!("| {name} | {} |", recovered(&seeded(1), study_of));
+    for flags in [&[][..], &["--batch"], &["--samples", "150"], &["--samples", "60"], &["--repeats", "2"]] {
+        report(&format!("gdsc {}", flags.join(" ")), &|seed| plant(&gdsc(), seed, flags));
+    }
+    report("gdsc, 15% of the cells missing", &|seed| with_gaps(plant(&gdsc(), seed, &[]), seed));
+    let folder = tempfile::tempdir().unwrap();
+    let mutations = [data("gdsc/drug.tsv.gz"), write_mutations(folder.path())];
+    report("gdsc, genes as mutations", &|seed| plant(&mutations, seed, &[]));
+    report("cptac", &|seed| plant(&[data("cptac/protein.tsv.gz"), data("cptac/mrna.tsv.gz")], seed, &[]));
+}
+
+pub fn unplanted() {
+    println!("| nothing planted in gdsc | of {STUDIES} runs, those with any link |");
+    for flags in [&[][..], &["--batch"], &["--repeats", "3"]] {
+        let found = recovered(&seeded(1), |seed| plant(&gdsc(), seed, &[&["--partners", "0"], flags].concat()));
+        println!("| {} | {} |", flags.join(" "), found.runs_with_calls);
+    }
+}
+
+pub fn regulator() {
+    println!("| simulation | {HEADINGS} |");
+    let design =
+        |seed| Planting { seed, drugs: 250, genes: 3000, linked_classes: 0, regulated: 30, ..Planting::default() };
+    let without_prior = Settings { ablation: Ablation::Priors, ..seeded(1) };
+    println!("| one regulator of 30 targets | {} |", recovered(&without_prior, |seed| design(seed).generate().study));
+}
+
+pub fn priors() {
+    println!("| planted in gdsc, 150 samples | {HEADINGS} |");
+    let study_of = |seed: u64| plant(&gdsc(), seed, &["--samples", "150"]);
+    let ablations = [
+        ("the classes", Ablation::None),
+        ("shuffled embeddings", Ablation::Embeddings),
+        ("no prior", Ablation::Priors),
+    ];
+    for (name, ablation) in ablations {
+        println!("| {name} | {} |", recovered(&Settings { ablation, ..seeded(1) }, study_of));
+    }
+    let with_random_classes = |seed: u64| {
+        let mut study = study_of(seed);
+        let order = random::permutation(study.views[0].features.len(), &mut random::stream(seed, "classes", 0));
+        study.views[0].priors = vec![classes(&order)];
+        study
+    };
+    println!("| random classes | {} |", recovered(&seeded(1), with_random_classes));
+}
+
+pub fn shortlists() {
+    println!("| study | ranking | sources | first | top10 | of300 | chance300 | calls | known calls |");
+    for name in ["gdsc", "crispr", "cptac", "brca"] {
+        let mut study = real(name);
+        let models = [1, 2].map(|seed| train(&mut study, seeded(seed)));
+        let scorers = models.each_ref().map(|model| Scorer::new(&study, model).unwrap());
+        for found in shortlist::figures(&scorers[0], &study.known[0]) {
+            let shortlist::Figures { ranking, sources, first, top10, of300, chance300, calls, known_calls } = found;
+            println!(
+                "| {name} | {ranking} | {sources} | {first} | {top10} | {of300} | {chance300:.1} | {calls} | {known_calls} |"
+            );
+        }
+        let agreement = comparison::compare(scorers.each_ref()).unwrap().jaccard_inferred;
+        println!("{name}: {} links kept; seeds 1 and 2 agree by {agreement:.2?}", models[0].selection.links.len());
+        if name == "brca" {
+            negative_pairs(&study, &models[0]);
+        }
+    }
+}
+
+/// Known targets among the 300 best pairs of negative sign, beside what popularity predicts.
+fn negative_pairs(study: &Study, model: &omilink::links::Model) {
+    let known = &study.known[0];
+    let source_degrees = known.links.iter().counts_by(|link| link.source as u32);
+    let target_degrees = known.links.iter().counts_by(|link| link.target as u32);
+    let best = model.selection.links.iter().filter(|link| link.scores.specific_correlation < 0.0).take(300);
+    let found = best.clone().filter(|link| known.find(link.source as usize, link.target as usize).is_some()).count();
+    let degrees = best
+        .map(|link| source_degrees.get(&link.source).unwrap_or(&0) * target_degrees.get(&link.target).unwrap_or(&0));
+    let by_popularity: f64 = degrees.map(|product| (product as f64 / known.links.len() as f64).min(1.0)).sum();
+    println!("Of the 300 best negative pairs {found} are known, where popularity predicts {by_popularity:.1}");
+}

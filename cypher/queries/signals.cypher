@@ -1,0 +1,20 @@
+// Features with several partners that the data cannot tell apart, of which one is probably the link.
+// study: the study's name
+// run = null: a run's id, in place of the latest complete one
+// limit = 100: the most rows to return
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+WHERE $run IS NULL OR r.id = $run
+WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+CALL (run) {
+  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.signal IS NOT NULL RETURN a, l, b
+  UNION ALL
+  MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.signal IS NOT NULL RETURN a, l, b
+}
+WITH a, l, b ORDER BY l.rank
+WITH l.signal AS signal, l.signal_probability AS signal_probability, collect(DISTINCT a) AS sources,
+     collect(DISTINCT b) AS targets, collect(round(l.probability, 3)) AS probabilities
+WHERE size(probabilities) > 1
+WITH *, size(sources) = 1 AS is_of_source
+RETURN signal, signal_probability, CASE WHEN is_of_source THEN sources[0] ELSE targets[0] END.id AS feature,
+       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.name] AS partners, probabilities
+ORDER BY signal_probability DESC, signal LIMIT $limit

@@ -1,0 +1,69 @@
+//! How large the real effects are: a mixture over a grid, whose weights are fitted.
+//!
+//! An effect of a known sign gives a statistic z ~ N(μ, 1 + (μ/4)²), where μ is the size times the
+//! test's precision. The Bayes factor is that density over N(0, 1).
+
+use super::mixed_model::Test;
+use crate::numeric::stats;
+use serde::{Deserialize, Serialize};
+
+pub const SIZES: usize = 6;
+/// The μ of a test of typical precision. Smaller effects cannot be told from none, and a prior that
+/// held them would give probability to noise.
+const EXPECTED_Z: [f64; SIZES] = [3.0, 4.5, 6.75, 10.125, 15.1875, 22.78125];
+/// Each size stands for its neighbourhood on the grid.
+const RELATIVE_SPREAD: f64 = 0.25;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct EffectSizes {
+    pub weights: [f64; SIZES],
+    typical_precision: f32,
+}
+
+impl EffectSizes {
+    pub fn even(typical_precision: f32) -> Self {
+        Self { weights: [1.0 / SIZES as f64; SIZES], typical_precision: typical_precision.max(f32::MIN_POSITIVE) }
+    }
+
+    /// Of each size, for an effect with the sign of the test's z.
+    pub fn log_bayes_factors(&self, test: &Test) -> [f64; SIZES] {
+        let size = f64::from(test.z.abs());
+        self.log_bayes_factors_at(size, test.precision)
+    }
+
+    fn log_bayes_factors_at(&self, z: f64, precision: f32) -> [f64; SIZES] {
+        let relative_precision = f64::from(precision / self.typical_precision);
+        EXPECTED_Z.map(|expected| {
+            let mean = expected * relative_precision;
+            let variance = 1.0 + (RELATIVE_SPREAD * mean).powi(2);
+            0.5 * (z * z - (z - mean).powi(2) / variance - variance.ln())
+        })
+    }
+
+    /// Over all sizes, for a positive effect.
+    pub fn log_bayes_factor(&self, z: f32, precision: f32) -> f64 {
+        let logs = self.log_bayes_factors_at(z.into(), precision);
+        let highest = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        highest + logs.iter().zip(self.weights).map(|(log, weight)| weight * (log - highest).exp()).sum::<f64>().ln()
+    }
+
+    /// Of each size, for a predictor of which it is known only that its |z| is below `cut`.
+    pub fn bayes_factors_below(cut: f32) -> [f64; SIZES] {
+        let cut = f64::from(cut);
+        EXPECTED_Z.map(|mean| {
+            let deviation = (1.0 + (RELATIVE_SPREAD * mean).powi(2)).sqrt();
+            stats::normal_cdf((cut - mean) / deviation) / (1.0 - stats::two_sided_tail(cut))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bayes_factor_matches_numerical_integration() {
+        // By scipy's quad, over the size of the effect.
+        assert!((EffectSizes::even(10.0).log_bayes_factor(5.0, 8.0) - 10.958_764).abs() < 1e-5);
+    }
+}

@@ -1,0 +1,155 @@
+//! What the responses share among themselves: hidden factors, such as a general sensitivity to
+//! drugs, and samples that are noisy in all of them.
+//!
+//! The factors are principal components of what is left after the sure links. Otherwise a regulator
+//! with many targets would be taken for a factor, and its links would be lost.
+
+use super::mixed_model::{Conditioning, MixedModel, Regression};
+use super::stepwise::{self, Candidate, Search};
+use crate::links::design::Design;
+use crate::numeric::components::principal_axes;
+use crate::numeric::{Matrix, dot, random, stats};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+const MOST_FACTORS: usize = 150;
+/// More factors than one for so many samples fit the noise, and the tests then overstate. Beyond a
+/// small study's samples, twice as many are safe.
+const SAMPLES_PER_FACTOR: f32 = 10.0;
+const SMALL_STUDY: f32 = 150.0;
+/// A factor explains as much as this many whole responses. Less is what a few alike drugs share,
+/// and that may be their target.
+const LEAST_EIGENVALUE: f32 = 4.0;
+/// It also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
+const NOISE_MARGIN: f32 = 1.1;
+/// A link is sure when its |z| is this far above the highest that chance gives one response.
+const SURE_MARGIN: f32 = 0.3;
+/// A predictor with this many sure links may be a marker of a factor, such as a type of cell. It is
+/// one if, without it, its partners still share a signal with this share of its variance.
+const LEAST_MARKER_LINKS: usize = 50;
+const LEAST_MARKER_LEFTOVER: f32 = 0.25;
+/// Each sample's noise is estimated as if this many more responses had shown it to be ordinary.
+const ORDINARY_RESPONSES: f32 = 20.0;
+/// Half of the full weighting, which is -0.5: a sample that strays may be responding.
+const WEIGHT_POWER: f32 = -0.25;
+
+#[derive(Serialize, Deserialize)]
+pub struct Adjustment {
+    /// Factors by samples.
+    pub factors: Matrix,
+    /// What each sample's values are multiplied by.
+    sample_weights: Vec<f32>,
+}
+
+impl Adjustment {
+    pub fn none(design: &Design) -> Self {
+        let samples = design.samples.len();
+        Self { factors: Matrix::zeros(0, samples), sample_weights: vec![1.0; samples] }
+    }
+
+    pub fn weighted(&self, values: &Matrix) -> Matrix {
+        let mut weighted = values.clone();
+        weighted.update(|_, row| row.iter_mut().zip(&self.sample_weights).for_each(|(x, weight)| *x *= weight));
+        weighted
+    }
+
+    /// `model` has no adjustment yet.
+    pub fn fit(model: &MixedModel) -> Self {
+        let sure = sure_links(&stepwise::search(model, &[]), model.predictors());
+        let regress =
+            |(response, leads): (usize, Vec<usize>)| model.regress(&Conditioning { response, leads, freed: None });
+        let regressions: Vec<Regression> = sure.into_par_iter().enumerate().map(regress).collect();
+        let width = regressions[0].residual.len();
+        let mut whitened = Matrix::from_rows(width, regressions.iter().map(|fit| &fit.residual));
+
+        let samples = model.degrees_of_freedom();
+        let affordable = (samples + (samples - SMALL_STUDY).max(0.0)) / SAMPLES_PER_FACTOR;
+        let possible = model.responses() as f32 / LEAST_EIGENVALUE;
+        let most = MOST_FACTORS.min(affordable.min(possible) as usize);
+        let axes = principal_axes(&whitened, most, &mut random::stream(0, "hidden factors", 0));
+        let loadings = whitened.dots(&axes);
+        let kept = (0..count_factors(&loadings, model.degrees_of_freedom())).collect_vec();
+        let loadings = loadings.select_columns(&kept);
+
+        // A factor moves the responses as they were measured, so its values are taken before whitening.
+        let unwhitened = regressions.into_iter().map(|fit| {
+            let mean_precision =
+                stats::mean(model.rotation.scaled(&vec![1.0; width], &fit.whitening).iter().map(|x| x * x));
+            let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
+            model.rotation.scaled(&fit.residual, &deviations)
+        });
+        let factors = model.rotation.restore(&loadings.weigh(&Matrix::from_rows(width, unwhitened)));
+
+        let explained = loadings.times(&axes.select_rows(&kept));
+        whitened.update(|i, row| row.iter_mut().zip(explained.row(i)).for_each(|(x, part)| *x -= part));
+        drop(explained);
+        Self { factors, sample_weights: sample_weights(&model.rotation.restore(&whitened)) }
+    }
+}
+
+/// For each response, the leads that are sure and are not markers of a factor.
+fn sure_links(searches: &[Search], predictors: usize) -> Vec<Vec<usize>> {
+    let threshold = stepwise::highest_by_chance(predictors) + SURE_MARGIN;
+    let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
+    for (response, search) in searches.iter().enumerate() {
+        for (&lead, effect) in search.leads.iter().zip(&search.effects[1..]) {
+            let is_sure = |candidate: &&Candidate| candidate.predictor == lead && candidate.test.z.abs() > threshold;
+            if let Some(candidate) = effect.candidates.iter().find(is_sure) {
+                partners.entry(lead).or_default().push(Partner { response, correlation: candidate.test.correlation });
+            }
+        }
+    }
+    let mut sure = vec![Vec::new(); searches.len()];
+    for (predictor, partners) in partners {
+        if partners.len() < LEAST_MARKER_LINKS || leftover_variance(&partners, searches) < LEAST_MARKER_LEFTOVER {
+            partners.iter().for_each(|partner| sure[partner.response].push(predictor));
+        }
+    }
+    sure
+}
+
+struct Partner {
+    response: usize,
+    correlation: f32,
+}
+
+/// If the partners follow a signal of which their predictor misses the variance L, the residuals of
+/// two of them correlate by L times the product of their slopes. This is the least-squares L.
+fn leftover_variance(partners: &[Partner], searches: &[Search]) -> f32 {
+    let mut sum = vec![0.0; searches[0].residual.len()];
+    for partner in partners {
+        sum.iter_mut().zip(&searches[partner.response].residual).for_each(|(sum, x)| *sum += partner.correlation * x);
+    }
+    let squares: f32 = partners.iter().map(|partner| partner.correlation.powi(2)).sum();
+    let fourth_powers: f32 = partners.iter().map(|partner| partner.correlation.powi(4)).sum();
+    (dot(&sum, &sum) - squares) / (squares * squares - fourth_powers)
+}
+
+/// `loadings` is responses by components, strongest first.
+fn count_factors(loadings: &Matrix, degrees_of_freedom: f32) -> usize {
+    let responses = loadings.height() as f32;
+    let noise_edge = (responses.sqrt().recip() + degrees_of_freedom.sqrt().recip()).powi(2);
+    let mut unexplained = responses;
+    for k in 0..loadings.width() {
+        let eigenvalue: f32 = loadings.column(k).map(|loading| loading * loading).sum();
+        if eigenvalue <= LEAST_EIGENVALUE.max(NOISE_MARGIN * noise_edge * unexplained) {
+            return k;
+        }
+        unexplained -= eigenvalue;
+    }
+    loadings.width()
+}
+
+/// `noise` is responses by samples.
+fn sample_weights(noise: &Matrix) -> Vec<f32> {
+    let mut squares = vec![0.0; noise.width()];
+    for row in noise.rows() {
+        squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += x * x);
+    }
+    let mean = stats::mean(squares.iter().copied()).max(f32::MIN_POSITIVE);
+    let responses = noise.height() as f32;
+    let variance = |sum: &f32| (responses * sum / mean + ORDINARY_RESPONSES) / (responses + ORDINARY_RESPONSES);
+    squares.iter().map(|sum| variance(sum).powf(WEIGHT_POWER)).collect()
+}

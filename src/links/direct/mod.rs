@@ -1,0 +1,203 @@
+//! Direct links: each feature's own few partners in another view.
+//!
+//! Each *response* y is regressed on all *predictors* x of the other view ([`roles`]):
+//!
+//! ```text
+//! y = covariates + hidden factors + Σ_j β_j x_j + g + e       g ~ N(0, f(K)),  e ~ N(0, σ² I)
+//! ```
+//!
+//! K is the samples' covariance over the predictors, so g takes up tissue, batch and repeated
+//! subjects unasked ([`mixed_model`]). The hidden factors are those that the responses share
+//! ([`factors`]). A link is a β_j that is not zero.
+//!
+//! 1. Forward selection finds how many effects a response has. Each is then tested at every
+//!    predictor, given the others ([`stepwise`]): the single-effect regression of SuSiE (Wang et
+//!    al. 2020), with the other effects held at their best predictors.
+//! 2. Empirical Bayes fits the sizes of effects and each pair's prior odds ([`posterior`]), to
+//!    which the neighbours in BayReL's embedding contribute ([`votes`]).
+//! 3. The effects' posteriors give each pair's probability, and the credible sets ([`signals`]).
+//!
+//! Time: O(pairs × samples) for each effect, after O(samples³) for the eigenvectors of K.
+
+mod effect_sizes;
+mod engine;
+mod factors;
+mod mixed_model;
+mod posterior;
+mod roles;
+mod rotation;
+mod signals;
+mod sources;
+mod stepwise;
+mod tails;
+mod values;
+mod variance;
+mod votes;
+
+pub(super) use engine::Engine;
+pub use roles::{Reason, Roles};
+pub use signals::Pair;
+pub use sources::PriorWeights;
+
+use super::correlations::Correlations;
+use super::design::{Covariates, Design};
+use super::profiles::Scale;
+use super::tracking::tracked_column;
+use super::{Ablation, Scores, Settings, Tracked};
+use crate::bayrel::Neighbourhoods;
+use crate::numeric::stats;
+use crate::study::{KnownSet, Study, View};
+use anyhow::Result;
+use effect_sizes::EffectSizes;
+use factors::Adjustment;
+use itertools::Itertools;
+use mixed_model::MixedModel;
+use serde::{Deserialize, Serialize};
+use sources::{BaseOdds, Sources};
+use values::Values;
+
+/// A pair below this probability is not stored, unless it is worth a look.
+pub(super) const LEAST_LISTED: f64 = 1e-3;
+/// p = 0.005: the data have raised such a pair's odds about tenfold.
+const Z_WORTH_A_LOOK: f32 = 2.807;
+/// The leading directions of each kind that are compared with the sample columns.
+const FACTORS_NAMED: usize = 5;
+
+pub(super) fn is_worth_a_look(scores: &Scores) -> bool {
+    scores.probability >= 0.1 || scores.z.is_some_and(|z| z.abs() >= Z_WORTH_A_LOOK)
+}
+
+/// What was fitted for one pair of views.
+#[derive(Serialize, Deserialize)]
+pub struct DirectLinks {
+    pub roles: Roles,
+    adjustment: Adjustment,
+    pub responses: Vec<ResponseFit>,
+    sizes: EffectSizes,
+    base_odds: BaseOdds,
+    pub weights: PriorWeights,
+    /// The pairs that matter, by source and then target. Any other is scored when it is asked for.
+    pub pairs: Vec<Pair>,
+    /// The sample columns that hidden factors follow.
+    pub tracked: Vec<Tracked>,
+    /// Left to test a pair with.
+    degrees_of_freedom: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ResponseFit {
+    /// The best predictor of each effect.
+    pub leads: Vec<usize>,
+    /// The variance of its statistics over all predictors, where that is above 1.
+    inflation: f32,
+    /// Of one more effect, against none.
+    log_evidence: f64,
+}
+
+/// What all pairs of views share.
+pub(super) struct Problem<'a> {
+    study: &'a Study,
+    settings: &'a Settings,
+    covariates: &'a Covariates,
+    neighbourhoods: &'a [Neighbourhoods],
+    expected: &'a [KnownSet],
+    signals_so_far: u32,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(
+        study: &'a Study,
+        settings: &'a Settings,
+        covariates: &'a Covariates,
+        neighbourhoods: &'a [Neighbourhoods],
+        expected: &'a [KnownSet],
+    ) -> Self {
+        Self { study, settings, covariates, neighbourhoods, expected, signals_so_far: 0 }
+    }
+}
+
+impl DirectLinks {
+    pub(super) fn fit(problem: &mut Problem, views: [usize; 2]) -> Result<(Self, Engine)> {
+        let Problem { study, settings, .. } = *problem;
+        let design = Design::new(study, views, problem.covariates)?;
+        let roles = Roles::choose(study, views, &settings.responses);
+        let response_view = &study.views[roles.responses];
+        let predictor_view = &study.views[roles.predictors];
+        let responses = Values::new(response_view, &design);
+        let predictors = Values::new(predictor_view, &design);
+
+        let unadjusted = MixedModel::new(&responses, &predictors, &design, &Adjustment::none(&design));
+        let adjustment = Adjustment::fit(&unadjusted);
+        let hidden =
+            unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
+        let tracked = hidden.filter_map(|factor| tracked_column(&study.samples, &design.samples, factor));
+        let tracked =
+            tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect();
+        drop(unadjusted);
+
+        let model = MixedModel::new(&responses, &predictors, &design, &adjustment);
+        let expected = problem.expected.iter().filter(|set| set.views == views);
+        let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
+        let searches = stepwise::search(&model, &expected);
+
+        let network = |view: &View| (settings.ablation != Ablation::Priors).then(|| view.given_network());
+        let mut sources = Sources::new(&searches, &predictors, network(predictor_view).as_ref(), &expected);
+        let mut fitted = posterior::fit(&searches, &sources);
+        if let Some(network) = network(response_view).filter(|network| network.0.edge_count() > 0) {
+            let voters = votes::voters(&network, &problem.neighbourhoods[roles.responses]);
+            sources.add_votes(votes::count(&searches, &voters, &fitted, sources.typical_odds(&fitted.weights)));
+            fitted = posterior::fit(&searches, &sources);
+        }
+
+        let values = views.map(|v| design.values_of(&study.views[v]));
+        let correlations = Correlations::new(design, values);
+        let listing = signals::Listing {
+            searches: &searches,
+            sources: &sources,
+            fitted: &fitted,
+            predictors: &predictors,
+            roles,
+        };
+        let pairs = listing.pairs(&correlations, &mut problem.signals_so_far);
+        let response_fits = searches.iter().zip(&fitted.posteriors).map(|(search, posteriors)| ResponseFit {
+            leads: search.leads.clone(),
+            inflation: search.inflation,
+            log_evidence: posteriors[0].log_evidence,
+        });
+        let links = Self {
+            roles,
+            adjustment,
+            responses: response_fits.collect(),
+            base_odds: sources.base_odds(&fitted.weights),
+            weights: sources.describe(&fitted.weights),
+            sizes: fitted.sizes,
+            pairs,
+            tracked,
+            degrees_of_freedom: model.degrees_of_freedom(),
+        };
+        let engine = Engine::with_model(model, correlations, &links);
+        Ok((links, engine))
+    }
+
+    /// How many factors of the response view were removed.
+    pub fn hidden_factors(&self) -> usize {
+        self.adjustment.factors.height()
+    }
+
+    /// The specific correlation at which a lone link among so many pairs is found half of the time.
+    pub fn detectable_correlation(&self, pairs: u64, fdr: f64) -> f32 {
+        let z = -stats::normal_quantile((fdr / pairs as f64 / 2.0).max(1e-13));
+        Scale::new(self.degrees_of_freedom.max(2.0)).correlation(z as f32)
+    }
+
+    /// The stored pairs of one response, best first.
+    pub fn of_response(&self, response: usize) -> impl Iterator<Item = &Pair> {
+        let own = self.pairs.iter().filter(|pair| self.roles.turn(pair.source, pair.target).0 == response);
+        own.sorted_by(|a, b| b.scores.merit().total_cmp(&a.scores.merit()))
+    }
+
+    pub fn pair(&self, source: usize, target: usize) -> Option<&Pair> {
+        let place = self.pairs.binary_search_by_key(&(source, target), |pair| (pair.source, pair.target)).ok()?;
+        Some(&self.pairs[place])
+    }
+}

@@ -1,0 +1,165 @@
+//! From the effects' posteriors to each pair's probability, and to signals: the credible sets of
+//! predictors that the data cannot tell apart.
+
+use super::mixed_model::Test;
+use super::posterior::Fitted;
+use super::sources::{Place, PriorOdds, Sources};
+use super::stepwise::Search;
+use super::values::Values;
+use super::{LEAST_LISTED, Roles, is_worth_a_look};
+use crate::links::correlations::Correlations;
+use crate::links::scores::HIGHEST_PROBABILITY;
+use crate::links::{Scores, Signal};
+use crate::numeric::stats;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A signal takes members until it is this sure to hold the link, or has none left.
+const COVERAGE: f64 = 0.95;
+const LEAST_MEMBER_PROBABILITY: f64 = 0.01;
+/// A predictor less correlated with a signal's best member is another hypothesis, not a rival.
+const LEAST_PURITY: f32 = 0.3;
+/// A set that is more likely empty than not is no signal.
+const LEAST_SIGNAL_PROBABILITY: f64 = 0.5;
+
+#[derive(Serialize, Deserialize)]
+pub struct Pair {
+    pub source: usize,
+    pub target: usize,
+    pub scores: Scores,
+    pub prior_odds: PriorOdds,
+}
+
+impl Test {
+    pub(super) fn scores(&self, probability: f64) -> Scores {
+        Scores {
+            probability: probability.min(HIGHEST_PROBABILITY),
+            specific_correlation: self.correlation,
+            standard_error: Some(self.standard_error),
+            z: Some(self.z),
+            strength: self.z.abs(),
+            ..Scores::default()
+        }
+    }
+}
+
+pub struct Listing<'a> {
+    pub searches: &'a [Search],
+    pub sources: &'a Sources<'a>,
+    pub fitted: &'a Fitted,
+    pub predictors: &'a Values,
+    pub roles: Roles,
+}
+
+/// One predictor over all effects of a response.
+struct Combined {
+    /// That no effect lies at it.
+    absent: f64,
+    /// Where it is likeliest.
+    place: Place,
+    highest: f64,
+}
+
+impl Listing<'_> {
+    /// By source and then target. Signals are numbered on from `signals_so_far`, best first.
+    pub fn pairs(&self, correlations: &Correlations, signals_so_far: &mut u32) -> Vec<Pair> {
+        let of_response = |response: usize| self.of_response(response, correlations);
+        let mut pairs: Vec<Pair> = (0..self.searches.len()).into_par_iter().flat_map_iter(of_response).collect();
+        pairs.sort_by(|a, b| b.scores.merit().total_cmp(&a.scores.merit()));
+        let mut numbers = BTreeMap::new();
+        for pair in &mut pairs {
+            let (response, _) = self.roles.turn(pair.source, pair.target);
+            if let Some(signal) = &mut pair.scores.signal {
+                let next = *signals_so_far + numbers.len() as u32 + 1;
+                signal.number = *numbers.entry((response, signal.number)).or_insert(next);
+            }
+        }
+        *signals_so_far += numbers.len() as u32;
+        pairs.sort_by_key(|pair| (pair.source, pair.target));
+        pairs
+    }
+
+    /// Its signals are numbered by their effect.
+    fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<Pair> {
+        let combined = self.combine(response);
+        let signals = self.signals(response, &combined);
+        let highest = combined.values().map(|predictor| predictor.highest).fold(0.0, f64::max);
+        let mut listed = Vec::new();
+        let mut pairs = Vec::new();
+        for (&predictor, combined) in &combined {
+            let place = combined.place;
+            let candidate = &self.searches[response].effects[place.effect].candidates[place.candidate];
+            let scores =
+                Scores { signal: signals.get(&predictor).copied(), ..candidate.test.scores(1.0 - combined.absent) };
+            let is_lead = self.searches[response].leads.contains(&predictor);
+            if is_lead || combined.highest == highest || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores)
+            {
+                let (source, target) = self.roles.turn(response, predictor);
+                pairs.push(Pair {
+                    source,
+                    target,
+                    scores,
+                    prior_odds: self.sources.odds(&self.fitted.weights, place, candidate),
+                });
+                listed.push(predictor);
+            }
+        }
+        let (sources, targets) = self.roles.turn(vec![response], listed);
+        let measured = correlations.between(&sources, &targets);
+        for (pair, &correlation, &samples) in
+            itertools::izip!(&mut pairs, measured.correlations.data(), measured.samples.data())
+        {
+            pair.scores.correlation = correlation;
+            pair.scores.samples = samples as u32;
+        }
+        pairs
+    }
+
+    fn combine(&self, response: usize) -> BTreeMap<usize, Combined> {
+        let mut combined = BTreeMap::new();
+        for (effect, posterior) in self.fitted.posteriors[response].iter().enumerate() {
+            for (candidate, &probability) in posterior.probabilities.iter().enumerate() {
+                let place = Place { response, effect, candidate };
+                let predictor = self.searches[response].effects[effect].candidates[candidate].predictor;
+                let entry = combined.entry(predictor).or_insert(Combined { absent: 1.0, place, highest: probability });
+                entry.absent *= 1.0 - probability;
+                if probability > entry.highest {
+                    entry.place = place;
+                    entry.highest = probability;
+                }
+            }
+        }
+        combined
+    }
+
+    /// The signal of each predictor that is in one. A predictor belongs to the effect where it is likeliest.
+    fn signals(&self, response: usize, combined: &BTreeMap<usize, Combined>) -> BTreeMap<usize, Signal> {
+        let mut signals = BTreeMap::new();
+        for effect in 0..self.searches[response].effects.len() {
+            let own = combined
+                .iter()
+                .filter(|(_, own)| own.place.effect == effect && own.highest >= LEAST_MEMBER_PROBABILITY);
+            let ranked = own.sorted_by(|(_, a), (_, b)| b.highest.total_cmp(&a.highest)).collect_vec();
+            let Some(&(&best, best_combined)) = ranked.first() else { continue };
+            let profile = |predictor: usize| self.predictors.standardised.row(predictor);
+            let mut members = Vec::new();
+            let mut probability = 0.0;
+            for (&predictor, own) in ranked {
+                if probability < COVERAGE && stats::correlation(profile(predictor), profile(best)).abs() >= LEAST_PURITY
+                {
+                    members.push(predictor);
+                    probability += own.highest;
+                }
+            }
+            // The best member may have a little more from other effects, and the set has no less than it.
+            let probability = probability.max(1.0 - best_combined.absent).min(HIGHEST_PROBABILITY);
+            if probability >= LEAST_SIGNAL_PROBABILITY {
+                signals
+                    .extend(members.into_iter().map(|member| (member, Signal { number: effect as u32, probability })));
+            }
+        }
+        signals
+    }
+}

@@ -1,0 +1,75 @@
+//! A view's measurements on the scale on which effects are taken to add.
+//!
+//! Ranks would throw away the few samples that respond strongly, which carry many real links. So the
+//! values are kept, and only their extremes are pulled in.
+
+use crate::links::design::Design;
+use crate::numeric::{Matrix, stats};
+use crate::study::{Transform, View};
+use itertools::Itertools;
+
+/// A view whose median feature is more skewed than this holds intensities, and is logged.
+const MOST_SKEWNESS: f32 = 2.0;
+/// A value this many ranges beyond all but a hundredth of the samples is an error, and would hide the rest.
+const RANGES_TO_AN_ERROR: f32 = 3.0;
+/// Values are clipped at this many standard deviations.
+const CLIP: f32 = 5.0;
+
+pub struct Values {
+    /// Features by the design's samples, with mean 0 and variance 1. A missing value is 0.
+    pub standardised: Matrix,
+    /// The samples that each feature lacks.
+    pub missing: Vec<Vec<usize>>,
+    /// Each feature's mean and standard deviation before it was standardised.
+    pub means: Vec<f32>,
+    pub deviations: Vec<f32>,
+}
+
+impl Values {
+    pub fn new(view: &View, design: &Design) -> Self {
+        let mut values = design.values_of(view);
+        if view.transform == Transform::None && stats::quantile(values.rows().map(stats::skewness), 0.5) > MOST_SKEWNESS
+        {
+            values.update(|_, row| {
+                let least = stats::quantile(row.iter().copied(), 0.0);
+                row.iter_mut().for_each(|x| *x -= least);
+                stats::take_logs(row);
+            });
+        }
+        values.update(|_, row| pull_in_errors(row));
+        let missing = values.rows().map(|row| row.iter().positions(|x| x.is_nan()).collect()).collect();
+        let means = values.rows().map(|row| stats::mean(row.iter().copied())).collect();
+        let deviations = values.rows().map(|row| stats::deviation(row.iter().copied())).collect();
+        values.update(|_, row| {
+            z_scores(row);
+            row.iter_mut().for_each(|x| *x = x.clamp(-CLIP, CLIP));
+            z_scores(row);
+            row.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
+        });
+        Self { standardised: values, missing, means, deviations }
+    }
+}
+
+fn pull_in_errors(values: &mut [f32]) {
+    let present = values.iter().copied().filter(|x| !x.is_nan()).collect_vec();
+    let tail = (0.01f64).max(1.0 / present.len().max(2) as f64);
+    let low = stats::quantile(present.iter().copied(), tail);
+    let high = stats::quantile(present, 1.0 - tail);
+    let reach = RANGES_TO_AN_ERROR * (high - low);
+    // A rare feature has no range without its rare values.
+    if reach > 0.0 {
+        values.iter_mut().for_each(|x| *x = x.clamp(low - reach, high + reach));
+    }
+}
+
+/// In any unit, however small. A constant becomes 0.
+fn z_scores(values: &mut [f32]) {
+    let mean = stats::mean(values.iter().copied());
+    let range = values.iter().map(|x| (x - mean).abs()).fold(0.0, f32::max);
+    if stats::is_constant(values) {
+        return values.fill(0.0);
+    }
+    values.iter_mut().for_each(|x| *x = (*x - mean) / range);
+    let deviation = stats::deviation(values.iter().copied());
+    values.iter_mut().for_each(|x| *x /= deviation);
+}

@@ -1,0 +1,70 @@
+//! The model as run folders of format 1 hold it. Its pairs are associations, and keep their numbers.
+
+use super::associated::{Associations, Ceiling, GlobalFactors, Histogram, LocalRates, ThroughModules};
+use super::design::Covariates;
+use super::modules::Catalogue;
+use super::{Answer, Question, Selection, Settings};
+use crate::bayrel::{Fit, Learned, Neighbourhoods};
+use crate::study::{Centring, Study};
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Model {
+    settings: Settings,
+    fits: Vec<Fit>,
+    blocks: Vec<Block>,
+    learned: Option<Learned>,
+    selection: Selection,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    views: [usize; 2],
+    samples: usize,
+    modules: ThroughModules,
+    direct: Rates,
+    global: GlobalFactors,
+}
+
+#[derive(Deserialize)]
+struct Rates {
+    null_probabilities: Vec<f64>,
+    first_sure_bin: usize,
+    real: Histogram,
+    shuffled: Histogram,
+}
+
+impl Model {
+    /// Also finds the run's modules, which that format does not hold.
+    pub fn upgrade(self, study: &mut Study) -> Result<super::Model> {
+        study.views.iter_mut().for_each(|view| view.centring = Centring::Mean);
+        let covariates = Covariates { names: self.settings.covariates.clone(), numbered_labels: Vec::new() };
+        let view_pairs = self.blocks.iter().map(|block| block.views).collect_vec();
+        let neighbourhoods = (0..study.views.len()).map(|v| Neighbourhoods::new(study, &self.fits, v)).collect_vec();
+        Ok(super::Model {
+            modules: Catalogue::fit(study, &view_pairs, &covariates, &neighbourhoods, &self.settings)?,
+            settings: Settings { links: Question::Associated, ..self.settings },
+            covariates,
+            fits: self.fits,
+            blocks: self.blocks.into_iter().map(Block::upgrade).collect(),
+            learned: self.learned,
+            expected: Vec::new(),
+            selection: self.selection,
+        })
+    }
+}
+
+impl Block {
+    fn upgrade(self) -> super::Block {
+        let Rates { null_probabilities, first_sure_bin, real, shuffled } = self.direct;
+        let associations = Associations {
+            modules: self.modules,
+            rates: LocalRates { null_probabilities, real, shuffled },
+            global: self.global,
+            format1: Some(Ceiling { first_sure_bin }),
+        };
+        super::Block { views: self.views, samples: self.samples, answer: Answer::Associated(associations) }
+    }
+}

@@ -1,0 +1,36 @@
+//! The statistics of links, built on BayReL's embeddings. docs/statistics.md gives the reasoning.
+//!
+//! A run answers one question of every pair, and describes the broad structure once:
+//! - [`direct`]: do the two go together beyond the covariates, the hidden factors and the
+//!   partner's other features?
+//! - [`associated`]: are the two dependent at all, given the covariates?
+//! - [`modules`]: which groups of features follow one signal, and which signals go together?
+//!
+//! Pairs are scored in tiles and never all held. Time: O(pairs × samples).
+
+pub mod associated;
+pub mod comparison;
+mod correlations;
+mod design;
+pub mod direct;
+pub mod evaluation;
+pub mod format1;
+mod model;
+pub mod modules;
+mod profiles;
+mod ranking;
+mod scorer;
+mod scores;
+mod settings;
+pub mod shortlist;
+mod task;
+mod tracking;
+
+pub use design::{Covariates, Treatment};
+pub use model::{Answer, Block, Model};
+pub use ranking::{Link, Selection, Status};
+pub use scorer::Scorer;
+pub use scores::{Scores, Signal};
+pub use settings::{Ablation, Question, Settings};
+pub use task::{Given, Task};
+pub use tracking::Tracked;

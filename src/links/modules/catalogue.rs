@@ -1,0 +1,172 @@
+//! The modules that a run publishes: found once for each view, in all of its samples.
+
+use super::{Modules, link_probabilities};
+use crate::bayrel::Neighbourhoods;
+use crate::links::design::{Covariates, Design};
+use crate::links::profiles::{Profiles, Scale};
+use crate::links::tracking::tracked_column;
+use crate::links::{Settings, Tracked};
+use crate::numeric::{Matrix, random};
+use crate::study::Study;
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// A member is more likely in the module than not.
+const LEAST_MEMBERSHIP: f32 = 0.5;
+/// With hundreds of samples nearly every feature follows some signal a little. A member owes it a
+/// sixth of its variance or more.
+const LEAST_LOADING: f32 = 0.4;
+/// Two features that go together are a pair, not a group.
+const LEAST_MEMBERS: usize = 3;
+/// Most signals are dependent, too. A link is kept if it is among this many strongest of either module.
+const LINKS_PER_MODULE: usize = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Catalogue {
+    /// Largest first. A module's number is its place here, from 1.
+    pub modules: Vec<Module>,
+    /// Strongest first.
+    pub links: Vec<ModuleLink>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Module {
+    pub view: usize,
+    /// Closest to the signal first. The signal is turned so that most of them rise with it.
+    pub members: Vec<Member>,
+    pub tracks: Option<Tracked>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Member {
+    pub feature: usize,
+    /// Its correlation with the signal.
+    pub loading: f32,
+    pub probability: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ModuleLink {
+    /// Places in the catalogue. The source is of the study's earlier view.
+    pub source: usize,
+    pub target: usize,
+    pub correlation: f32,
+    pub probability: f32,
+}
+
+/// A module with its signal, which has a value for each sample of the view.
+struct Found {
+    module: Module,
+    signal: Vec<f32>,
+}
+
+impl Catalogue {
+    pub(in crate::links) fn fit(
+        study: &Study,
+        view_pairs: &[[usize; 2]],
+        covariates: &Covariates,
+        neighbourhoods: &[Neighbourhoods],
+        settings: &Settings,
+    ) -> Result<Self> {
+        let views = view_pairs.iter().flatten().copied().sorted().dedup().collect_vec();
+        let of_view = |view: usize| find(study, view, covariates, &neighbourhoods[view], settings.seed);
+        let by_view: Vec<Vec<Found>> = views.into_par_iter().map(of_view).collect::<Result<_>>()?;
+        let mut found = by_view.into_iter().flatten().collect_vec();
+        found.sort_by_key(|found| std::cmp::Reverse(found.module.members.len()));
+
+        let mut links = Vec::new();
+        for &views in view_pairs {
+            let design = Design::new(study, views, covariates)?;
+            let tested = test_signals(study, views, &design, &found, view_pairs.len());
+            links.extend(strongest(tested, settings.fdr));
+        }
+        links.sort_by(strongest_first);
+        Ok(Self { modules: found.into_iter().map(|found| found.module).collect(), links })
+    }
+
+    /// The number of the module that holds each (view, feature).
+    pub fn numbers(&self) -> std::collections::HashMap<(usize, usize), usize> {
+        let numbered = self.modules.iter().zip(1..);
+        numbered
+            .flat_map(|(module, number)| module.members.iter().map(move |m| ((module.view, m.feature), number)))
+            .collect()
+    }
+}
+
+fn find(
+    study: &Study,
+    view: usize,
+    covariates: &Covariates,
+    neighbourhoods: &Neighbourhoods,
+    seed: u64,
+) -> Result<Vec<Found>> {
+    let design = Design::new(study, [view, view], covariates)?;
+    let scores = Profiles::new(&design.values_of(&study.views[view]), &design).scores;
+    let rng = &mut random::stream(seed, "published modules", view);
+    let fitted = Modules::fit(&scores, neighbourhoods, design.degrees_of_freedom(), rng);
+    let describe = |k: usize| {
+        let likely = (0..scores.height()).filter(|&feature| fitted.membership[(feature, k)] > LEAST_MEMBERSHIP);
+        let member = |feature: usize| {
+            let probability = fitted.membership[(feature, k)];
+            Member { feature, loading: fitted.loadings[(feature, k)] / probability, probability }
+        };
+        let mut members = likely.map(member).filter(|member| member.loading.abs() >= LEAST_LOADING).collect_vec();
+        if members.len() < LEAST_MEMBERS {
+            return None;
+        }
+        members.sort_by(|a, b| b.loading.abs().total_cmp(&a.loading.abs()));
+        let sign = members.iter().map(|member| member.loading).sum::<f32>().signum();
+        members.iter_mut().for_each(|member| member.loading *= sign);
+        let signal = fitted.signals.row(k).iter().map(|x| sign * x).collect_vec();
+        let tracks = tracked_column(&study.samples, &design.samples, &signal);
+        Some(Found { module: Module { view, members, tracks }, signal })
+    };
+    Ok((0..fitted.signals.height()).filter_map(describe).collect())
+}
+
+/// Every module of one view against every module of the other.
+fn test_signals(study: &Study, views: [usize; 2], design: &Design, found: &[Found], blocks: usize) -> Vec<ModuleLink> {
+    let samples = design.samples.iter().map(String::as_str).collect_vec();
+    let [sources, targets] = views.map(|view| found.iter().positions(|found| found.module.view == view).collect_vec());
+    if sources.is_empty() || targets.is_empty() {
+        return Vec::new();
+    }
+    let profiles = |view: usize, modules: &[usize]| {
+        let view = &study.views[view];
+        let signals = Matrix::from_rows(view.samples.len(), modules.iter().map(|&k| &found[k].signal));
+        Profiles::new(&signals.select_columns(&view.columns_of(&samples)), design)
+    };
+    let first = profiles(views[0], &sources);
+    let second = profiles(views[1], &targets);
+    let correlations = first.scores.dots(&second.scores);
+    let probabilities = link_probabilities(&first.statistics(&second, Scale::new(design.degrees_of_freedom())), blocks);
+    let link = |(k, l): (usize, usize)| ModuleLink {
+        source: sources[k],
+        target: targets[l],
+        correlation: correlations[(k, l)],
+        probability: probabilities[(k, l)],
+    };
+    (0..sources.len()).cartesian_product(0..targets.len()).map(link).collect()
+}
+
+fn strongest_first(a: &ModuleLink, b: &ModuleLink) -> std::cmp::Ordering {
+    b.correlation.abs().total_cmp(&a.correlation.abs())
+}
+
+/// Each module's strongest links, of those whose chance of being false is within `fdr`.
+fn strongest(mut links: Vec<ModuleLink>, fdr: f64) -> Vec<ModuleLink> {
+    links.retain(|link| f64::from(1.0 - link.probability) <= fdr);
+    links.sort_by(strongest_first);
+    let mut stronger = std::collections::HashMap::<usize, usize>::new();
+    links.retain(|link| {
+        let places = [link.source, link.target].map(|module| {
+            let seen = stronger.entry(module).or_default();
+            *seen += 1;
+            *seen
+        });
+        places.iter().any(|&place| place <= LINKS_PER_MODULE)
+    });
+    links
+}

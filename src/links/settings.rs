@@ -1,0 +1,102 @@
+//! What a user may set. One set of defaults serves all studies.
+
+use crate::bayrel::Encoder;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub seed: u64,
+    pub links: Question,
+    pub encoder: Encoder,
+    /// Independent fits whose affinities are averaged.
+    pub fits: usize,
+    /// Of the samples, for the null distribution of associations.
+    pub shuffles: usize,
+    /// The false discovery rate at which a pair is inferred.
+    pub fdr: f64,
+    /// An inferred pair is kept when it is among this many best of either feature.
+    pub links_per_feature: usize,
+    pub candidates_per_feature: usize,
+    /// Pairs of view names; all pairs where empty.
+    pub between: Vec<[String; 2]>,
+    pub covariates: Vec<String>,
+    /// Views that other views are to explain, in direct links. Of two that are listed, the earlier is explained.
+    pub responses: Vec<String>,
+    /// Sets of pairs whose prior odds of a direct link may be higher.
+    pub expected: Vec<String>,
+    pub learn_from: Option<String>,
+    pub ablation: Ablation,
+}
+
+/// What `probability` is the probability of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Question {
+    Direct,
+    Associated,
+}
+
+impl Question {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Associated => "associated",
+        }
+    }
+}
+
+/// What to take out of `probability`, to see what it contributes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ablation {
+    None,
+    /// Random vectors stand in for BayReL's embeddings.
+    Embeddings,
+    /// Of associations: only each pair's own measurements count.
+    Modules,
+    /// Of direct links: the prior networks do not change any pair's odds.
+    Priors,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            links: Question::Direct,
+            encoder: Encoder::Gcn,
+            fits: 4,
+            shuffles: 48,
+            fdr: 0.05,
+            links_per_feature: 20,
+            candidates_per_feature: 3,
+            between: Vec::new(),
+            covariates: Vec::new(),
+            responses: Vec::new(),
+            expected: Vec::new(),
+            learn_from: None,
+            ablation: Ablation::None,
+        }
+    }
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<()> {
+        ensure!(self.fdr > 0.0 && self.fdr < 1.0, "fdr is {}, and must lie between 0 and 1, such as 0.05", self.fdr);
+        ensure!((1..=256).contains(&self.fits), "fits is {}, and must be 1 to 256", self.fits);
+        ensure!((8..=10_000).contains(&self.shuffles), "shuffles is {}, and must be 8 to 10000", self.shuffles);
+        ensure!(self.links_per_feature > 0, "links_per_feature must be at least 1");
+        match self.links {
+            Question::Direct => ensure!(
+                self.ablation != Ablation::Modules,
+                "ablation = \"modules\" concerns links = \"associated\". For direct links, use \"priors\""
+            ),
+            Question::Associated => ensure!(
+                self.expected.is_empty() && self.responses.is_empty() && self.ablation != Ablation::Priors,
+                "`expected`, `responses` and ablation = \"priors\" concern direct links. Leave them out, or set links = \"direct\""
+            ),
+        }
+        Ok(())
+    }
+}

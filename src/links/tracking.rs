@@ -1,0 +1,79 @@
+//! Which sample column a module or hidden factor follows.
+
+use crate::numeric::stats;
+use crate::study::Samples;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// A column that explains less of a signal's variance does not describe it.
+const LEAST_SHARE: f32 = 0.2;
+/// Many columns are tried for many signals, so the share must exceed chance by this many of its deviations.
+const DEVIATIONS_ABOVE_CHANCE: f32 = 8.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tracked {
+    pub column: String,
+    /// Of a column of labels: the one whose samples stand out most.
+    pub level: Option<String>,
+    /// The adjusted share of the signal's variance that the column explains.
+    pub share: f32,
+}
+
+impl std::fmt::Display for Tracked {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.level {
+            Some(level) => write!(out, "{} (most of all {level})", self.column),
+            None => write!(out, "{}", self.column),
+        }
+    }
+}
+
+/// A regression of a signal on one column.
+struct Regression {
+    r_squared: f32,
+    slopes: usize,
+    level: Option<String>,
+}
+
+/// The column that explains most of `signal`, whose values belong to the samples `ids`.
+pub fn tracked_column(samples: &Samples, ids: &[String], signal: &[f32]) -> Option<Tracked> {
+    let positions = ids.iter().map(|id| samples.position(id)).collect_vec();
+    let of_column = |(name, column): (&String, &Vec<Value>)| {
+        let paired = positions.iter().zip(signal).filter_map(|(position, &y)| Some((&column[(*position)?], y)));
+        let (values, signal): (Vec<&Value>, Vec<f32>) = paired.filter(|(value, _)| !value.is_null()).unzip();
+        let numbers: Option<Vec<f32>> = values.iter().map(|value| Some(value.as_f64()? as f32)).collect();
+        let fit = match numbers {
+            Some(numbers) => on_numbers(&numbers, &signal),
+            None => on_labels(&values, &signal),
+        };
+        let residual_degrees_of_freedom = signal.len().checked_sub(fit.slopes + 1).filter(|&left| left > fit.slopes)?;
+        let count = (signal.len() - 1) as f32;
+        let share = 1.0 - (1.0 - fit.r_squared) * count / residual_degrees_of_freedom as f32;
+        let chance_deviation = (2.0 * fit.slopes as f32).sqrt() / count;
+        let is_telling = share >= LEAST_SHARE.max(DEVIATIONS_ABOVE_CHANCE * chance_deviation);
+        is_telling.then(|| Tracked { column: name.clone(), level: fit.level, share })
+    };
+    samples.columns.iter().filter_map(of_column).max_by(|a, b| a.share.total_cmp(&b.share))
+}
+
+fn on_numbers(numbers: &[f32], signal: &[f32]) -> Regression {
+    Regression { r_squared: stats::correlation(&stats::ranks(numbers), signal).powi(2), slopes: 1, level: None }
+}
+
+fn on_labels(labels: &[&Value], signal: &[f32]) -> Regression {
+    let mut signal = signal.to_vec();
+    stats::standardise(&mut signal);
+    let mut groups = BTreeMap::<Option<String>, Vec<f32>>::new();
+    for (label, y) in labels.iter().zip(signal) {
+        groups.entry(Samples::label(label)).or_default().push(y);
+    }
+    let between = |members: &[f32]| members.iter().sum::<f32>().powi(2) / members.len() as f32;
+    let standing_out = groups.iter().max_by(|a, b| between(a.1).total_cmp(&between(b.1)));
+    Regression {
+        r_squared: groups.values().map(|members| between(members)).sum(),
+        slopes: groups.len().saturating_sub(1),
+        level: standing_out.filter(|_| groups.len() > 2).and_then(|(label, _)| label.clone()),
+    }
+}

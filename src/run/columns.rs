@@ -1,0 +1,110 @@
+//! A link's columns, declared once for tables, Neo4j, GraphML and the report.
+
+use crate::links::{Link, Model};
+use crate::study::{Study, View};
+use crate::table::Cell;
+use itertools::Itertools;
+
+/// A link, with what names it.
+pub struct NamedLink<'a> {
+    pub study: &'a Study,
+    pub model: &'a Model,
+    pub link: Link,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Type {
+    Text,
+    Number,
+    Integer,
+    Boolean,
+}
+
+/// What a column tells of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    /// A graph holds these on its nodes.
+    Features,
+    Link,
+    /// Neo4j holds these as types of relationship.
+    Standing,
+}
+
+pub struct Column {
+    pub name: &'static str,
+    pub kind: Type,
+    pub subject: Subject,
+    pub value: for<'a> fn(&NamedLink<'a>) -> Cell<'a>,
+}
+
+const fn of_features(name: &'static str, value: for<'a> fn(&NamedLink<'a>) -> Cell<'a>) -> Column {
+    Column { name, kind: Type::Text, subject: Subject::Features, value }
+}
+
+const fn of_link(name: &'static str, kind: Type, value: for<'a> fn(&NamedLink<'a>) -> Cell<'a>) -> Column {
+    Column { name, kind, subject: Subject::Link, value }
+}
+
+const fn standing(name: &'static str, value: for<'a> fn(&NamedLink<'a>) -> Cell<'a>) -> Column {
+    Column { name, kind: Type::Text, subject: Subject::Standing, value }
+}
+
+/// New columns go at the end, where they disturb no script.
+pub static LINK_COLUMNS: [Column; 22] = [
+    of_features("source", |named| (&named.source_view().features[named.link.source as usize]).into()),
+    of_features("target", |named| (&named.target_view().features[named.link.target as usize]).into()),
+    of_link("probability", Type::Number, |named| named.link.scores.probability.into()),
+    of_link("q_value", Type::Number, |named| named.link.q_value.into()),
+    of_link("affinity", Type::Number, |named| named.link.affinity.into()),
+    of_link("correlation", Type::Number, |named| named.link.scores.correlation.into()),
+    of_link("specific_correlation", Type::Number, |named| named.link.scores.specific_correlation.into()),
+    of_link("affinity_sd", Type::Number, |named| named.link.affinity_sd.into()),
+    of_link("samples", Type::Integer, |named| named.link.scores.samples.into()),
+    standing("status", |named| named.link.status.name().into()),
+    of_link("learned_from", Type::Boolean, |named| named.link.taught.into()),
+    of_link("source_view", Type::Text, |named| (&named.source_view().name).into()),
+    of_link("target_view", Type::Text, |named| (&named.target_view().name).into()),
+    of_features("source_name", |named| (&named.source_view().names[named.link.source as usize]).into()),
+    of_features("target_name", |named| (&named.target_view().names[named.link.target as usize]).into()),
+    of_link("specific_correlation_low", Type::Number, |named| named.link.scores.interval().map(|[low, _]| low).into()),
+    of_link("specific_correlation_high", Type::Number, |named| {
+        named.link.scores.interval().map(|[_, high]| high).into()
+    }),
+    of_link("p_value", Type::Number, |named| named.link.scores.p_value().into()),
+    of_link("signal", Type::Integer, |named| named.link.scores.signal.map(|signal| signal.number).into()),
+    of_link("signal_probability", Type::Number, |named| {
+        named.link.scores.signal.map(|signal| signal.probability).into()
+    }),
+    standing("known", |named| named.confirming_sets().join(";").into()),
+    of_link("links", Type::Text, |named| named.model.settings.links.name().into()),
+];
+
+impl<'a> NamedLink<'a> {
+    pub fn source_view(&self) -> &'a View {
+        &self.study.views[self.model.blocks[self.link.block as usize].views[0]]
+    }
+
+    pub fn target_view(&self) -> &'a View {
+        &self.study.views[self.model.blocks[self.link.block as usize].views[1]]
+    }
+
+    /// The names of the known sets that hold the pair; none if the run was told of it.
+    pub fn confirming_sets(&self) -> impl Iterator<Item = &'a str> {
+        let is_fair = !self.link.taught;
+        self.study.known_of(self.model.ends(&self.link)).filter(move |_| is_fair).map(|(set, _)| set.name.as_str())
+    }
+
+    /// In the order of [`LINK_COLUMNS`].
+    pub fn row(&self) -> Vec<Cell<'a>> {
+        LINK_COLUMNS.iter().map(|column| (column.value)(self)).collect()
+    }
+}
+
+pub fn link_column_names() -> Vec<&'static str> {
+    LINK_COLUMNS.iter().map(|column| column.name).collect()
+}
+
+/// The columns that an edge of a graph carries.
+pub fn edge_columns() -> impl Iterator<Item = &'static Column> + Clone {
+    LINK_COLUMNS.iter().filter(|column| column.subject == Subject::Link)
+}

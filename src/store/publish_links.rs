@@ -1,0 +1,103 @@
+//! Writes a run's links and modules.
+
+use super::cypher;
+use super::publish::Publisher;
+use super::relationships::{Kind, Relationship, batches};
+use super::values::{bolt, number};
+use crate::links::modules::{Catalogue, Member, Module, ModuleLink};
+use crate::links::{Link, Model, Status};
+use crate::run::{NamedLink, edge_columns};
+use crate::table::Cell;
+use crate::work::Workplace;
+use anyhow::Result;
+use itertools::Itertools;
+use neo4rs::{BoltType, query};
+use serde_json::{Value, json};
+use std::sync::LazyLock;
+
+static LINK_PROPERTIES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| std::iter::once("rank").chain(edge_columns().map(|column| column.name)).collect());
+const IN_MODULE: Kind =
+    Kind { name: "IN_MODULE", properties: &["view", "loading", "probability", "links"], identifying: 0 };
+const LINKED: Kind = Kind { name: "LINKED", properties: &["rank", "probability", "correlation"], identifying: 0 };
+
+/// A flag that is false is left out, so that queries can ask whether it is there.
+fn property(cell: Cell) -> BoltType {
+    match cell {
+        Cell::Text(text) => text.as_ref().into(),
+        Cell::Single(value) => number(value),
+        Cell::Other(Value::Bool(false)) => bolt(Value::Null),
+        Cell::Other(value) => bolt(value),
+    }
+}
+
+impl Publisher<'_> {
+    pub fn links(&self, model: &Model, progress: &dyn Workplace) -> Result<()> {
+        let study = &self.run.study;
+        let nodes: Vec<Vec<i64>> = self.step(|transaction| {
+            study.views.iter().map(|view| transaction.merge_features(&study.name, view)).collect()
+        })?;
+        let relationship = |(&link, rank): (&Link, i64)| {
+            let [from, to] = model.ends(&link).map(|(view, feature)| nodes[view][feature]);
+            let named = NamedLink { study, model, link };
+            let values = edge_columns().map(|column| property((column.value)(&named)));
+            Relationship { from, to, values: std::iter::once(rank.into()).chain(values).collect() }
+        };
+        progress.stage("publishing", model.selection.links.len());
+        for (name, status) in [("INFERRED", Status::Inferred), ("CANDIDATE", Status::Candidate)] {
+            let kind = Kind { name, properties: &LINK_PROPERTIES, identifying: 0 };
+            let ranked = model.selection.links.iter().zip(1..).filter(|(link, _)| link.status == status);
+            // A node's relationships are written together, which touches far fewer pages.
+            let ranked = ranked.sorted_by_key(|(link, _)| (link.block, link.target, link.source));
+            for batch in batches(ranked.map(relationship)) {
+                let count = batch.len();
+                self.step(|transaction| kind.create(transaction, &self.predicted(), batch.into_iter()))?;
+                (0..count).for_each(|_| progress.step_done());
+            }
+        }
+        self.modules(model, &nodes)
+    }
+
+    /// `features` holds the node of each feature of each view.
+    fn modules(&self, model: &Model, features: &[Vec<i64>]) -> Result<()> {
+        let Catalogue { modules, links } = &model.modules;
+        let view_name = |module: &Module| self.run.study.views[module.view].name.as_str();
+        let properties = |(module, number): (&Module, usize)| {
+            let tracks = module.tracks.as_ref();
+            json!({
+                "number": number,
+                "size": module.members.len(),
+                "view": view_name(module),
+                "tracks": tracks.map(|tracked| &tracked.column),
+                "tracks_level": tracks.map(|tracked| &tracked.level),
+                "tracks_share": tracks.map(|tracked| crate::numeric::decimal(tracked.share)),
+            })
+        };
+        let statement = query(cypher!("writes/modules")).params(self.owner());
+        let nodes =
+            self.step(|transaction| transaction.merge_nodes(&statement, modules.iter().zip(1..).map(properties)))?;
+
+        let inferred = model.selection.links.iter().filter(|link| link.status == Status::Inferred);
+        let degrees = inferred.flat_map(|link| model.ends(link)).counts();
+        let membership = |module: &Module, to: i64, member: &Member| {
+            let degree = degrees.get(&(module.view, member.feature)).copied().unwrap_or(0) as i64;
+            let values =
+                vec![view_name(module).into(), number(member.loading), number(member.probability), degree.into()];
+            Relationship { from: features[module.view][member.feature], to, values }
+        };
+        let membership = &membership;
+        let memberships = modules
+            .iter()
+            .zip(&nodes)
+            .flat_map(|(module, &to)| module.members.iter().map(move |member| membership(module, to, member)));
+        for batch in batches(memberships) {
+            self.step(|transaction| IN_MODULE.create(transaction, &self.owner(), batch.into_iter()))?;
+        }
+        let linked = |(link, rank): (&ModuleLink, i64)| Relationship {
+            from: nodes[link.source],
+            to: nodes[link.target],
+            values: vec![rank.into(), number(link.probability), number(link.correlation)],
+        };
+        self.step(|transaction| LINKED.create(transaction, &self.predicted(), links.iter().zip(1..).map(linked)))
+    }
+}

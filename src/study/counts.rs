@@ -1,0 +1,176 @@
+//! Counts and proportions, which tell only how much there is of one feature beside the others.
+//!
+//! A sample's size factor is the level of its typical feature. The mean log count would not do: it
+//! follows any strong module, and dividing by it passes that module on to every other feature.
+
+use crate::numeric::components::principal_axes;
+use crate::numeric::{Matrix, random, stats};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// Fewer features give no level to compare with.
+const LEAST_FEATURES: usize = 8;
+/// Logarithms, scores and genotypes stay below this; counts do not.
+const LEAST_TOP_COUNT: f32 = 20.0;
+/// Log totals that vary less than this do not tell how deeply each sample was read.
+const LEAST_DEPTH_SPREAD: f32 = 0.05;
+/// What proportions add up to: one, percentages, and parts per million such as TPM.
+const WHOLES: [f32; 3] = [1.0, 100.0, 1e6];
+/// Rounding moves a total by no more than this share.
+const ROUNDING: f32 = 0.01;
+/// A table of proportions without its rarest features still holds this much of most samples.
+const LEAST_SHARE_OF_WHOLE: f32 = 0.8;
+/// The mean of abundances is at least this many times their median; that of logarithms is not.
+const LEAST_MEAN_OVER_MEDIAN: f32 = 1.2;
+/// Measurements in unrelated units rise and fall together less than this, as a mean correlation.
+const LEAST_COMMON_SCALE: f32 = 0.15;
+
+/// Size factors rest on the features that half of the samples have, but on so many at least and at most.
+const LEAST_REFERENCE_FEATURES: usize = 20;
+const MOST_REFERENCE_FEATURES: usize = 2000;
+/// Modules that are strong enough to move the mean lie among this many principal components.
+const COMPONENTS: usize = 5;
+/// Zeros do not move with the size, so one correction falls short.
+const ROUNDS: usize = 3;
+
+/// What a view of counts is divided by.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Centring {
+    #[default]
+    SizeFactors,
+    /// The geometric mean, as the runs of folder format 1 were trained.
+    Mean,
+}
+
+/// One value of each kind for each sample.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LibrarySizes {
+    pub totals: Vec<f32>,
+    pub size_factors: Vec<f32>,
+}
+
+pub fn totals(values: &Matrix) -> Vec<f32> {
+    let mut totals = vec![0.0; values.width()];
+    for row in values.rows() {
+        totals.iter_mut().zip(row).filter(|(_, x)| !x.is_nan()).for_each(|(total, x)| *total += x);
+    }
+    totals
+}
+
+impl LibrarySizes {
+    pub fn of(counts: &Matrix) -> Self {
+        let totals = totals(counts);
+        let size_factors = totals.iter().map(|&total| if total > 0.0 { total } else { 1.0 }).collect();
+        let mut sizes = Self { totals, size_factors };
+        let reference = reference_features(counts);
+        for _ in 0..ROUNDS {
+            let levels = typical_levels(sizes.log_ratios(&reference));
+            sizes.size_factors.iter_mut().zip(levels).for_each(|(size, level)| *size *= level.exp());
+        }
+        sizes
+    }
+
+    pub fn log_ratios(&self, counts: &Matrix) -> Matrix {
+        let mut ratios = counts.clone();
+        ratios.update(|_, row| {
+            row.iter_mut().zip(&self.size_factors).for_each(|(count, size)| *count /= size);
+            stats::take_logs(row);
+        });
+        ratios
+    }
+}
+
+fn reference_features(counts: &Matrix) -> Matrix {
+    let prevalences = counts.rows().map(|row| row.iter().filter(|x| **x > 0.0).count()).collect_vec();
+    let common = prevalences.iter().filter(|&&samples| 2 * samples >= counts.width()).count();
+    let commonest_first = (0..counts.height()).sorted_by_key(|&i| std::cmp::Reverse(prevalences[i]));
+    let step = common.div_ceil(MOST_REFERENCE_FEATURES).max(1);
+    counts.select_rows(&commonest_first.take(common.max(LEAST_REFERENCE_FEATURES)).step_by(step).collect_vec())
+}
+
+/// How far each sample's typical feature lies above its mean over the samples. The median is taken
+/// of the principal components' fit: among noisy values, a module would pull even the median along.
+fn typical_levels(mut logs: Matrix) -> Vec<f32> {
+    logs.update(|_, row| {
+        let centre = stats::mean(row.iter().copied());
+        row.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - centre });
+    });
+    let means = (0..logs.width()).map(|s| stats::mean(logs.column(s))).collect_vec();
+    logs.update(|_, row| row.iter_mut().zip(&means).for_each(|(x, mean)| *x -= mean));
+    let axes = principal_axes(&logs, COMPONENTS, &mut random::stream(0, "size factors", 0));
+    let fitted = logs.dots(&axes).times(&axes);
+    (0..logs.width()).map(|s| means[s] + stats::quantile(fitted.column(s), 0.5)).collect()
+}
+
+/// Whether the values are counts, estimated counts or proportions.
+pub fn are_relative(values: &Matrix) -> bool {
+    let present = || values.data().iter().copied().filter(|x| !x.is_nan());
+    if values.height() < LEAST_FEATURES || present().any(|x| x < 0.0) {
+        return false;
+    }
+    let totals = totals(values);
+    let depth_spread = stats::deviation(totals.iter().map(|total| total.ln_1p()));
+    let are_large = present().any(|x| x > LEAST_TOP_COUNT);
+    let are_whole_numbers = present().all(|x| x.fract() == 0.0);
+    let are_skewed = || stats::mean(present()) > LEAST_MEAN_OVER_MEDIAN * stats::quantile(present(), 0.5);
+
+    if are_large && depth_spread > LEAST_DEPTH_SPREAD && (are_whole_numbers || are_skewed() && share_a_scale(values)) {
+        return true;
+    }
+    let highest_total = stats::quantile(totals.iter().copied(), 1.0);
+    let median_total = stats::quantile(totals.iter().copied(), 0.5);
+    let is_closed = median_total >= (1.0 - ROUNDING) * highest_total;
+    let are_rarefied = are_large && are_whole_numbers && is_closed && are_skewed();
+    let are_parts_of = |whole: f32| {
+        let are_most_of_it = median_total >= LEAST_SHARE_OF_WHOLE * whole;
+        (highest_total / whole - 1.0).abs() <= ROUNDING && (is_closed || are_most_of_it && are_skewed())
+    };
+    are_rarefied || WHOLES.into_iter().any(are_parts_of)
+}
+
+/// Whether the features rise and fall together from sample to sample, as they do with depth.
+fn share_a_scale(values: &Matrix) -> bool {
+    let mut logs = reference_features(values);
+    logs.update(|_, row| {
+        stats::take_logs(row);
+        stats::standardise(row);
+    });
+    let sums = totals(&logs);
+    let with_the_others = |row: &[f32]| {
+        let others = sums.iter().zip(row).map(|(sum, own)| sum - own).collect_vec();
+        stats::correlation(row, &others)
+    };
+    stats::mean(logs.rows().map(with_the_others)) > LEAST_COMMON_SCALE
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 300 features in 100 samples, of which the first 20 follow one signal.
+    fn abundances(signal: &[f32], depths: &[f32]) -> Matrix {
+        let rng = &mut random::stream(1, "test", 1);
+        let module = |i: usize, s: usize| if i < 20 { 2.0 * signal[s] } else { 0.0 };
+        Matrix::from_fn(300, 100, |i, s| depths[s] * (3.0 + module(i, s) + 0.4 * random::normal(rng)).exp())
+    }
+
+    #[test]
+    fn size_factors_follow_the_depth_and_not_a_module() {
+        let drawn = random::normal_matrix(2, 100, &mut random::stream(1, "test", 0));
+        let depths = drawn.row(1).iter().map(|x| (0.5 * x).exp()).collect_vec();
+        let sizes = LibrarySizes::of(&abundances(drawn.row(0), &depths));
+        let errors = sizes.size_factors.iter().zip(&depths).map(|(size, depth)| (size / depth).ln());
+        // The mean log count would be off by 2 × 20 / 300 = 0.13, and the noise of a mean is 0.023.
+        assert!(stats::deviation(errors) < 0.035);
+    }
+
+    #[test]
+    fn estimated_counts_and_proportions_are_relative_and_their_logarithms_are_not() {
+        let drawn = random::normal_matrix(2, 100, &mut random::stream(1, "test", 0));
+        let counts = abundances(drawn.row(0), &drawn.row(1).iter().map(|x| (0.5 * x).exp()).collect_vec());
+        let totals = totals(&counts);
+        let percentages = Matrix::from_fn(300, 100, |i, s| 100.0 * counts[(i, s)] / totals[s]);
+        assert!(are_relative(&counts) && are_relative(&counts.map(f32::round)) && are_relative(&percentages));
+        assert!(!are_relative(&counts.map(f32::ln_1p)) && !are_relative(&percentages.map(f32::sqrt)));
+    }
+}

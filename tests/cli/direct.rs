@@ -1,0 +1,283 @@
+//! Direct links, signals and modules. `./x bench quality` measures the error rates at length.
+
+use crate::harness::*;
+use crate::planting::{Planting, Recovered, classes};
+use crate::statistics::train;
+use itertools::Itertools;
+use omilink::links::{Ablation, Settings, Status};
+use omilink::numeric::{Matrix, random};
+use omilink::simulation::Simulation;
+use omilink::study::{Entity, Study};
+use rand::RngExt;
+
+fn quick() -> Settings {
+    Settings { fits: 1, ..Settings::default() }
+}
+
+fn recovered(design: &Planting, studies: u64, settings: &Settings, adapt: impl Fn(&mut Study)) -> Recovered {
+    let mut found = Recovered::default();
+    for seed in 1..=studies {
+        let mut study = Planting { seed, ..design.clone() }.generate().study;
+        adapt(&mut study);
+        let model = train(&mut study, settings.clone());
+        found.add(&study, &model);
+    }
+    found
+}
+
+fn inferred(lab: &Lab, run: &str) -> Vec<Row> {
+    lab.rows(&["export", "pairs", run]).into_iter().filter(|row| row["status"] == "inferred").collect()
+}
+
+#[test]
+fn planted_links_are_found_at_the_stated_error_rate_among_hidden_factors_and_batches() {
+    let found = recovered(&Planting { batch_shift: 0.7, ..Planting::default() }, 3, &quick(), |_| {});
+    assert!(found.false_share() <= 0.075 && found.power() >= 0.82 && found.calibration_error() <= 0.05, "{found}");
+    assert!(found.coverage() >= 0.95, "{found}");
+}
+
+#[test]
+fn the_error_rate_holds_with_repeated_subjects_gaps_and_rare_binary_predictors() {
+    let strong = Planting { slopes: 0.4..0.6, ..Planting::default() };
+    let with_gaps = |study: &mut Study| {
+        for view in &mut study.views {
+            let rng = &mut random::stream(1, &view.name, 0);
+            let values = &view.values;
+            let with_gap = |i: usize, s: usize| if rng.random_bool(0.15) { f32::NAN } else { values[(i, s)] };
+            view.values = Matrix::from_fn(values.height(), values.width(), with_gap);
+        }
+    };
+    // The linked genes stay as they are, among others that are 1 in about one sample of 60.
+    let with_mutations = |study: &mut Study| {
+        study.views[1]
+            .values
+            .update(|gene, row| row.iter_mut().filter(|_| gene >= 15).for_each(|x| *x = f32::from(*x > 2.1)));
+    };
+    let results = [
+        recovered(&Planting { repeats: 2, ..strong.clone() }, 2, &quick(), |_| {}),
+        recovered(&strong, 2, &quick(), with_gaps),
+        recovered(&strong, 2, &quick(), with_mutations),
+    ];
+    for found in results {
+        assert!(found.false_share() <= 0.1 && found.power() >= 0.5, "{found}");
+    }
+}
+
+#[test]
+fn factors_batches_and_repeats_alone_give_no_links() {
+    let null = Planting { linked_classes: 0, batch_shift: 0.7, repeats: 3, ..Planting::default() };
+    let found = recovered(&null, 8, &quick(), |_| {});
+    assert!(found.runs_with_calls <= 1, "{found:?}");
+}
+
+#[test]
+fn a_regulator_of_30_or_of_60_targets_is_not_taken_for_a_hidden_factor() {
+    for regulated in [30, 60] {
+        let found = recovered(&Planting { linked_classes: 0, regulated, ..Planting::default() }, 2, &quick(), |_| {});
+        assert!(found.power() >= 0.7 && found.false_share() <= 0.1, "{regulated}: {found}");
+    }
+}
+
+#[test]
+fn mechanism_classes_add_power_and_random_ones_cost_little() {
+    let design = Planting { samples: 100, ..Planting::default() };
+    let with = recovered(&design, 3, &quick(), |_| {});
+    let without = recovered(&design, 3, &Settings { ablation: Ablation::Priors, ..quick() }, |_| {});
+    let at_random = recovered(&design, 3, &quick(), |study| {
+        study.views[0].priors = vec![classes(&random::permutation(design.drugs, &mut random::stream(1, "test", 0)))];
+    });
+    assert!(with.power() >= 1.3 * without.power() && with.false_share() <= 0.1, "{with} against {without}");
+    assert!(at_random.power() >= 0.95 * without.power(), "{at_random} against {without}");
+}
+
+#[test]
+fn thousands_of_samples_and_a_handful_of_predictors_both_work() {
+    let many_samples =
+        Planting { samples: 2100, genes: 400, slopes: 0.1..0.2, batch_shift: 0.7, ..Planting::default() };
+    let few_genes =
+        Planting { samples: 100, drugs: 12, genes: 6, linked_classes: 2, slopes: 0.6..0.9, ..Planting::default() };
+    for design in [many_samples, few_genes] {
+        let found = recovered(&design, 1, &quick(), |_| {});
+        assert!(found.power() >= 0.82 && found.false_share() <= 0.125, "{} samples: {found}", design.samples);
+    }
+}
+
+#[test]
+fn the_demo_has_direct_links_where_they_were_planted_and_none_between_modules() {
+    let mut simulated = Simulation::demo();
+    let model = train(&mut simulated.study, quick());
+    let calls = model.selection.links.iter().filter(|link| link.status == Status::Inferred).collect_vec();
+    let planted = calls.iter().filter(|link| simulated.direct_links.contains(&model.ends(link))).count();
+    assert!(planted >= 20 && 10 * planted >= 9 * calls.len(), "{planted} of {}", calls.len());
+}
+
+#[test]
+fn pairs_that_only_share_a_module_are_no_direct_links() {
+    for samples in [60, 500] {
+        let mut study = Simulation { samples, ..Simulation::default() }.generate().study;
+        let model = train(&mut study, quick());
+        assert!(model.selection.passing <= 2, "{samples} samples: {}", model.selection.passing);
+        assert!(model.modules.links.len() >= 6);
+    }
+}
+
+#[test]
+fn the_entities_or_a_setting_say_which_view_is_explained_and_their_order_does_not() {
+    let lab = Lab::new();
+    lab.hold(&Planting { drugs: 40, genes: 200, linked_classes: 5, ..Planting::default() }.generate());
+    let views = [
+        "[views.drugs]\nentity = 'Drug'\nfile = 'drugs.tsv'\n",
+        "[views.genes]\nentity = 'Gene'\nfile = 'genes.tsv'\n",
+    ];
+    let train = |study: &str, more: &[&str]| {
+        lab.write("other.toml", format!("name = 'order'\n{study}"));
+        lab.both(&[&["train", "bayrel", "other.toml", "--set", "fits=1"], more].concat())
+    };
+    let numbers = |run: &str, ends: [&str; 2]| {
+        let number = |row: &Row| format!("{} {} {:.4}", row[ends[0]], row[ends[1]], number(row, "probability"));
+        inferred(&lab, run.trim()).iter().map(number).collect_vec()
+    };
+    let (forward, said) = train(&views.concat(), &[]);
+    assert_mentions(&said, &["Explained drugs by genes, in the 300 samples"]);
+    let turned = [views[1], views[0]].concat();
+    let (backward, _) = train(&turned, &[]);
+    assert!(numbers(&forward, ["source", "target"]).len() >= 15);
+    assert_eq!(numbers(&forward, ["source", "target"]), numbers(&backward, ["target", "source"]));
+
+    assert_mentions(&train(&turned, &["--responses", "genes"]).1, &["Explained genes by drugs"]);
+    let unnamed = turned.replace("'Drug'", "'Feature'").replace("'Gene'", "'Feature'");
+    assert_mentions(&train(&unnamed, &[]).1, &["Explained drugs by genes", "responses = [\"genes\"]"]);
+    assert_mentions(&lab.error(&["train", "bayrel", "other.toml", "--responses", "gene"]), &["did you mean `genes`"]);
+}
+
+#[test]
+fn twins_share_a_signal_and_explain_names_the_rival() {
+    let mut simulated =
+        Planting { drugs: 40, genes: 200, linked_classes: 5, slopes: 0.5..0.6, ..Planting::default() }.generate();
+    let genes = &mut simulated.study.views[1].values;
+    let original = genes.row(0).to_vec();
+    genes.row_mut(99).copy_from_slice(&original);
+    let lab = Lab::new();
+    let run = lab.hold(&simulated).links("study.toml", &[]);
+    let kept = lab.rows(&["export", "pairs", &run]);
+    let twins = kept.iter().filter(|row| row["source"] == "sim-drugs-0000" && !row["signal"].is_empty()).collect_vec();
+    assert_eq!(twins.iter().map(|row| &row["target"]).sorted().collect_vec(), ["sim-genes-0000", "sim-genes-0099"]);
+    for twin in &twins {
+        assert!(
+            (number(twin, "probability") - 0.5).abs() < 0.01 && number(twin, "signal_probability") > 0.99,
+            "{twin:?}"
+        );
+        assert!(twin["signal"] == twins[0]["signal"] && twin["links"] == "direct" && number(twin, "p_value") < 1e-10);
+        assert!(number(twin, "specific_correlation_low") > 0.3 && number(twin, "specific_correlation_high") < 0.8);
+    }
+    let explained = lab.json(&["explain", &run, "sim-genes-0000", "sim-drugs-0000"]);
+    assert_mentions(
+        explained["verdict"][0]["verdict"].as_str().unwrap(),
+        &["cannot tell sim-genes-0000 from sim-genes-0099"],
+    );
+    assert_eq!(explained["rivals"][0]["partner"], "sim-genes-0099");
+
+    let all = lab.rows(&["export", "pairs", &run, "--all"]);
+    assert!(all.len() == 40 * 200 && kept.iter().all(|row| all.contains(row)));
+    // Where there is no link, the p-values are even.
+    let small = all.iter().filter(|row| number(row, "p_value") < 0.05).count() as f64 / all.len() as f64;
+    assert!((0.03..0.06).contains(&small), "{small}");
+}
+
+#[test]
+fn expected_pairs_gain_odds_by_a_fitted_factor_and_confirm_nothing() {
+    let mut simulated = Planting { samples: 80, ..Planting::default() }.generate();
+    simulated.study.views[0].priors.clear();
+    let lab = Lab::new();
+    lab.hold(&simulated);
+    lab.write("wrong.tsv", (0..60).map(|drug| format!("sim-drugs-{drug:04}\tsim-genes-{:04}\n", 100 + drug)).join(""));
+    let plain = inferred(&lab, &lab.links("study.toml", &[]));
+    assert!(plain.iter().any(|row| row["known"] == "planted"));
+    assert!(
+        inferred(&lab, &lab.links("study.toml", &["--expected", "wrong.tsv"]))
+            .iter()
+            .all(|row| row["learned_from"] == "false")
+    );
+    for flag in ["--expected", "--learn-from"] {
+        let (run, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", flag, "planted"]);
+        assert_mentions(&said, &["The pairs of planted have", "never count as confirmation"]);
+        let links = inferred(&lab, run.trim());
+        assert!(links.len() >= 2 * plain.len() && links.iter().all(|row| row["known"].is_empty()));
+        assert_eq!(lab.json(&["evaluate", run.trim()])["known"][0]["scored"], 0);
+    }
+
+    assert_mentions(
+        &lab.error(&["train", "bayrel", "study.toml", "--expected", "same-feature"]),
+        &["no two views share"],
+    );
+    lab.edit("drugs.tsv", |text| text.replace("sim-drugs-0000", "sim-genes-0000"));
+    let all = lab.rows(&["export", "pairs", &lab.links("study.toml", &["--expected", "same-feature"]), "--all"]);
+    let given = all.iter().filter(|row| row["learned_from"] == "true").exactly_one().unwrap();
+    assert_eq!(given["source"], given["target"]);
+}
+
+#[test]
+fn where_no_link_passes_the_summary_leads_with_modules_and_says_what_could_have_been_found() {
+    let mut simulated = Simulation { samples: 40, direct_links: 0, ..small("modules") }.generate();
+    let follower = simulated.factors[1].iter().position(|factor| *factor == Some(0)).unwrap();
+    let members = (0..12).filter(|&gene| simulated.factors[1][gene] == Some(0));
+    let genes = &simulated.study.views[1].values;
+    let sign = |gene: usize| omilink::numeric::stats::correlation(genes.row(gene), genes.row(follower)).signum();
+    let level = |s: usize| members.clone().map(|gene| sign(gene) * genes[(gene, s)]).sum::<f32>();
+    let grades = (0..40).map(|s| if level(s) > 0.0 { "high" } else { "low" }.into()).collect();
+    simulated.study.samples.columns = [("grade".to_owned(), grades)].into();
+    let lab = Lab::new();
+    let (run, said) = lab.hold(&simulated).both(&["train", "bayrel", "study.toml", "--set", "fits=1"]);
+    let summary = &said[said.find("No pair of the 1200 passes").expect(&said)..];
+    assert!(summary.lines().nth(1).unwrap().contains("modules"), "{summary}");
+    assert_mentions(summary, &["With 40 samples", "needs a specific correlation of about 0.6"]);
+
+    let rows = lab.rows(&["export", "modules", run.trim()]);
+    let own = rows.iter().find(|row| row["feature"] == simulated.study.views[1].features[follower]).unwrap();
+    assert_eq!(own["tracks"], "grade");
+    for member in rows.iter().filter(|row| row["module"] == own["module"]) {
+        let gene = simulated.study.views[1].feature_position(&member["feature"]).unwrap();
+        assert_eq!(number(member, "loading") * number(own, "loading") > 0.0, sign(gene) > 0.0, "{member:?}");
+    }
+    assert!(!lab.rows(&["export", "module-links", run.trim()]).is_empty());
+}
+
+#[test]
+fn covariates_partial_samples_and_a_third_view_keep_their_links() {
+    let mut simulated = Planting {
+        drugs: 40,
+        genes: 200,
+        linked_classes: 5,
+        slopes: 0.4..0.6,
+        repeats: 2,
+        batch_shift: 1.0,
+        ..Planting::default()
+    }
+    .generate();
+    let study = &mut simulated.study;
+    study.samples.columns.insert("subject".into(), (0..300).map(|s| (100 + s / 2).into()).collect());
+    let mut proteins = study.views[1].clone();
+    let noise = random::normal_matrix(30, 200, &mut random::stream(1, "test", 0));
+    proteins.values = Matrix::from_fn(30, 200, |i, s| proteins.values[(100 + i, s)] + noise[(i, s)]);
+    proteins.features = (0..30).map(|i| format!("sim-protein-{:04}", 100 + i)).collect();
+    proteins.samples.truncate(200);
+    study.views.push(omilink::study::View { name: "proteins".into(), entity: Entity::Protein, ..proteins });
+    let lab = Lab::new();
+    let (run, said) =
+        lab.hold(&simulated).both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--covariates", "batch"]);
+    assert_mentions(&said, &["batch (a factor of 3 levels)", "Explained proteins by genes, in the 200 samples"]);
+    let links = inferred(&lab, run.trim());
+    let own_genes = links.iter().filter(|row| row["target"].replace("protein", "genes") == row["source"]).count();
+    let planted = links.iter().filter(|row| row["known"] == "planted").count();
+    assert!(
+        own_genes >= 27 && planted >= 16 && links.len() <= own_genes + planted + 4,
+        "{own_genes}, {planted}, {}",
+        links.len()
+    );
+    assert!(links.iter().filter(|row| !row["signal"].is_empty()).map(|row| &row["signal"]).all_unique());
+
+    let (_, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--between", "drugs,genes"]);
+    assert_mentions(&said, &["Hidden factors, which were allowed for, track batch"]);
+    let (_, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--covariates", "subject"]);
+    assert_mentions(&said, &["subject (a factor of 150 levels)"]);
+}

@@ -1,0 +1,179 @@
+//! Simulated studies whose only true answers are direct links, and how well a run finds such links.
+//! Shared by the tests and the quality benchmark.
+
+use itertools::Itertools;
+use omilink::links::{Model, Status};
+use omilink::numeric::{Matrix, random};
+use omilink::simulation::Simulated;
+use omilink::study::{Entity, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View};
+use rand::RngExt;
+
+const CLASS_SIZE: usize = 4;
+const FACTORS: usize = 6;
+
+/// Drugs and genes that follow the same hidden factors. The drugs also share a general sensitivity,
+/// and their noise is skewed.
+#[derive(Clone)]
+pub struct Planting {
+    pub seed: u64,
+    pub samples: usize,
+    pub drugs: usize,
+    pub genes: usize,
+    /// So many mechanism classes each respond to one gene.
+    pub linked_classes: usize,
+    /// So many further drugs all respond to the last gene.
+    pub regulated: usize,
+    pub slopes: std::ops::Range<f32>,
+    /// How often each subject is measured.
+    pub repeats: usize,
+    /// How far three batches, which the study does not name, shift every feature.
+    pub batch_shift: f32,
+}
+
+impl Default for Planting {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            samples: 300,
+            drugs: 120,
+            genes: 800,
+            linked_classes: 15,
+            regulated: 0,
+            slopes: 0.2..0.4,
+            repeats: 1,
+            batch_shift: 0.0,
+        }
+    }
+}
+
+impl Planting {
+    /// The planted links are the study's one known set.
+    pub fn generate(&self) -> Simulated {
+        let rng = &mut random::stream(self.seed, "planting", 0);
+        let subjects = self.samples / self.repeats;
+        let factors = random::normal_matrix(FACTORS, subjects, rng);
+        let sensitivity = random::normal_matrix(1, subjects, rng);
+        let hidden =
+            |features: usize, rng: &mut random::Rng| random::normal_matrix(features, FACTORS, rng).times(&factors);
+        let (gene_part, drug_part) = (hidden(self.genes, rng), hidden(self.drugs, rng));
+        let genes = Matrix::from_fn(self.genes, subjects, |j, s| 0.25 * gene_part[(j, s)] + 0.8 * random::normal(rng));
+        let mut drugs = Matrix::from_fn(self.drugs, subjects, |i, s| {
+            0.25 * drug_part[(i, s)] + 0.4 * sensitivity[(0, s)] + (0.5 * random::normal(rng)).exp()
+        });
+
+        let in_classes = (0..CLASS_SIZE * self.linked_classes).map(|drug| (drug, drug / CLASS_SIZE));
+        let regulated = (self.drugs - self.regulated..self.drugs).map(|drug| (drug, self.genes - 1));
+        let mut links = Vec::new();
+        for (source, target) in in_classes.chain(regulated) {
+            let slope = rng.random_range(self.slopes.clone()) * if target % 2 == 0 { 1.0 } else { -1.0 };
+            drugs.row_mut(source).iter_mut().zip(genes.row(target)).for_each(|(y, x)| *y += slope * x);
+            links.push(KnownLink { source, target, evidence: "simulated".into(), cited: String::new() });
+        }
+
+        let samples = (0..subjects * self.repeats).map(|s| format!("s{s:05}")).collect_vec();
+        let mut view = |name: &str, entity: Entity, values: &Matrix| {
+            let shifts = random::normal_matrix(values.height(), 3, rng);
+            let repeat_noise = if self.repeats > 1 { 0.5 } else { 0.0 };
+            let measure = |i: usize, s: usize| {
+                values[(i, s / self.repeats)]
+                    + repeat_noise * random::normal(rng)
+                    + self.batch_shift * shifts[(i, s % 3)]
+            };
+            let values = Matrix::from_fn(values.height(), samples.len(), measure);
+            let features = (0..values.height()).map(|i| format!("sim-{name}-{i:04}")).collect_vec();
+            View {
+                name: name.into(),
+                entity,
+                names: features.clone(),
+                features,
+                samples: samples.clone(),
+                values,
+                ..View::default()
+            }
+        };
+        let mut views = vec![view("drugs", Entity::Drug, &drugs), view("genes", Entity::Gene, &genes)];
+        views[0].priors = vec![classes(&(0..self.drugs).collect_vec())];
+        let batches = (0..samples.len()).map(|s| ["a", "b", "c"][s % 3].into()).collect();
+        let mut study = Study {
+            name: "planted".into(),
+            views,
+            samples: Samples { ids: samples, columns: [("batch".to_owned(), batches)].into() },
+            known: vec![KnownSet { name: "planted".into(), views: [0, 1], links }],
+            ..Study::default()
+        };
+        study.canonicalise();
+        Simulated { study, ..Simulated::default() }
+    }
+}
+
+/// Mechanism classes of the features in this order.
+pub fn classes(order: &[usize]) -> Prior {
+    let member =
+        |(place, &feature): (usize, &usize)| Membership { class: format!("class {}", place / CLASS_SIZE), feature };
+    let relations = Relations::Mechanism(order.iter().enumerate().map(member).collect());
+    let mut prior = Prior { source: "classes.tsv".into(), derived: false, relations };
+    prior.sort();
+    prior
+}
+
+/// Sums over several runs, whose studies' known links are the whole truth.
+#[derive(Debug, Default)]
+pub struct Recovered {
+    pub runs: usize,
+    pub runs_with_calls: usize,
+    calls: usize,
+    true_calls: usize,
+    planted: usize,
+    /// Of the pairs above 0.1: how many, and by how much their probabilities exceed the truth in each tenth.
+    likely: usize,
+    surplus: [f64; 10],
+    /// Signals at 0.95 or more, and those that hold a planted link.
+    signals: usize,
+    true_signals: usize,
+}
+
+impl Recovered {
+    pub fn add(&mut self, study: &Study, model: &Model) {
+        let links = &model.selection.links;
+        let is_true = |link: &omilink::links::Link| study.known_of(model.ends(link)).next().is_some();
+        let calls = links.iter().filter(|link| link.status == Status::Inferred).collect_vec();
+        self.runs += 1;
+        self.runs_with_calls += usize::from(!calls.is_empty());
+        self.calls += calls.len();
+        self.true_calls += calls.into_iter().filter(|link| is_true(link)).count();
+        self.planted += study.known.iter().map(|set| set.links.len()).sum::<usize>();
+        for link in links.iter().filter(|link| link.scores.probability > 0.1) {
+            self.likely += 1;
+            self.surplus[(10.0 * link.scores.probability) as usize] +=
+                link.scores.probability - f64::from(is_true(link));
+        }
+        let members = links.iter().filter_map(|link| Some((link.scores.signal?, is_true(link))));
+        let signals =
+            members.filter(|(signal, _)| signal.probability >= 0.95).into_group_map_by(|(signal, _)| signal.number);
+        self.signals += signals.len();
+        self.true_signals += signals.values().filter(|members| members.iter().any(|(_, is_true)| *is_true)).count();
+    }
+
+    pub fn false_share(&self) -> f64 {
+        (self.calls - self.true_calls) as f64 / self.calls.max(1) as f64
+    }
+
+    pub fn power(&self) -> f64 {
+        self.true_calls as f64 / self.planted.max(1) as f64
+    }
+
+    pub fn calibration_error(&self) -> f64 {
+        self.surplus.iter().map(|tenth| tenth.abs()).sum::<f64>() / self.likely.max(1) as f64
+    }
+
+    pub fn coverage(&self) -> f64 {
+        self.true_signals as f64 / self.signals.max(1) as f64
+    }
+}
+
+impl std::fmt::Display for Recovered {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let figures = [self.false_share(), self.power(), self.calibration_error(), self.coverage()];
+        write!(out, "{:.1} | {:.3}", self.calls as f64 / self.runs as f64, figures.iter().format(" | "))
+    }
+}
