@@ -4,7 +4,7 @@ use super::console::{self, say};
 use crate::reading::read_study;
 use crate::row;
 use crate::run::{Request, bayrel_settings, deepimv_settings};
-use crate::study::{Options, Study};
+use crate::study::{Options, Study, examples};
 use crate::table::{Format, Section};
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -58,6 +58,7 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
         .iter()
         .filter(|_| format != Format::Table)
         .map(|input| row![&input.file, &input.role, &input.summary, serde_json::json!(input.notes), &input.sha256]);
+    let first_ids = study.views.iter().map(|view| row![&view.name, examples(&view.features), examples(&view.samples)]);
     let pattern = |id: &String| study.views.iter().map(|view| view.sample_position(id).is_some()).collect_vec();
     let patterns = study
         .samples
@@ -102,6 +103,7 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
                 &["name", "hash"],
                 [row![&study.name, study.fingerprint()]],
             ),
+            Section::new("views", "The first ids of each view", &["view", "features", "samples"], first_ids),
             Section::new("samples", "Samples by the views that they have", &columns, patterns),
             Section::new(
                 "training",

@@ -45,7 +45,8 @@ pub fn init(files: &[String], name: Option<String>, out: Option<&Path>) -> Resul
         let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
         path.strip_prefix(&folder).unwrap_or(&path).to_string_lossy().into_owned()
     };
-    let text = reading::draft(&name, files, relative)?;
+    let reading::Draft { text, remarks } = reading::draft(&name, files, relative)?;
+    remarks.iter().for_each(|remark| say(remark));
     let Some(out) = out else { return console::print(&text) };
     files::write_bytes(out, text)?;
     say(&format!("Wrote {0}. Next: omilink check {0}", out.display()));
@@ -107,8 +108,8 @@ pub fn derive_network(args: &GrnArgs, format: Format) -> Result<()> {
     let regulators = match &args.regulators {
         None => (0..view.features.len()).collect_vec(),
         Some(path) => {
-            let (ids, mut input) =
-                (reading::read_pairs(path)?.into_iter().map(|(id, _)| id).unique().collect_vec(), Input::default());
+            let ids = reading::read_pairs(path)?.into_iter().map(|(id, _)| id).unique().collect_vec();
+            let mut input = Input::default();
             let matches = match_features(&ids, &view.features, view.entity);
             ensure!(
                 matches.matched() > 0,
@@ -118,10 +119,7 @@ pub fn derive_network(args: &GrnArgs, format: Format) -> Result<()> {
                 examples(&view.features)
             );
             matches.report(&mut input);
-            input.count(
-                "regulators that were not measured",
-                ids.iter().zip(&matches.targets).filter(|(_, found)| found.is_empty()).map(|(id, _)| id),
-            );
+            input.count("regulators that were not measured", matches.unmatched(&ids));
             input.notes.iter().for_each(|note| say(note));
             matches.targets.concat().into_iter().sorted().collect()
         }

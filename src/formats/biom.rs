@@ -1,8 +1,12 @@
-//! BIOM 1.0, which is JSON.
+//! BIOM 1.0, which is JSON, and BIOM 2, which is HDF5. Both may give each feature's taxonomy.
 
-use super::Labelled;
+use super::hdf5::compressed_rows;
+use super::labelled::{Annotation, Labelled, Labels};
 use anyhow::{Context, Result, ensure};
+use hdf5_pure::File;
+use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Deserialize)]
 struct Biom {
@@ -15,27 +19,56 @@ struct Biom {
 #[derive(Deserialize)]
 struct Item {
     id: String,
+    #[serde(default)]
+    metadata: Value,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Labelled> {
+impl Item {
+    fn lineage(&self) -> String {
+        match &self.metadata["taxonomy"] {
+            Value::Array(ranks) => ranks.iter().filter_map(Value::as_str).join(";"),
+            other => other.as_str().unwrap_or("").to_owned(),
+        }
+    }
+}
+
+fn features(ids: Vec<String>, lineages: Vec<String>) -> Labels {
+    let has_taxonomy = lineages.len() == ids.len() && lineages.iter().any(|lineage| !lineage.is_empty());
+    let annotations = has_taxonomy.then(|| Annotation::new("taxonomy", lineages)).into_iter().collect();
+    Labels { annotations, ..Labels::certain(ids) }
+}
+
+pub fn read_json(bytes: &[u8]) -> Result<Labelled> {
     let biom: Biom = serde_json::from_slice(bytes).context("this JSON file is not a BIOM table")?;
-    let [rows, columns] =
-        [biom.rows, biom.columns].map(|items| items.into_iter().map(|item| item.id).collect::<Vec<_>>());
+    let ids = |items: &[Item]| items.iter().map(|item| item.id.clone()).collect_vec();
+    let rows = features(ids(&biom.rows), biom.rows.iter().map(Item::lineage).collect());
+    let columns = Labels::certain(ids(&biom.columns));
     if biom.matrix_type == "sparse" {
         ensure!(
             biom.data.iter().all(|entry| entry.len() == 3),
             "each entry of a sparse BIOM table must be [row, column, value]"
         );
-        return Labelled::from_entries(
-            rows,
-            columns,
-            0.0,
-            biom.data.iter().map(|e| (e[0] as usize, e[1] as usize, e[2] as f32)),
-        );
+        let entries = biom.data.iter().map(|entry| (entry[0] as usize, entry[1] as usize, entry[2] as f32));
+        return Labelled::from_entries(rows, columns, 0.0, entries);
     }
-    let complete = biom.data.len() == rows.len() && biom.data.iter().all(|row| row.len() == columns.len());
+    let complete = biom.data.len() == rows.ids.len() && biom.data.iter().all(|row| row.len() == columns.ids.len());
     ensure!(complete, "the BIOM table's data do not have the shape of its ids");
     let entries =
         biom.data.iter().enumerate().flat_map(|(i, row)| row.iter().enumerate().map(move |(j, &x)| (i, j, x as f32)));
     Labelled::from_entries(rows, columns, 0.0, entries)
+}
+
+pub fn is_biom(file: &File) -> bool {
+    file.dataset("observation/ids").is_ok()
+}
+
+pub fn read_hdf5(file: &File) -> Result<Labelled> {
+    let ids = file.dataset("observation/ids")?.read_string()?;
+    // One row of ranks for each feature.
+    let ranks = file.dataset("observation/metadata/taxonomy").and_then(|taxonomy| taxonomy.read_string());
+    let ranks = ranks.unwrap_or_default();
+    let ranks_each = (ranks.len() / ids.len().max(1)).max(1);
+    let rows = features(ids, ranks.chunks(ranks_each).map(|lineage| lineage.join(";")).collect());
+    let columns = Labels::certain(file.dataset("sample/ids")?.read_string()?);
+    Labelled::from_entries(rows, columns, 0.0, compressed_rows(&file.group("observation/matrix")?)?)
 }

@@ -1,22 +1,31 @@
 //! Features in classes: drug mechanisms, gene sets (GMT) and microbial taxonomies.
 
 use super::grid::Grid;
+use super::lineage::{Lineage, Rank};
 use super::numbers::is_missing;
-use super::{RawPrior, Source, Table};
+use super::raw_prior::RawPrior;
+use super::source::Source;
+use super::table::Table;
+use super::taxonomy::read_lineages;
 use crate::study::{Input, Membership, Relations};
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 
 const FEATURE: [&str; 9] = ["pertiname", "drugname", "drug", "featureid", "feature", "otuid", "gene", "id", "name"];
 const CLASS: [&str; 7] = ["mechanism", "moa", "mechanismofaction", "targetpathway", "class", "pathway", "group"];
-const LINEAGE: [&str; 3] = ["taxon", "taxonomy", "lineage"];
 /// GDSC's labels for drugs that have nothing in common.
 const NO_CLASS: [&str; 4] = ["other", "other, kinases", "unclassified", "unknown"];
 
 fn collect<'a>(memberships: impl Iterator<Item = (&'a str, String)>) -> RawPrior {
     let mut ids = IndexSet::new();
     let members = memberships.map(|(id, class)| Membership { class, feature: ids.insert_full(id).0 }).collect();
-    RawPrior { ids: ids.into_iter().map(str::to_owned).collect(), relations: Relations::Mechanism(members), scale: 1.0 }
+    let ids = ids.into_iter().map(str::to_owned).collect();
+    RawPrior { ids, relations: Relations::Mechanism(members), scale: 1.0, columns: None }
+}
+
+fn collect_rows(rows: Vec<(&str, Vec<String>)>, input: &mut Input) -> RawPrior {
+    input.count("rows without a class", rows.iter().filter(|(_, classes)| classes.is_empty()).map(|(id, _)| id));
+    collect(rows.into_iter().flat_map(|(id, classes)| classes.into_iter().map(move |class| (id, class))))
 }
 
 /// Each line is a set's name, its description and its members.
@@ -28,42 +37,38 @@ pub fn read_gmt(grid: &Grid) -> RawPrior {
 
 /// Whether the file's name or header says that it puts features in classes.
 pub fn lists_classes(source: Source, input: &mut Input) -> Result<bool> {
-    Ok(source.has_extension("gmt")
-        || Table::read(source, input).map(|table| is_taxonomy(&table) || table.find(&CLASS).is_some())?)
+    if source.has_extension("gmt") {
+        return Ok(true);
+    }
+    let table = Table::read(source, input)?;
+    Ok(table.find(&CLASS).is_some() || read_lineages(&table, None).is_some())
 }
 
-pub fn is_taxonomy(table: &Table) -> bool {
-    table.find(&LINEAGE).is_some_and(|column| column > 0)
+/// Without `rank`, the class is the genus or else the family: higher ranks join microbes that have little in common.
+pub fn from_lineages(lineages: &[(String, Lineage)], rank: Option<Rank>, input: &mut Input) -> RawPrior {
+    let class = |lineage: &Lineage| match rank {
+        Some(rank) => lineage.taxon(rank),
+        None => lineage.taxon(Rank::Genus).or_else(|| lineage.taxon(Rank::Family)),
+    };
+    let rows = lineages.iter().map(|(id, lineage)| (id.as_str(), class(lineage).into_iter().collect()));
+    collect_rows(rows.collect(), input)
 }
 
-pub fn read(mut table: Table, given: &[usize], input: &mut Input) -> Result<RawPrior> {
+pub fn read(mut table: Table, given: Option<[usize; 2]>, input: &mut Input) -> Result<RawPrior> {
     ensure!(table.header.len() >= 2, "a table of mechanisms needs two columns: the feature and its class");
-    let lineage = table.find(&LINEAGE).filter(|&column| column > 0);
-    let (feature, class) = (table.find(&FEATURE), lineage.or(table.find(&CLASS)));
-    if given.is_empty() && feature.is_none() && class.is_none() {
+    let [first, second] = table.first_two();
+    let named_feature = table.find(&FEATURE);
+    let named_class = table.find(&CLASS);
+    if given.is_none() && named_feature.is_none() && named_class.is_none() && first == 0 {
         table.use_header_as_data();
     }
-    let feature = feature.unwrap_or(usize::from(class == Some(0)));
-    let columns = given.first_chunk().copied().unwrap_or([feature, class.unwrap_or(usize::from(feature == 0))]);
-    let classes = |cell: &str| -> Vec<String> {
-        if lineage == Some(columns[1]) {
-            return genus_or_family(cell).into_iter().collect();
-        }
-        let named = |class: &&str| !is_missing(class) && !NO_CLASS.contains(&class.to_lowercase().as_str());
-        cell.split('|').map(str::trim).filter(named).map(str::to_owned).collect()
+    let feature = named_feature.unwrap_or(if named_class == Some(first) { second } else { first });
+    let class = named_class.unwrap_or(if feature == first { second } else { first });
+    let columns = given.unwrap_or([feature, class]);
+    let is_class = |class: &&str| {
+        !is_missing(class) && !table.is_declared_missing(class) && !NO_CLASS.contains(&class.to_lowercase().as_str())
     };
-    let rows: Vec<(&str, Vec<String>)> = table.pairs(columns).map(|[id, cell]| (id, classes(cell))).collect();
-    input.count("rows without a class", rows.iter().filter(|(_, classes)| classes.is_empty()).map(|(id, _)| id));
-    Ok(collect(rows.into_iter().flat_map(|(id, classes)| classes.into_iter().map(move |class| (id, class)))))
-}
-
-/// Higher ranks join microbes that have little in common.
-fn genus_or_family(lineage: &str) -> Option<String> {
-    let ranks: Vec<&str> = lineage.split([';', '|']).map(str::trim).collect();
-    [("g__", 5), ("f__", 4)].into_iter().find_map(|(prefix, place)| {
-        let rank = ranks.iter().find(|rank| rank.starts_with(prefix)).or(ranks.get(place))?;
-        let name = rank.rsplit("__").next()?;
-        let named = !name.is_empty() && !name.starts_with("uncultured") && !name.starts_with("unclassified");
-        named.then(|| format!("{prefix}{name}"))
-    })
+    let classes = |cell: &str| cell.split('|').map(str::trim).filter(is_class).map(str::to_owned).collect();
+    let prior = collect_rows(table.pairs(columns).map(|[id, cell]| (id, classes(cell))).collect(), input);
+    Ok(RawPrior { columns: Some(columns.map(|column| table.header[column].clone())), ..prior })
 }

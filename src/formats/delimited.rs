@@ -12,8 +12,7 @@ pub fn parse(text: String, separator: Option<u8>) -> Result<Grid> {
     let quoted = memchr::memchr(b'"', text.as_bytes()).is_some()
         && match unclosed_quote(text.as_bytes(), separator) {
             None => true,
-            // Tab-separated files are often written without quoting: the quote is part of the cell.
-            Some(_) if separator == b'\t' => false,
+            Some(_) if separator == b'\t' => return unquote_cells(&text),
             Some(offset) => {
                 let line = text[..offset].matches('\n').count() + 1;
                 bail!(
@@ -44,6 +43,21 @@ fn unquote(text: &str, separator: u8) -> Result<Grid> {
         let (line, offset) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         let skipped = text.as_bytes()[offset..].iter().take_while(|byte| b"\r\n".contains(byte));
         grid.push(line + skipped.filter(|&&byte| byte == b'\n').count(), &record)?;
+    }
+    Ok(grid)
+}
+
+/// Tab-separated files, such as GEO's, often leave quotes within a cell as they are. Only those around it are syntax.
+fn unquote_cells(text: &str) -> Result<Grid> {
+    let mut grid = Grid::default();
+    grid.written_with = Some(b'\t');
+    let newline = if text.contains('\n') { '\n' } else { '\r' };
+    for (index, line) in text.split(newline).enumerate() {
+        let cells = line.split('\t').map(str::trim);
+        grid.push(
+            index + 1,
+            cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)),
+        )?;
     }
     Ok(grid)
 }

@@ -1,14 +1,22 @@
 //! Prior networks: link lists (GENIE3, GRNBoost2, TRRUST, CollecTRI, STRING), SIF and square matrices.
 
+use super::grid::Line;
+use super::keys::MatrixOptions;
+use super::lineage::Rank;
 use super::numbers::is_number;
-use super::{Decimal, Source, Table, classes, wide};
+use super::raw_prior::RawPrior;
+use super::source::Source;
+use super::table::{Table, line_numbers};
+use super::taxonomy::read_lineages;
+use super::{classes, wide};
 use crate::study::{Edge, Input, Relations};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PriorKind {
+    #[default]
     Regulation,
     Similarity,
     #[serde(alias = "taxonomy")]
@@ -21,19 +29,14 @@ pub struct PriorOptions {
     pub columns: Vec<String>,
     /// The ids of a square matrix that has none.
     pub labels: Option<Vec<String>>,
-    pub decimal: Option<Decimal>,
+    /// Of a taxonomy's classes.
+    pub rank: Option<Rank>,
 }
 
-/// A prior whose relations refer to positions in `ids`.
-pub struct RawPrior {
-    pub ids: Vec<String>,
-    pub relations: Relations,
-    /// What the file's weights were divided by: STRING's bulk scores run to 1000.
-    pub scale: f32,
-}
-
-const SOURCE: [&str; 14] = [
+const SOURCE: [&str; 16] = [
     "sourcegenesymbol",
+    "officialsymbolinteractora",
+    "preferrednamea",
     "source",
     "regulatorygene",
     "regulator",
@@ -48,8 +51,10 @@ const SOURCE: [&str; 14] = [
     "id1",
     "mirna1",
 ];
-const TARGET: [&str; 12] = [
+const TARGET: [&str; 14] = [
     "targetgenesymbol",
+    "officialsymbolinteractorb",
+    "preferrednameb",
     "target",
     "targetgene",
     "protein2",
@@ -80,16 +85,18 @@ impl<'a> Collector<'a> {
 
     fn finish(self, kind: PriorKind, scale: f32) -> RawPrior {
         let relations = if kind == PriorKind::Regulation { Relations::Regulation } else { Relations::Similarity };
-        RawPrior { ids: self.ids.into_iter().map(str::to_owned).collect(), relations: relations(self.edges), scale }
+        let ids = self.ids.into_iter().map(str::to_owned).collect();
+        RawPrior { ids, relations: relations(self.edges), scale, columns: None }
     }
 }
 
 pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
     if source.has_extension("gmt") {
-        return Ok(classes::read_gmt(&source.into_grid()?));
+        return Ok(classes::read_gmt(&*source.into_grid()?));
     }
     if source.has_extension("sif") {
-        let (grid, mut collector) = (source.into_grid()?, Collector::default());
+        let grid = source.into_grid()?;
+        let mut collector = Collector::default();
         for &line in grid.lines() {
             let targets = grid.cells(line).skip(2).filter(|cell| !cell.is_empty());
             targets.for_each(|target| collector.add([grid.cell(line, 0), target], 1.0, sign_of(grid.cell(line, 1))));
@@ -103,8 +110,14 @@ pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input
     let table = Table::read(source, input)?;
     let mut given = options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
     ensure!(matches!(given.len(), 0 | 2 | 3), "`columns` names two id columns, and may add a weight column");
-    if kind == PriorKind::Mechanism || classes::is_taxonomy(&table) {
-        return classes::read(table, &given, input);
+    let given_pair = given.first_chunk().copied();
+    let is_network = kind != PriorKind::Mechanism && table.find(&SOURCE).is_some() && table.find(&TARGET).is_some();
+    if !is_network && let Some(lineages) = read_lineages(&table, given_pair) {
+        return Ok(classes::from_lineages(&lineages, options.rank, input));
+    }
+    ensure!(options.rank.is_none(), "`rank` is for a taxonomy, and this file has no lineages. Remove it");
+    if kind == PriorKind::Mechanism {
+        return classes::read(table, given_pair, input);
     }
     if given.is_empty() {
         given.extend(table.find(&SOURCE).zip(table.find(&TARGET)).into_iter().flat_map(<[usize; 2]>::from));
@@ -114,7 +127,7 @@ pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input
     if options.labels.is_some() || (given.is_empty() && is_square) {
         return read_square(table, kind, options, input);
     }
-    read_list(table, kind, &given, options.decimal, input)
+    read_list(table, kind, &given, input)
 }
 
 fn sign_of(cell: &str) -> i8 {
@@ -128,69 +141,99 @@ fn sign_of(cell: &str) -> i8 {
     }
 }
 
-fn read_list(
-    mut table: Table,
-    kind: PriorKind,
-    named: &[usize],
-    decimal: Option<Decimal>,
-    input: &mut Input,
-) -> Result<RawPrior> {
+/// Where a list of edges keeps their signs.
+#[derive(Clone, Copy, PartialEq)]
+enum Signs {
+    Absent,
+    Column(usize),
+    /// OmniPath's two columns of truth values.
+    Flags {
+        stimulates: usize,
+        inhibits: usize,
+    },
+}
+
+impl Signs {
+    fn of(table: &Table) -> Self {
+        match (table.find(&SIGN), table.find(&["isstimulation"]), table.find(&["isinhibition"])) {
+            (Some(column), ..) => Self::Column(column),
+            (None, Some(stimulates), Some(inhibits)) => Self::Flags { stimulates, inhibits },
+            _ => Self::Absent,
+        }
+    }
+
+    fn on(self, table: &Table, line: Line) -> i8 {
+        let is_set = |column: usize| matches!(table.grid.cell(line, column).to_lowercase().as_str(), "1" | "true");
+        match self {
+            Self::Absent => 0,
+            Self::Column(column) => sign_of(table.grid.cell(line, column)),
+            Self::Flags { stimulates, inhibits } => i8::from(is_set(stimulates)) - i8::from(is_set(inhibits)),
+        }
+    }
+}
+
+fn read_list(mut table: Table, kind: PriorKind, named: &[usize], input: &mut Input) -> Result<RawPrior> {
     ensure!(table.header.len() >= 2, "a network needs two columns of ids, with tabs or commas between them");
-    let (mut weight, mut sign) = (named.get(2).copied().or(table.find(&WEIGHT)), table.find(&SIGN));
-    let ends = named.first_chunk().copied().unwrap_or([0, 1]);
+    let mut weight = named.get(2).copied().or(table.find(&WEIGHT));
+    let mut signs = Signs::of(&table);
+    let ends = named.first_chunk().copied().unwrap_or_else(|| table.first_two());
     if named.is_empty() && weight.is_none() {
-        let third = table.pairs([2, 2]).next().map_or(table.header.get(2).map_or("", String::as_str), |cells| cells[0]);
-        if is_number(third) {
-            weight = Some(2)
-        } else {
-            sign = sign.or(Some(2))
+        let third = ends[1] + 1;
+        let third_name = table.header.get(third).map_or("", String::as_str);
+        if is_number(table.cells(third).next().unwrap_or(third_name)) {
+            weight = Some(third);
+        } else if signs == Signs::Absent {
+            signs = Signs::Column(third);
         }
         // A header that is not recognised and not plainly one becomes an edge that matches nothing.
-        if weight.is_none() || table.header.get(2).is_some_and(|cell| is_number(cell)) {
+        if weight.is_none() || is_number(third_name) {
             table.use_header_as_data();
         }
     }
-    let (grid, mut collector, mut unusable) = (&table.grid, Collector::default(), Vec::new());
-    let cells = table.body.iter().filter_map(|&line| Some((line.number, grid.cell(line, weight?))));
-    let decimal = decimal.map_or_else(|| Decimal::of(cells, grid.written_with), Ok)?;
+    let grid = &table.grid;
+    let mut collector = Collector::default();
+    let mut unusable = Vec::new();
+    let decimal = table.decimal(table.body.iter().filter_map(|&line| Some((line.number, grid.cell(line, weight?)))))?;
     for &line in &table.body {
-        let ends = ends.map(|column| grid.cell(line, column));
+        let ids = ends.map(|column| grid.cell(line, column));
         let cell = weight.map_or("1", |column| grid.cell(line, column));
-        let number = decimal
-            .parse(cell)
-            .with_context(|| format!("line {}: the weight `{cell}` is not a number. Correct it", line.number))?
-            as f32;
-        if ends.contains(&"") || !number.is_normal() {
-            unusable.push(format!("line {}", line.number));
+        let number = table.number(cell, decimal).with_context(|| {
+            format!(
+                "line {}: the weight `{cell}` is not a number. Correct it, or name the right `columns`",
+                line.number
+            )
+        })? as f32;
+        if ids.contains(&"") || !number.is_normal() {
+            unusable.push(line);
         } else {
-            collector.add(ends, number, sign.map_or(0, |column| sign_of(grid.cell(line, column))));
+            collector.add(ids, number, signs.on(&table, line));
         }
     }
-    input.count("rows without two ids, or with a missing or zero weight", unusable);
+    input.count("rows without two ids, or with a missing or zero weight", line_numbers(&unusable));
     let edges = &mut collector.edges;
     // Where weights carry the sign, as in CollecTRI, the positive ones activate.
-    if sign.is_none() && edges.iter().any(|edge| edge.sign < 0) {
+    if signs == Signs::Absent && edges.iter().any(|edge| edge.sign < 0) {
         edges.iter_mut().filter(|edge| edge.sign == 0).for_each(|edge| edge.sign = 1);
     }
     let is_string =
         weight.is_some() && weight == table.find(&["combinedscore"]) && edges.iter().any(|edge| edge.weight > 1.0);
     let scale = if is_string { 1000.0 } else { 1.0 };
     edges.iter_mut().for_each(|edge| edge.weight /= scale);
-    Ok(collector.finish(kind, scale))
+    Ok(RawPrior { columns: Some(ends.map(|column| table.header[column].clone())), ..collector.finish(kind, scale) })
 }
 
-fn read_square(table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
+fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
     let matrix = match &options.labels {
         None => {
             let has_ids = table.height() < table.header.len() - 1 || !table.header.iter().all(|cell| is_number(cell));
             ensure!(has_ids, "this square matrix has no ids. Name the file that lists them with labels = \"FILE\"");
-            wide::read(table, options.decimal, input)?
+            wide::read(&mut table, &MatrixOptions::default(), input)?
         }
-        Some(labels) => wide::read_unlabelled(table, labels, options.decimal, input)?,
+        Some(labels) => wide::read_unlabelled(table, labels)?,
     };
     let mut collector = Collector::default();
-    for (id, row) in matrix.rows.iter().zip(matrix.values.rows()) {
-        let related = matrix.columns.iter().zip(row).filter(|(other, weight)| *other != id && weight.is_normal());
+    for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {
+        let related = matrix.columns.ids.iter().zip(row).filter(|(other, weight)| *other != id && weight.is_normal());
         related.for_each(|(other, &weight)| collector.add([id, other], weight, 0));
     }
     Ok(collector.finish(kind, 1.0))

@@ -68,6 +68,10 @@ impl Grid {
         Ok(())
     }
 
+    pub fn drop_first_lines(&mut self, count: usize) {
+        self.lines.retain(|line| line.number > count);
+    }
+
     /// Drops empty columns on the left, as of a table that starts in cell B2.
     pub fn drop_margin(&mut self) {
         while !self.lines.is_empty() && self.lines.iter().all(|&line| self.text(line).starts_with(self.separator)) {

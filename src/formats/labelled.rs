@@ -1,87 +1,139 @@
-//! A matrix with row and column ids, from any of the formats that hold one.
+//! A matrix with ids for its rows and columns, and whatever else its file says of them.
 
-use super::source::{Container, contained};
-use super::{Decimal, LongColumns, Source, biom, hdf5, long, wide};
+use super::layouts::Layout;
 use crate::numeric::Matrix;
-use crate::study::{Input, limits};
+use crate::study::limits;
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnType {
+    #[serde(alias = "numeric", alias = "quantity")]
+    Number,
+    #[serde(alias = "categorical", alias = "category")]
+    Factor,
+    /// A factor whose every spelling is a level.
+    Text,
+}
+
+/// One cell of text for each row, or for each column.
+#[derive(Clone, Debug, Default)]
+pub struct Annotation {
+    pub name: String,
+    pub cells: Vec<String>,
+    /// Where the file declares it.
+    pub kind: Option<ColumnType>,
+}
+
+/// One side of a matrix.
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    /// What the file calls the ids.
+    pub title: String,
+    pub ids: Vec<String>,
+    pub annotations: Vec<Annotation>,
+    /// The line of each id. Empty where they do not stand on lines of their own.
+    pub lines: Vec<usize>,
+    /// A format, a layout or the user has said which these are, so none of them is an annotation.
+    pub is_certain: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Labelled {
-    pub rows: Vec<String>,
-    pub columns: Vec<String>,
+    pub rows: Labels,
+    pub columns: Labels,
     /// NaN where missing.
     pub values: Matrix,
-    /// The line of each row, where the file has lines.
-    pub lines: Vec<usize>,
-    /// What the file calls each row beside its id; may be empty.
-    pub names: Vec<String>,
-    /// The format itself says that rows are features.
+    /// It is known that the rows are features.
     pub oriented: bool,
+    pub layout: Option<&'static Layout>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct MatrixOptions {
-    pub long: Option<LongColumns>,
-    pub decimal: Option<Decimal>,
-    /// Of an h5ad file, in place of `X`.
-    pub layer: Option<String>,
+fn picked<T: Clone>(items: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().filter_map(|&place| items.get(place).cloned()).collect()
 }
 
-pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
-    let mut matrix = match source.container() {
-        Container::Hdf5 => contained(|| hdf5::read(source.bytes, options.layer.as_deref()))?,
-        Container::Json => biom::read(&source.bytes)?,
-        _ => {
-            let grid = source.into_grid()?;
-            if wide::is_gct(&grid) {
-                wide::read_gct(grid, options.decimal, input)?
-            } else {
-                let table = super::Table::new(grid, 0, input)?;
-                match long::columns(&table, options.long.as_ref(), input)? {
-                    Some(columns) => long::read(&table, columns, options.decimal, input)?,
-                    None => wide::read(table, options.decimal, input)?,
-                }
-            }
-        }
-    };
-    ensure!(!matrix.values.data().is_empty(), "the file holds no measurements");
-    if let Some(id) = matrix.rows.iter().chain(&matrix.columns).find(|id| id.len() > limits::ID_BYTES) {
-        anyhow::bail!("the id {} is longer than the limit of {} bytes", crate::study::examples([id]), limits::ID_BYTES);
+impl Annotation {
+    pub fn new<S: Into<String>>(name: &str, cells: impl IntoIterator<Item = S>) -> Self {
+        Self { name: name.to_owned(), cells: cells.into_iter().map(S::into).collect(), kind: None }
     }
-    let infinite = matrix.values.data().par_iter().enumerate().filter(|(_, x)| x.is_infinite()).map(|(cell, _)| cell);
-    let cells: Vec<(usize, usize)> =
-        infinite.map(|cell| (cell / matrix.columns.len(), cell % matrix.columns.len())).collect();
-    input.count(
-        "infinite values read as missing",
-        cells.iter().map(|&(i, j)| format!("{} in {}", matrix.rows[i], matrix.columns[j])),
-    );
-    cells.into_iter().for_each(|cell| matrix.values[cell] = f32::NAN);
-    Ok(matrix)
+}
+
+impl Labels {
+    pub fn certain(ids: Vec<String>) -> Self {
+        Self { ids, is_certain: true, ..Self::default() }
+    }
+
+    /// Makes an annotation the ids, and the former ids an annotation.
+    pub fn take_ids_from(&mut self, annotation: usize) {
+        let annotation = &mut self.annotations[annotation];
+        std::mem::swap(&mut self.title, &mut annotation.name);
+        std::mem::swap(&mut self.ids, &mut annotation.cells);
+        annotation.kind = None;
+    }
+
+    fn keep(&mut self, places: &[usize]) {
+        self.ids = picked(&self.ids, places);
+        self.lines = picked(&self.lines, places);
+        for annotation in &mut self.annotations {
+            annotation.cells = picked(&annotation.cells, places);
+        }
+    }
 }
 
 impl Labelled {
     /// From (row, column, value) entries of a format whose rows are features; all else is `rest`.
     pub(super) fn from_entries(
-        rows: Vec<String>,
-        columns: Vec<String>,
+        rows: Labels,
+        columns: Labels,
         rest: f32,
         entries: impl IntoIterator<Item = (usize, usize, f32)>,
     ) -> Result<Self> {
-        limits::ensure_shape(rows.len(), columns.len())?;
-        let mut values = Matrix::filled(rows.len(), columns.len(), rest);
+        limits::ensure_shape(rows.ids.len(), columns.ids.len())?;
+        let mut values = Matrix::filled(rows.ids.len(), columns.ids.len(), rest);
         for (i, j, value) in entries {
             ensure!(
-                i < rows.len() && j < columns.len(),
+                i < values.height() && j < values.width(),
                 "entry ({i}, {j}) lies outside the matrix: the file is damaged"
             );
             values[(i, j)] = value;
         }
-        Ok(Self { rows, columns, values, oriented: true, ..Self::default() })
+        Ok(Self { rows, columns, values, oriented: true, layout: None })
     }
 
-    pub fn transposed(self) -> Self {
-        Self { values: self.values.transposed(), rows: self.columns, columns: self.rows, ..Self::default() }
+    pub fn transpose(&mut self) {
+        std::mem::swap(&mut self.rows, &mut self.columns);
+        self.values = self.values.transposed();
+    }
+
+    /// Whole numbers that follow the row numbers are read both as values and as possible ids. Drops the other reading.
+    pub fn settle_first_column(&mut self, became_ids: bool) {
+        if became_ids && self.rows.ids.first() == Some(&self.columns.title) {
+            self.remove_rows(|i| i == 0);
+        }
+        self.rows.annotations.retain(|column| self.columns.ids.first() != Some(&column.name));
+        self.columns.annotations.retain(|column| self.rows.ids.first() != Some(&column.name));
+    }
+
+    /// Returns the ids of the rows that went.
+    pub fn remove_rows(&mut self, goes: impl Fn(usize) -> bool) -> Vec<String> {
+        let (gone, kept): (Vec<usize>, Vec<usize>) = (0..self.rows.ids.len()).partition(|&i| goes(i));
+        let ids = picked(&self.rows.ids, &gone);
+        if !gone.is_empty() {
+            self.rows.keep(&kept);
+            self.values = self.values.select_rows(&kept);
+        }
+        ids
+    }
+
+    /// Returns the ids of the columns that went.
+    pub fn remove_columns(&mut self, goes: impl Fn(usize) -> bool) -> Vec<String> {
+        let (gone, kept): (Vec<usize>, Vec<usize>) = (0..self.columns.ids.len()).partition(|&j| goes(j));
+        let ids = picked(&self.columns.ids, &gone);
+        if !gone.is_empty() {
+            self.columns.keep(&kept);
+            self.values = self.values.select_columns(&kept);
+        }
+        ids
     }
 }

@@ -1,28 +1,50 @@
-//! Parsers for the files that biologists have. They know nothing of studies or matching.
+//! Parsers for the files that biologists have. Each sees one file, and knows nothing of the others or of matching.
 
+mod aliases;
+mod anndata;
 mod biom;
 mod classes;
 mod delimited;
 mod edges;
+mod gct;
+mod geo;
 mod grid;
 mod hdf5;
+mod header;
+mod keys;
 mod known;
 mod labelled;
+mod layouts;
+mod lineage;
 mod long;
+mod matrix;
 mod numbers;
 mod parquet;
+mod pattern;
+mod raw_prior;
 mod samples;
 mod source;
 mod table;
+mod taxonomy;
+mod unread;
+mod values;
+pub mod vocabulary;
 mod wide;
 mod workbook;
 
+pub use aliases::{RawAliases, read_aliases};
 pub use classes::lists_classes;
-pub use edges::{PriorKind, PriorOptions, RawPrior, read_prior};
+pub use edges::{PriorKind, PriorOptions, read_prior};
+pub use keys::{Axis, LongColumns, MatrixOptions, TableKeys};
 pub use known::{RawKnown, read_known};
-pub use labelled::{Labelled, MatrixOptions, read_matrix};
-pub use long::LongColumns;
-pub use numbers::Decimal;
+pub use labelled::{Annotation, ColumnType, Labelled, Labels};
+pub use layouts::{LAYOUTS, Layout};
+pub use lineage::{Lineage, Rank};
+pub use matrix::read_matrix;
+pub use numbers::{Decimal, is_bound, is_missing, is_number};
+pub use pattern::Pattern;
+pub use raw_prior::RawPrior;
 pub use samples::{RawSamples, read_samples};
 pub use source::Source;
-pub use table::Table;
+pub use table::{SeveralParts, Table};
+pub use taxonomy::read_lineages;

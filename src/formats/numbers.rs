@@ -13,7 +13,8 @@ pub enum Decimal {
     Comma,
 }
 
-const MISSING: [&str; 13] = [
+/// What R, pandas and spreadsheets write, then the terms of TCGA, the GDC and INSDC.
+const MISSING: [&str; 25] = [
     "",
     "na",
     "n/a",
@@ -21,15 +22,30 @@ const MISSING: [&str; 13] = [
     "null",
     "#n/a",
     "<na>",
+    "#div/0!",
+    "#num!",
+    "#value!",
     "[not available]",
     "[not applicable]",
     "[not evaluated]",
     "[unknown]",
-    "#div/0!",
-    "#num!",
+    "[discrepancy]",
+    "[not reported]",
+    "'--",
+    "not reported",
+    "not allowed to collect",
+    "not available",
+    "not applicable",
+    "not collected",
+    "not provided",
+    "restricted access",
+    "missing",
 ];
 /// Missing among numbers; in a text column these may be real labels.
-const NOT_A_NUMBER: [&str; 8] = ["none", ".", "-", "--", "?", "nd", "n.a.", "-nan"];
+const NOT_A_NUMBER: [&str; 13] =
+    ["none", ".", "-", "--", "–", "—", "?", "nd", "n.d.", "n.a.", "-nan", "unknown", "filtered"];
+/// What laboratories write for an amount below the limit of detection or quantification.
+const BELOW_LIMIT: [&str; 6] = ["lod", "loq", "lloq", "blq", "bloq", "bdl"];
 
 static WITH_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(",", r"\."));
 static WITH_COMMA: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.", ","));
@@ -40,7 +56,16 @@ fn pattern(group: &str, mark: &str) -> Regex {
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+    // INSDC adds a reason, as in `missing: control sample`.
+    let has_reason = cell.split_once(':').is_some_and(|(term, _)| term.eq_ignore_ascii_case("missing"));
+    has_reason || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether the cell gives a bound in place of a number, as `>89`, `90+` and `<LOD` do.
+pub fn is_bound(cell: &str) -> bool {
+    cell.starts_with(['<', '>', '≤', '≥'])
+        || cell.strip_suffix('+').is_some_and(is_number)
+        || BELOW_LIMIT.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Whether the cell is a number under either decimal mark.

@@ -4,6 +4,7 @@ use super::grid::Grid;
 use crate::study::limits;
 use anyhow::{Context, Result};
 use parquet::basic::Type;
+use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
@@ -12,13 +13,15 @@ pub fn read(bytes: Vec<u8>) -> Result<Grid> {
     let metadata = reader.metadata().file_metadata();
     let fields = metadata.schema().get_fields();
     limits::ensure_shape(metadata.num_rows() as usize / 16, fields.len())?;
-    // pandas writes the index, which holds the ids, as the last column.
-    let is_text = |j: &usize| fields[*j].is_primitive() && fields[*j].get_physical_type() == Type::BYTE_ARRAY;
+    let index = pandas_index(metadata).filter(|names| !names.is_empty());
+    let is_text = |j: usize| fields[j].is_primitive() && fields[j].get_physical_type() == Type::BYTE_ARRAY;
+    let is_index = |j: usize| match &index {
+        Some(names) => names.iter().any(|name| name == fields[j].name()),
+        // Without pandas' metadata, ids that come last are known by being the only text.
+        None => j + 1 == fields.len() && is_text(j) && !is_text(0),
+    };
     let mut order: Vec<usize> = (0..fields.len()).collect();
-    let is_index = |j: &usize| is_text(j) && (!is_text(&0) || fields[*j].name().starts_with("__index_level_"));
-    if order.last().is_some_and(is_index) {
-        order.rotate_right(1);
-    }
+    order.sort_by_key(|&j| !is_index(j));
     let mut grid = Grid::default();
     grid.push(1, order.iter().map(|&j| fields[j].name()))?;
     for (index, row) in reader.get_row_iter(None)?.enumerate() {
@@ -26,6 +29,14 @@ pub fn read(bytes: Vec<u8>) -> Result<Grid> {
         grid.push(index + 2, order.iter().map(|&j| text(&cells[j].1)))?;
     }
     Ok(grid)
+}
+
+/// The columns that hold a data frame's index, which pandas writes last.
+fn pandas_index(metadata: &FileMetaData) -> Option<Vec<String>> {
+    let entry = metadata.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
+    let frame: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+    // An index that only counts the rows is described by an object, and has no column.
+    Some(frame["index_columns"].as_array()?.iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect())
 }
 
 fn text(field: &Field) -> String {

@@ -1,18 +1,23 @@
 //! A file's bytes, decompressed, and what kind of container they are.
 
-use super::{delimited, grid::Grid, parquet, workbook};
+use super::grid::Grid;
+use super::keys::TableKeys;
+use super::{delimited, parquet, unread, workbook};
 use crate::study::{Input, limits};
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct Source {
     /// In lower case.
     name: String,
     pub(super) bytes: Vec<u8>,
-    /// The worksheet to read, where the file is a workbook with several.
-    pub sheet: Option<String>,
+    /// Takes the place of the bytes after [`Self::split`].
+    grid: Option<Arc<Grid>>,
+    pub keys: TableKeys,
 }
 
 pub(super) enum Container {
@@ -38,11 +43,12 @@ impl Source {
         input.sha256 = hex::encode(hash);
         let bytes = plain?.unwrap_or(stored);
         ensure!(bytes.len() as u64 <= most, too_large());
+        unread::refuse(&bytes)?;
         Ok(Self::new(&path.file_name().unwrap_or_default().to_string_lossy(), bytes))
     }
 
     pub fn new(name: &str, bytes: Vec<u8>) -> Self {
-        Self { name: name.to_lowercase(), bytes, sheet: None }
+        Self { name: name.to_lowercase(), bytes, grid: None, keys: TableKeys::default() }
     }
 
     /// Also true where a compression suffix follows.
@@ -60,21 +66,47 @@ impl Source {
         }
     }
 
-    pub(super) fn into_grid(self) -> Result<Grid> {
-        let grid = match self.container() {
-            Container::Workbook => contained(|| workbook::read(&self.bytes, self.sheet.as_deref()))?,
+    /// Splits a table into its cells now, so that clones share that work.
+    pub fn split(self) -> Result<Self> {
+        if matches!(self.container(), Container::Hdf5 | Container::Json) {
+            return Ok(self);
+        }
+        let name = self.name.clone();
+        let keys = self.keys.clone();
+        Ok(Self { name, bytes: Vec::new(), grid: Some(self.into_grid()?), keys })
+    }
+
+    pub(super) fn into_grid(self) -> Result<Arc<Grid>> {
+        if let Some(grid) = self.grid {
+            return Ok(grid);
+        }
+        let skipped = self.keys.skip_lines.unwrap_or(0);
+        let mut grid = match self.container() {
+            Container::Workbook => contained(|| workbook::read(&self.bytes, self.keys.sheet.as_deref()))?,
             Container::Parquet => contained(|| parquet::read(self.bytes))?,
             Container::Hdf5 | Container::Json => {
                 bail!("HDF5 and JSON files are read as matrices only. Save this as TSV")
             }
             Container::Text => {
                 let separator = self.has_extension("gmt").then_some(b'\t');
-                delimited::parse(decode(self.bytes)?, separator)?
+                delimited::parse(with_blank_start(decode(self.bytes)?, skipped), separator)?
             }
         };
+        grid.drop_first_lines(skipped);
+        ensure!(skipped == 0 || !grid.lines().is_empty(), "skip_lines = {skipped} leaves nothing. Lower it");
         ensure!(!grid.lines().is_empty(), "the file is empty");
-        Ok(grid)
+        grid.drop_margin();
+        Ok(Arc::new(grid))
     }
+}
+
+/// Empties the first lines, so that they have no say in what the separator is. The others keep their numbers.
+fn with_blank_start(mut text: String, lines: usize) -> String {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).take(lines);
+    if let Some((index, end)) = ends.enumerate().last() {
+        text.replace_range(..end, &"\n".repeat(index));
+    }
+    text
 }
 
 /// The libraries for binary containers can panic on a damaged file.

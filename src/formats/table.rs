@@ -1,79 +1,144 @@
-//! A grid with its header found: titles, comments and footnotes are set aside and counted.
+//! A grid with its header and layout found. The rows that are set aside are counted.
 
 use super::grid::{Grid, Line};
-use super::{Decimal, Source};
-use crate::study::{Input, suggestion};
-use anyhow::{Context, Result};
+use super::header::{self, Parts};
+use super::keys::TableKeys;
+use super::layouts::Layout;
+use super::numbers::Decimal;
+use super::pattern::Pattern;
+use super::source::Source;
+use super::vocabulary::{TOTAL, is_row_numbers, plain};
+use crate::study::{Input, examples, suggestion};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use std::sync::Arc;
 
 pub struct Table {
-    pub(super) grid: Grid,
+    pub(super) grid: Arc<Grid>,
     pub header: Vec<String>,
     header_line: Line,
     pub(super) body: Vec<Line>,
+    /// Titles and comments.
+    pub(super) remarks: Vec<Line>,
+    /// The rows that the layout's rules left out.
+    pub(super) ruled_out: Vec<Line>,
+    pub(super) layout: Option<&'static Layout>,
+    /// The user's, and those that the layout adds.
+    pub(super) keys: TableKeys,
 }
 
-/// A column name without case, spaces and punctuation.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// The error of a table that holds several matrices, told apart by one column.
+#[derive(Debug)]
+pub struct SeveralParts {
+    pub column: String,
+    pub values: Vec<String>,
 }
 
-/// What a spreadsheet's last row or column is called when it sums up the others.
-pub(super) fn is_total(name: &str) -> bool {
-    ["total", "totals", "grandtotal", "sum", "mean", "average"].contains(&plain(name).as_str())
+impl std::error::Error for SeveralParts {}
+
+impl std::fmt::Display for SeveralParts {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            formatter,
+            "the column `{0}` divides the file into {1} tables ({2}). Give each a view of its own, with \
+             where = {{ \"{0}\" = \"{3}\" }}",
+            self.column,
+            self.values.len(),
+            examples(&self.values),
+            self.values[0]
+        )
+    }
+}
+
+pub(super) fn line_numbers(lines: &[Line]) -> impl Iterator<Item = String> {
+    lines.iter().map(|line| format!("line {}", line.number))
 }
 
 impl Table {
     pub fn read(source: Source, input: &mut Input) -> Result<Self> {
-        Self::new(source.into_grid()?, 0, input)
+        let keys = source.keys.clone();
+        Self::new(source.into_grid()?, 0, keys, input)
     }
 
     /// Looks for the header from row `skip` on.
-    pub(super) fn new(mut grid: Grid, skip: usize, input: &mut Input) -> Result<Self> {
-        grid.drop_margin();
+    pub(super) fn new(grid: Arc<Grid>, skip: usize, keys: TableKeys, input: &mut Input) -> Result<Self> {
         let lines = grid.lines().get(skip..).unwrap_or_default();
-        let is_comment = |line: &Line| grid.text(*line).starts_with(['#', '!']) || grid.text(*line).starts_with("```");
-        let spans: Vec<usize> =
-            lines.iter().filter(|line| !is_comment(line)).take(50).map(|&line| grid.span(line)).sorted().collect();
-        let width = *spans.get(spans.len() * 2 / 3).context("the file holds only comments")?;
-        let is_title = |line: &Line| {
-            let (span, filled) = (grid.span(*line), grid.cells(*line).filter(|cell| !cell.is_empty()).count());
-            (span == 1 && width > 1) || (filled == 1 && width > 2) || (2 * span <= width && span + 1 < width)
-        };
-        let mut first =
-            lines.iter().position(|line| !is_comment(line) && !is_title(line)).context("no header line was found")?;
-        // Merged cells above the header leave gaps in a row that a full row of words follows.
-        let has_gaps = grid.cells(lines[first]).take(width).skip(1).any(str::is_empty);
-        let is_words = |line: &Line| {
-            grid.span(*line) == width && grid.cells(*line).take(width).all(|cell| Decimal::Point.parse(cell).is_none())
-        };
-        first += usize::from(has_gaps && lines.get(first + 1).is_some_and(is_words));
-        // One full line among the comments is a header, as in `#OTU ID`; several are cBioPortal's remarks.
-        let is_marked_header = |line: &&Line| {
-            let text = grid.text(**line);
-            text.starts_with('#')
-                && !text.starts_with("#q2:")
-                && !text.starts_with("# ")
-                && grid.span(**line) >= width.max(2)
-        };
-        let header_line = *lines[..first].iter().filter(is_marked_header).exactly_one().unwrap_or(&lines[first]);
-        let mut header: Vec<String> = grid.cells(header_line).take(grid.span(header_line)).map(str::to_owned).collect();
-        header[0] = header[0].trim_start_matches('#').to_owned();
+        let Parts { header, header_line, mut body, remarks } = header::divide(&grid, lines, keys.skip_lines.is_some())?;
+        let totals = body.pop_if(|line| TOTAL.has(grid.cell(*line, 0)));
+        input.count("rows of totals skipped", line_numbers(totals.as_slice()));
+        input.count("titles, comments and repeated headers skipped", line_numbers(&remarks));
+        input.notes.extend(keys.skip_lines.map(|count| format!("lines skipped by skip_lines: {count}")));
 
-        let is_data = |line: &Line| {
-            let repeats_header = grid.text(*line) == grid.text(header_line);
-            !repeats_header
-                && !(is_comment(line) && (grid.span(*line) < width.max(2) || grid.text(*line).starts_with("#q2:")))
-        };
-        let (mut body, remarks): (Vec<Line>, Vec<Line>) = lines[first..].iter().copied().partition(is_data);
-        let totals = body.pop_if(|line| is_total(grid.cell(*line, 0)));
-        input.count("rows of totals skipped", totals.map(|line| format!("line {}", line.number)));
-        let skipped = lines[..first].iter().chain(&remarks).filter(|line| line.number != header_line.number);
-        input.count(
-            "titles, comments and repeated headers skipped",
-            skipped.map(|line| format!("line {}", line.number)),
-        );
-        Ok(Self { grid, header, header_line, body })
+        let layout = Layout::of(&header);
+        let mut table = Self { grid, header, header_line, body, remarks, ruled_out: Vec::new(), layout, keys };
+        if let Some(pattern) = table.keys.skip_columns.iter().find(|pattern| table.matching(pattern).is_empty()) {
+            return Err(table.no_such_column(&pattern.to_string()).context("skip_columns"));
+        }
+        table.skip_rows(0, input);
+        table.keep_wanted_rows(input)?;
+        if let Some(layout) = layout {
+            table.follow(layout, input);
+        }
+        Ok(table)
+    }
+
+    /// Takes out the rows whose cell in `column` fails the test, and returns them.
+    fn take_out(&mut self, column: usize, stays: impl Fn(&str) -> bool) -> Vec<Line> {
+        self.body.extract_if(.., |line| !stays(self.grid.cell(*line, column))).collect()
+    }
+
+    /// Applies `skip_rows` to the column that holds the rows' ids.
+    pub(super) fn skip_rows(&mut self, column: usize, input: &mut Input) {
+        let patterns = self.keys.skip_rows.clone();
+        if !patterns.is_empty() {
+            let skipped = self.take_out(column, |cell| !Pattern::any_matches(&patterns, cell));
+            input.count("rows skipped by skip_rows", skipped.iter().map(|&line| self.grid.cell(line, column)));
+        }
+    }
+
+    fn keep_wanted_rows(&mut self, input: &mut Input) -> Result<()> {
+        for (name, wanted) in self.keys.only.clone() {
+            let column = self.column(&name).context("where")?;
+            let others = self.take_out(column, |cell| Pattern::any_matches(&wanted, cell));
+            let values = others.iter().map(|&line| self.grid.cell(line, column)).unique();
+            ensure!(
+                !self.body.is_empty(),
+                "`where` leaves no row: none has `{}` in `{name}`, which holds {}",
+                wanted.iter().format("` or `"),
+                examples(values)
+            );
+            input.count(&format!("rows with another `{name}` (setting: where)"), line_numbers(&others));
+            let mut rules = self.layout.iter().flat_map(|layout| &layout.leave_out);
+            if rules.any(|rule| self.named(&rule.column) == Some(column)) {
+                self.ruled_out.extend(others);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, layout: &Layout, input: &mut Input) {
+        input.notes.push(format!("layout: {}", layout.name));
+        self.keys.missing.extend_from_slice(&layout.missing);
+        for rule in &layout.leave_out {
+            // The user's own condition on a column replaces the layout's.
+            let Some(column) = self.named(&rule.column).filter(|&column| !self.has_condition(column)) else { continue };
+            let lines = self.take_out(column, |cell| !rule.leaves_out(cell));
+            input.count(&format!("{}, left out", rule.why), line_numbers(&lines));
+            self.ruled_out.extend(lines);
+        }
+    }
+
+    fn has_condition(&self, column: usize) -> bool {
+        self.keys.only.keys().any(|name| self.column(name).is_ok_and(|other| other == column))
+    }
+
+    /// Refuses a table whose rows differ in `column`, unless the user has chosen among them.
+    pub(super) fn ensure_one_part(&self, column: usize) -> Result<()> {
+        let values = self.cells(column).unique().map(str::to_owned).collect_vec();
+        if values.len() > 1 && !self.has_condition(column) {
+            return Err(SeveralParts { column: self.header[column].clone(), values }.into());
+        }
+        Ok(())
     }
 
     /// For a file that turns out to have no header.
@@ -82,20 +147,63 @@ impl Table {
     }
 
     /// The columns that have any of the [`plain`] `names`, in the order of `names`.
-    pub(super) fn find_all(&self, names: &[&str]) -> Vec<usize> {
-        names.iter().filter_map(|name| self.header.iter().position(|column| plain(column) == *name)).collect()
+    pub fn find_all(&self, names: &[&str]) -> Vec<usize> {
+        let header = self.header.iter().map(|name| plain(name)).collect_vec();
+        let found = names.iter().filter_map(|name| header.iter().position(|column| column == name));
+        found.filter(|&column| !self.is_skipped(column)).collect()
     }
 
-    pub(super) fn find(&self, names: &[&str]) -> Option<usize> {
+    pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.find_all(names).first().copied()
     }
 
-    /// The column that the user named.
-    pub fn column(&self, name: &str) -> Result<usize> {
+    pub(super) fn named(&self, name: &str) -> Option<usize> {
         let exact = self.header.iter().position(|column| column == name);
-        exact.or_else(|| self.find(&[&plain(name)])).with_context(|| {
-            format!("there is no column `{name}`: {}", suggestion(name, self.header.iter().map(String::as_str)))
-        })
+        let wanted = plain(name);
+        exact.or_else(|| self.header.iter().position(|column| plain(column) == wanted))
+    }
+
+    pub(super) fn matching(&self, pattern: &Pattern) -> Vec<usize> {
+        self.header.iter().positions(|name| pattern.matches(name)).collect()
+    }
+
+    pub(super) fn is_skipped(&self, column: usize) -> bool {
+        Pattern::any_matches(&self.keys.skip_columns, &self.header[column])
+    }
+
+    /// The column that the user named, or numbered from 1.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let numbered = name.parse::<usize>().ok().filter(|number| (1..=self.header.len()).contains(number));
+        self.named(name).or(numbered.map(|number| number - 1)).ok_or_else(|| self.no_such_column(name))
+    }
+
+    pub(super) fn no_such_column(&self, name: &str) -> anyhow::Error {
+        anyhow::anyhow!("there is no column `{name}`: {}", suggestion(name, self.header.iter().map(String::as_str)))
+    }
+
+    /// The first two columns, not counting the row numbers of R or pandas.
+    pub fn first_two(&self) -> [usize; 2] {
+        let is_numbered = self.header.len() > 2 && is_row_numbers(&self.header[0], &self.cells(0).collect_vec());
+        if is_numbered { [1, 2] } else { [0, 1] }
+    }
+
+    /// What the user or the layout has declared to be a missing value.
+    pub(super) fn is_declared_missing(&self, cell: &str) -> bool {
+        self.keys.missing.iter().any(|word| word.eq_ignore_ascii_case(cell))
+    }
+
+    /// NaN for a missing value; `None` for text.
+    pub(super) fn number(&self, cell: &str, decimal: Decimal) -> Option<f64> {
+        decimal.parse(cell).or_else(|| self.is_declared_missing(cell).then_some(f64::NAN))
+    }
+
+    /// The decimal mark that was given, or that the cells show, each with its line.
+    pub(super) fn decimal<'a>(&self, cells: impl Iterator<Item = (usize, &'a str)>) -> Result<Decimal> {
+        self.keys.decimal.map_or_else(|| Decimal::of(cells, self.grid.written_with), Ok)
+    }
+
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.body.iter().map(move |&line| self.grid.cell(line, column))
     }
 
     /// Two cells of each row.
@@ -105,7 +213,8 @@ impl Table {
 
     /// Like [`Self::pairs`], for a file that may have no header: its first line comes too.
     pub fn all_pairs(&self, columns: [usize; 2]) -> impl Iterator<Item = [&str; 2]> {
-        std::iter::once(columns.map(|column| self.grid.cell(self.header_line, column))).chain(self.pairs(columns))
+        let names = columns.map(|column| self.header.get(column).map_or("", String::as_str));
+        std::iter::once(names).chain(self.pairs(columns))
     }
 
     pub fn height(&self) -> usize {

@@ -1,188 +1,264 @@
-//! Matrices with one row a line: plain tables, GCT, GEO series, cBioPortal, Xena and BIOM as TSV.
+//! Matrices with one row a line: which columns hold ids, annotations and values, as far as the file alone tells.
 
-use super::grid::{Grid, Line};
-use super::numbers::{is_missing, is_number};
-use super::table::{is_total, plain};
-use super::{Decimal, Labelled, Table};
-use crate::numeric::Matrix;
-use crate::study::{Input, examples, limits};
-use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
-use std::ops::Range;
+use super::keys::MatrixOptions;
+use super::labelled::{Annotation, Labelled};
+use super::numbers::{Decimal, is_bound, is_number};
+use super::pattern::Pattern;
+use super::table::{Table, line_numbers};
+use super::values::{self, Parsed, Role};
+use super::vocabulary::{self, ABOUT_FEATURES, ANY_ID, ROW_NUMBER, TOTAL, heads_ids, is_row_numbers, stem};
+use crate::study::{Input, examples};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use std::collections::{BTreeMap, HashSet};
 
-/// Columns that describe a feature although they may hold numbers.
-const ANNOTATIONS: [&str; 12] = [
-    "entrezgeneid",
-    "entrezid",
-    "entrez",
-    "geneid",
-    "locusid",
-    "description",
-    "chr",
-    "chromosome",
-    "start",
-    "end",
-    "strand",
-    "length",
-];
-const NAMES: [&str; 6] = ["name", "genename", "symbol", "genesymbol", "prgenesymbol", "description"];
+/// Enough rows to tell a column of text from one of numbers.
+const ROWS_SAMPLED: usize = 30;
+/// A block of columns is the matrix, and the rest annotations, when it is this many times as wide as they.
+const DOMINANCE: usize = 3;
 
-pub fn is_gct(grid: &Grid) -> bool {
-    matches!(grid.cell(grid.lines()[0], 0), "#1.2" | "#1.3" | "#1,2" | "#1,3")
-}
-
-pub fn read_gct(grid: Grid, decimal: Option<Decimal>, input: &mut Input) -> Result<Labelled> {
-    let sizes =
-        grid.lines().get(1).map(|&line| grid.cells(line).map_while(|cell| cell.parse().ok()).collect::<Vec<u32>>());
-    let [rows, columns, row_fields, column_fields] = match sizes.as_deref() {
-        Some(&[rows, columns]) => [rows, columns, 1, 0],
-        Some(&[rows, columns, row_fields, column_fields]) => [rows, columns, row_fields, column_fields],
-        _ => bail!("line 2 of a GCT file must give its numbers of rows and columns"),
-    }
-    .map(|size| size as usize);
-    let mut table = Table::new(grid, 2, input)?;
-    let found = (table.body.len().saturating_sub(column_fields), table.header.len().saturating_sub(1 + row_fields));
-    ensure!(
-        found == (rows, columns) && rows > 0 && columns > 0,
-        "line 2 promises {rows} x {columns} values, but the file has {} x {}. It may be cut short",
-        found.0,
-        found.1
-    );
-    let fields: Vec<Line> = table.body.drain(..column_fields).collect();
-    input.count("rows that describe the samples, not read", fields.iter().map(|&line| table.grid.cell(line, 0)));
-    let matrix = parse(&table, 0, 1 + row_fields..table.header.len(), decimal, input)?;
-    Ok(Labelled { oriented: true, ..matrix })
-}
-
-pub fn read(mut table: Table, decimal: Option<Decimal>, input: &mut Input) -> Result<Labelled> {
-    // A closing remark has no values, where a feature that is missing throughout says so in each cell.
-    let is_remark = |line: &&Line| table.grid.span(**line) == 1 && table.grid.cell(**line, 0).contains(' ');
-    let remarks = table.body.iter().rev().take_while(is_remark).count();
-    let remarks = table.body.split_off(table.body.len() - remarks);
-    input.count("closing remarks skipped", remarks.iter().map(|line| format!("line {}", line.number)));
+pub fn read(table: &mut Table, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
+    drop_closing_remarks(table, input);
     ensure!(!table.body.is_empty(), "the file has a header and no rows");
-
-    let first_rows: Vec<Vec<&str>> = table.body.iter().take(30).map(|&line| table.grid.cells(line).collect()).collect();
-    let column = |j: usize| first_rows.iter().filter_map(move |row| row.get(j).copied());
-    let is_text = |j| {
-        column(j).any(|cell| !is_missing(cell) && Decimal::Point.parse(cell).is_none()) && !column(j).any(is_number)
+    let is_text = text_columns(table);
+    let id = match &options.id_column {
+        Some(name) => table.column(name).context("id_column")?,
+        None => id_column(table, &is_text),
     };
-    let mut header = table.header.clone();
-    // R leaves out the name of the id column.
-    if !header[0].is_empty() && 2 * column(header.len()).filter(|cell| !cell.is_empty()).count() > first_rows.len() {
-        header.insert(0, String::new());
+    if id > 0 {
+        table.skip_rows(id, input);
     }
-    let is_row_number = header[0].is_empty() && column(0).all(|cell| cell.parse::<u32>().is_ok()) && is_text(1);
-    let has_fractions = column(0).all(is_number) && column(0).any(|cell| cell.contains(['.', ',']));
-    let ids_are_last = has_fractions && is_text(header.len() - 1);
-    let (id, first) =
-        if ids_are_last { (header.len() - 1, 0) } else { (usize::from(is_row_number), 1 + usize::from(is_row_number)) };
-    let describes =
-        |j: &usize| is_text(*j) || ANNOTATIONS.contains(&plain(&header[*j]).as_str()) || is_total(&header[*j]);
-    let start = (first..header.len()).find(|j| !describes(j)).context(
-        "no column holds numbers. A matrix has a header of sample ids, then one feature a row, with tabs or commas between cells",
-    )?;
-    let end = (start..header.len()).rfind(|j| !describes(j)).unwrap_or(start) + 1;
-    // QIIME's sample ids can look like decimals, but then the corner says what the rows are.
-    let has_corner = header[0].is_empty() || plain(&header[0]).ends_with("id");
-    ensure!(
-        has_corner || !header[start..end].iter().all(|cell| cell.contains(['.', ',']) && is_number(cell)),
-        "the first line holds numbers ({}) where sample ids should be. Add a header line that starts with `id`",
-        examples(&header[start..end])
-    );
-    table.header = header;
-    parse(&table, id, start..end, decimal, input)
+    let chosen = chosen_columns(table, options)?;
+    let roles = roles(table, id, &is_text, chosen.as_ref());
+    ensure_header(table, id, &roles)?;
+
+    let mut matrix = without_text(table, values::read(table, &roles)?, chosen.is_some())?;
+    if let Some(chosen) = &chosen {
+        let read = chosen.iter().filter(|(column, _)| roles[**column] == Role::Value);
+        matrix.columns.ids = read.map(|(_, id)| id.clone()).collect();
+        matrix.columns.is_certain = true;
+    }
+    let ignored = roles.iter().positions(|&role| role == Role::Ignored);
+    input.count("columns skipped", ignored.map(|column| &table.header[column]));
+    if id > 0 {
+        input.notes.push(format!("the ids are in the column `{}` (setting: id_column)", table.header[id]));
+    }
+    // Whether numbers after the row numbers are ids or values, only the study's other files can tell.
+    let next = roles.iter().position(|&role| role == Role::Value).filter(|&column| column == id + 1);
+    if let Some(column) = next.filter(|_| vocabulary::counts_up(&matrix.rows.ids)) {
+        let cells = table.cells(column).collect_vec();
+        if cells.len() == matrix.rows.ids.len() && vocabulary::are_distinct_whole_numbers(&cells) {
+            matrix.rows.annotations.push(Annotation::new(&table.header[column], cells));
+        }
+    }
+    Ok(matrix)
 }
 
 /// A square matrix of bare numbers, whose ids come from another file.
-pub fn read_unlabelled(
-    mut table: Table,
-    labels: &[String],
-    decimal: Option<Decimal>,
-    input: &mut Input,
-) -> Result<Labelled> {
+pub fn read_unlabelled(mut table: Table, labels: &[String]) -> Result<Labelled> {
     table.use_header_as_data();
-    let (rows, columns, ids) = (table.height(), table.header.len(), labels.len());
-    ensure!(rows == ids && columns == ids, "the matrix is {rows} x {columns}, but `labels` lists {ids} ids");
+    ensure!(
+        table.height() == labels.len() && table.header.len() == labels.len(),
+        "the matrix is {} x {}, but `labels` lists {} ids",
+        table.height(),
+        table.header.len(),
+        labels.len()
+    );
     table.header = labels.to_vec();
-    Ok(Labelled { rows: labels.to_vec(), ..parse(&table, 0, 0..ids, decimal, input)? })
+    let mut matrix = values::read_strictly(&table, &vec![Role::Value; labels.len()])?;
+    matrix.rows.ids = labels.to_vec();
+    Ok(matrix)
 }
 
-fn parse(
-    table: &Table,
-    id: usize,
-    values: Range<usize>,
-    decimal: Option<Decimal>,
-    input: &mut Input,
-) -> Result<Labelled> {
-    let Table { grid, header, body, .. } = table;
-    limits::ensure_shape(body.len(), values.len())?;
-    let unread = (id + 1..header.len()).filter(|j| !values.contains(j));
-    input.count("columns that describe the features, not read as values", unread.map(|j| &header[j]));
-    let decimal = match decimal {
-        Some(given) => given,
-        None => {
-            let commas =
-                |line: &Line| grid.separator() != b',' && memchr::memchr(b',', grid.text(*line).as_bytes()).is_some();
-            let lines = body.iter().filter(|line| grid.written_with == Some(b';') || commas(line));
-            let cells = lines.flat_map(|&line| {
-                grid.cells(line).take(values.end).skip(values.start).map(move |cell| (line.number, cell))
-            });
-            Decimal::of(cells, grid.written_with)?
-        }
-    };
-    let mut matrix = Matrix::zeros(body.len(), values.len());
-    let rows = matrix.par_rows_mut().zip(body);
-    if let Some(error) = rows.find_map_first(|(row, &line)| parse_row(table, line, values.start, decimal, row).err()) {
-        return Err(error);
-    }
-    let cells = |column: usize| body.iter().map(|&line| grid.cell(line, column).to_owned()).collect();
-    let names = table.find_all(&NAMES).into_iter().find(|&j| j != id && !values.contains(&j));
-    Ok(Labelled {
-        rows: cells(id),
-        columns: header[values].to_vec(),
-        values: matrix,
-        lines: body.iter().map(|line| line.number).collect(),
-        names: names.map(cells).unwrap_or_default(),
-        oriented: false,
-    })
+/// A closing remark has no values, where a feature that is missing throughout says so in each cell.
+fn drop_closing_remarks(table: &mut Table, input: &mut Input) {
+    let grid = &table.grid;
+    let remarks = table.body.iter().rev().take_while(|&&line| grid.span(line) == 1 && grid.cell(line, 0).contains(' '));
+    let remarks = table.body.split_off(table.body.len() - remarks.count());
+    input.count("closing remarks skipped", line_numbers(&remarks));
 }
 
-fn parse_row(table: &Table, line: Line, start: usize, decimal: Decimal, row: &mut [f32]) -> Result<()> {
-    let (text, separator) = (table.grid.text(line), table.grid.separator());
-    let wrong_length = || {
-        let (found, expected) = (table.grid.cells(line).count(), table.header.len());
-        format!(
-            "line {} has {found} cells where the header has {expected}. Write NA for a missing value, and quote ids that hold the separator",
-            line.number
-        )
-    };
-    let cell_end =
-        |from: usize| memchr::memchr(separator, &text.as_bytes()[from..]).map_or(text.len(), |length| from + length);
-    let mut at = (0..start).fold(0, |at, _| if at > text.len() { at } else { cell_end(at) + 1 });
-    for (j, value) in row.iter_mut().enumerate() {
-        ensure!(at <= text.len(), wrong_length());
-        // Nearly every cell is a plain number, whose end the number parser finds by itself.
-        if decimal == Decimal::Point
-            && let Ok((number, length)) = fast_float2::parse_partial::<f64, _>(&text.as_bytes()[at..])
-            && text.as_bytes().get(at + length).is_none_or(|&next| next == separator)
-        {
-            (*value, at) = (number as f32, at + length + 1);
-            continue;
+fn is_word(table: &Table, cell: &str) -> bool {
+    table.number(cell, Decimal::Point).is_none() && !is_number(cell) && !is_bound(cell)
+}
+
+/// For each column, whether its first rows hold more words than numbers.
+fn text_columns(table: &Table) -> Vec<bool> {
+    let mut excess_of_words = vec![0; table.header.len()];
+    for &line in table.body.iter().take(ROWS_SAMPLED) {
+        for (excess, cell) in excess_of_words.iter_mut().zip(table.grid.cells(line)) {
+            if is_number(cell) {
+                *excess -= 1;
+            } else if is_word(table, cell) {
+                *excess += 1;
+            }
         }
-        let end = cell_end(at);
-        let cell = text[at..end].trim();
-        let number = decimal.parse(cell).with_context(|| {
-            let (cell, column) = (examples([cell]), &table.header[start + j]);
-            format!(
-                "line {}, column `{column}`: `{cell}` is not a number. Correct it, or write NA for a missing value",
-                line.number
-            )
-        })?;
-        (*value, at) = (number as f32, end + 1);
     }
-    let mut beyond =
-        text.get(at..).unwrap_or("").split(char::from(separator)).skip(table.header.len() - start - row.len());
-    ensure!(beyond.all(|cell| cell.trim().is_empty()), wrong_length());
+    excess_of_words.into_iter().map(|excess| excess > 0).collect()
+}
+
+/// The layout's id column, or the first, unless that holds row numbers, positions or measurements.
+fn id_column(table: &Table, is_text: &[bool]) -> usize {
+    if let Some(layout) = table.layout.filter(|layout| layout.id_column.is_some()) {
+        return layout.id_column.as_ref().and_then(|name| table.named(name)).unwrap_or(0);
+    }
+    let name = &table.header[0];
+    let first = table.cells(0).collect_vec();
+    let is_numbering = is_row_numbers(name, &first);
+    let is_position = ABOUT_FEATURES.has(name) && !first.iter().all_unique();
+    let says_what_it_counts = heads_ids(name) && !name.eq_ignore_ascii_case("id");
+    if is_numbering || is_position || (vocabulary::counts_up(&first) && !says_what_it_counts) {
+        // Repeats are no reason to prefer row numbers, but they are to prefer a column that is called an id.
+        let least_distinct = if heads_ids(name) { first.len() } else { first.len() / 2 + 1 };
+        let could_be_ids = |column: &usize| {
+            (is_text[*column] || heads_ids(&table.header[*column]))
+                && !table.is_skipped(*column)
+                && table.cells(*column).filter(|cell| !cell.is_empty()).unique().count() >= least_distinct
+        };
+        let mut candidates = (1..table.header.len()).filter(could_be_ids);
+        let called_ids = candidates.clone().find(|&column| heads_ids(&table.header[column]));
+        let second_is_ids = is_numbering && table.header.get(1).is_some_and(|name| heads_ids(name));
+        return second_is_ids.then_some(1).or(called_ids).or_else(|| candidates.next()).unwrap_or(0);
+    }
+    let last = table.header.len() - 1;
+    let has_fractions = first.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
+    let is_measured = !is_text[0] && !name.is_empty() && !heads_ids(name) && !ABOUT_FEATURES.has(name);
+    if is_measured && is_text[last] && (has_fractions || heads_ids(&table.header[last])) { last } else { 0 }
+}
+
+/// The columns that the user or the layout says are samples, each with its sample's id.
+fn chosen_columns(table: &Table, options: &MatrixOptions) -> Result<Option<BTreeMap<usize, String>>> {
+    let mut chosen = BTreeMap::new();
+    for pattern in &options.sample_columns {
+        let columns = table.matching(pattern);
+        if columns.is_empty() {
+            return Err(table.no_such_column(&pattern.to_string()).context("sample_columns"));
+        }
+        chosen.extend(columns.into_iter().map(|column| (column, table.header[column].clone())));
+    }
+    for pattern in table.layout.iter().flat_map(|layout| &layout.sample_columns) {
+        if chosen.is_empty() {
+            let names = table.header.iter().enumerate();
+            chosen.extend(names.filter_map(|(column, name)| Some((column, pattern.capture(name)?.to_owned()))));
+        }
+    }
+    Ok(Some(chosen).filter(|chosen| !chosen.is_empty()))
+}
+
+fn roles(table: &Table, id: usize, is_text: &[bool], chosen: Option<&BTreeMap<usize, String>>) -> Vec<Role> {
+    let skipped_by_layout = table.layout.map_or(&[][..], |layout| &layout.skip_columns);
+    let role = |(column, name): (usize, &String)| match chosen.map(|chosen| chosen.contains_key(&column)) {
+        _ if column == id => Role::Id,
+        _ if table.is_skipped(column) => Role::Ignored,
+        Some(true) => Role::Value,
+        _ if Pattern::any_matches(skipped_by_layout, name) => Role::Ignored,
+        _ if is_text[column] || heads_ids(name) => Role::Annotation,
+        _ if column == 0 && vocabulary::counts_up(&table.cells(0).collect_vec()) => Role::Annotation,
+        _ if ROW_NUMBER.has(name) && is_row_numbers(name, &table.cells(column).collect_vec()) => {
+            if column < id {
+                Role::Annotation
+            } else {
+                Role::Ignored
+            }
+        }
+        Some(false) => Role::Ignored,
+        None => Role::Value,
+    };
+    let mut roles = table.header.iter().enumerate().map(role).collect_vec();
+    if chosen.is_none() {
+        ignore_totals(table, &mut roles);
+        keep_main_block(table, is_text, &mut roles);
+    }
+    roles
+}
+
+fn ignore_totals(table: &Table, roles: &mut [Role]) {
+    let values = roles.iter().positions(|&role| role == Role::Value).collect_vec();
+    let is_total = |column: &&usize| TOTAL.has(&table.header[**column]);
+    for &column in values.iter().take_while(is_total).chain(values.iter().rev().take_while(is_total)) {
+        roles[column] = Role::Ignored;
+    }
+}
+
+/// A few numbers that stand among the columns of text, as in `id, age, sex, M1, M2, ...`, are annotations too.
+fn keep_main_block(table: &Table, is_text: &[bool], roles: &mut [Role]) {
+    let columns = (0..roles.len()).collect_vec();
+    let blocks = columns.split(|&column| is_text[column] && roles[column] != Role::Ignored);
+    let blocks = blocks.map(|block| block.iter().copied().filter(|&column| roles[column] == Role::Value).collect_vec());
+    let mut blocks = blocks.sorted_by_key(Vec::len).collect_vec();
+    let main = blocks.pop().unwrap_or_default();
+    let others = blocks.concat();
+    if others.is_empty() || DOMINANCE * others.len() > main.len() {
+        return;
+    }
+    let main_stems: HashSet<String> = main.iter().map(|&column| stem(&table.header[column])).collect();
+    for column in others.into_iter().filter(|&column| !main_stems.contains(&stem(&table.header[column]))) {
+        roles[column] = Role::Annotation;
+    }
+}
+
+fn ensure_header(table: &Table, id: usize, roles: &[Role]) -> Result<()> {
+    let names = roles.iter().positions(|&role| role == Role::Value).map(|column| &table.header[column]).collect_vec();
+    ensure!(
+        !names.is_empty(),
+        "no column holds numbers. A matrix has a header of sample ids, then one feature a row, with tabs or commas \
+         between cells. If other lines stand above the header, say how many with skip_lines = N"
+    );
+    // QIIME's sample ids can look like decimals, but then the corner says what the rows are.
+    let corner = &table.header[id];
+    let has_corner = corner.is_empty() || ANY_ID.has(corner) || heads_ids(corner);
+    let are_numbers = names.iter().all(|name| is_number(name));
+    ensure!(
+        has_corner || !are_numbers || names.len() > 1,
+        "the file has one column of numbers and no header, as htseq-count writes for one sample. Join the samples' \
+         files into one table, under a header of sample ids"
+    );
+    // Whole numbers are common as sample ids; counts give themselves away by repeating or by HTSeq's last row.
+    let ends_as_htseq = table.cells(id).last() == Some("__alignment_not_unique");
+    let are_counts = !names.iter().all_unique() || (ends_as_htseq && stem(corner) != *corner);
+    ensure!(
+        has_corner || !are_numbers || !(are_counts || names.iter().all(|name| name.contains(['.', ',']))),
+        "the first line holds numbers ({}) where sample ids should be. Add a header line that starts with `id`",
+        examples(names)
+    );
     Ok(())
+}
+
+/// Makes annotations of the rows and columns that hold only text. Any other text among the values is an error.
+fn without_text(table: &Table, parsed: Parsed, columns_are_certain: bool) -> Result<Labelled> {
+    let Parsed { mut matrix, value_columns, strays } = parsed;
+    if strays.iter().all(Vec::is_empty) {
+        return Ok(matrix);
+    }
+    let cell = |row: usize, j: usize| table.grid.cell(table.body[row], value_columns[j]);
+    let is_text_row = |i: usize| {
+        2 * strays[i].len() > value_columns.len()
+            && matrix.values.row(i).iter().all(|value| value.is_nan())
+            && is_word(table, cell(i, strays[i][0]))
+    };
+    let text_rows = (0..strays.len()).map(is_text_row).collect_vec();
+    let mut first_strays = BTreeMap::new();
+    for row in (0..strays.len()).filter(|&row| !text_rows[row]) {
+        strays[row].iter().for_each(|&j| _ = first_strays.entry(j).or_insert(row));
+    }
+    let is_text_column = |j: usize, row: usize| {
+        let has_no_number = matrix.values.column(j).all(f32::is_nan) && is_word(table, cell(row, j));
+        !columns_are_certain && (has_no_number || ABOUT_FEATURES.has(&matrix.columns.ids[j]))
+    };
+    let errors = first_strays.iter().filter(|&(&j, &row)| !is_text_column(j, row));
+    if let Some((&j, &row)) = errors.min_by_key(|(_, row)| **row) {
+        return Err(values::not_a_number(table, table.body[row], value_columns[j]));
+    }
+
+    for &j in first_strays.keys() {
+        matrix.rows.annotations.push(Annotation::new(&matrix.columns.ids[j], table.cells(value_columns[j])));
+    }
+    for row in text_rows.iter().positions(|&is_text| is_text) {
+        let cells = table.grid.cells(table.body[row]).collect_vec();
+        let name = &matrix.rows.ids[row];
+        matrix.columns.annotations.push(Annotation::new(name, value_columns.iter().map(|&column| cells[column])));
+    }
+    matrix.remove_rows(|i| text_rows[i]);
+    matrix.remove_columns(|j| first_strays.contains_key(&j));
+    Ok(matrix)
 }

@@ -7,7 +7,7 @@ use calamine::{Data, Reader};
 
 pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
     let mut workbook = calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes))
-        .context("this is not a workbook that can be read. If it is a zip archive, unpack it")?;
+        .context("this is not a workbook that can be read. If it is a zip archive or a QIIME 2 artifact, unpack it")?;
     let names = workbook.sheet_names();
     // One stray cell far from the table would make the library allocate everything in between.
     if let calamine::Sheets::Xlsx(xlsx) = &mut workbook {

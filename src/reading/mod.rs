@@ -1,89 +1,91 @@
 //! From a study file and the files that it names to a [`Study`].
+//!
+//! Each file is parsed alone. [`alignment`] then settles, from what joins the other files, which ids are samples.
+//! Only then are views built, and priors and known links matched to their features.
 
+mod aliases;
+mod alignment;
+mod annotations;
+mod column_types;
 mod draft;
+mod file;
+mod id_columns;
 mod ids;
+mod joins;
 mod known;
+mod looks;
+mod names;
 mod orientation;
 mod priors;
+mod renaming;
 mod roster;
+mod sample_ids;
+mod sample_table;
 mod samples;
 mod spec;
+mod taxa;
+mod view_file;
 mod views;
 
-pub use draft::draft;
+pub use draft::{Draft, draft};
+pub use file::read_pairs;
 pub use ids::match_features;
 pub use known::read_known_file;
 pub use spec::with_suggestion;
 
-use crate::formats::{Source, Table};
-use crate::study::{Input, Plan, Study};
+use crate::study::{Plan, Study};
+use aliases::Aliases;
 use anyhow::{Context, Result};
+use column_types::Typing;
 use rayon::prelude::*;
 use roster::Roster;
+use sample_table::TableFile;
 use spec::StudySpec;
 use std::path::Path;
-
-/// A file and the account of what is read from it.
-struct Reading<T> {
-    content: T,
-    input: Input,
-}
-
-/// Opens `file` and parses it. Errors name the file.
-fn read_file<T>(
-    folder: &Path,
-    file: &str,
-    role: String,
-    parse: impl FnOnce(Source, &mut Input) -> Result<T>,
-) -> Result<Reading<T>> {
-    let mut input = Input { file: file.to_owned(), role, ..Input::default() };
-    let content = Source::open(&folder.join(file), &mut input).and_then(|source| parse(source, &mut input));
-    Ok(Reading { content: content.with_context(|| file.to_owned())?, input })
-}
-
-/// The first two columns of a small table, with its header, which is harmless where there is one.
-pub fn read_pairs(path: &Path) -> Result<Vec<(String, String)>> {
-    let pairs = read_file(Path::new(""), &path.to_string_lossy(), String::new(), |source, input| {
-        Ok(Table::read(source, input)?.all_pairs([0, 1]).map(|[a, b]| (a.to_owned(), b.to_owned())).collect())
-    });
-    Ok(pairs?.content)
-}
+use view_file::ViewFile;
 
 pub fn read_study(path: &Path) -> Result<Study> {
     let spec = StudySpec::read(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let mut tables = spec.samples.iter().map(|file| samples::read_table(folder, file)).collect::<Result<Vec<_>>>()?;
-    let specs: Vec<_> = spec.views.iter().collect();
-    let matrices: Vec<_> = specs.par_iter().map(|(name, view)| views::read_values(folder, name, view)).collect();
-    let mut matrices = matrices.into_iter().collect::<Result<Vec<_>>>()?;
-    orientation::orient(&mut matrices, &specs, &tables)?;
+    let typing = Typing::of(&spec);
+    let tables = spec.samples.iter().map(|table| TableFile::open(folder, table)).collect::<Result<Vec<_>>>()?;
+    let view_specs: Vec<_> = spec.views.iter().collect();
+    let files: Vec<_> = view_specs.par_iter().map(|(name, view)| ViewFile::open(folder, name, view)).collect();
+    let mut files = files.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut tables = alignment::align(&mut files, tables, &typing)?;
 
+    let mut study = Study { name: spec.name.clone(), ..Study::default() };
     let mut roster = Roster::from_tables(&tables);
-    let (mut study, mut aliases) = (Study { name: spec.name.clone(), ..Study::default() }, Vec::new());
-    for ((name, view_spec), Reading { content, mut input }) in specs.iter().zip(matrices) {
-        let mut view =
-            views::build(name, view_spec, content, &mut roster, &mut input).with_context(|| view_spec.file.clone())?;
-        study.inputs.push(input);
-        study.inputs.extend(views::read_names(folder, view_spec, &mut view)?);
-        aliases.push(Vec::new());
-        if let Some(file) = &view_spec.aliases {
-            let Reading { content, input } = views::read_aliases(folder, file, &view)?;
-            study.inputs.push(input);
-            aliases[study.views.len()] = content;
+    let mut aliases_of_views = Vec::new();
+    let mut embedded = Vec::new();
+    for mut file in files {
+        let built = views::build(folder, &mut file, &mut roster).with_context(|| file.spec.file.clone())?;
+        let mut view = built.view;
+        embedded.push(samples::Embedded { annotations: built.about_samples, input: study.inputs.len() });
+        study.inputs.push(file.input);
+        if !built.is_summed {
+            study.inputs.extend(names::read(folder, &file.spec, &mut view)?);
         }
-        for prior in &view_spec.priors {
-            let Reading { content, input } = priors::read(folder, prior, &view, &aliases[study.views.len()])?;
-            view.priors.push(content);
-            study.inputs.push(input);
+        let mut aliases = Aliases::own(&view, &built.about_features);
+        if let Some(table) = &file.spec.aliases {
+            study.inputs.push(aliases.read(folder, table, &view)?);
+        }
+        for prior in &file.spec.priors {
+            let reading = priors::read(folder, prior, &view, &aliases)?;
+            view.priors.push(reading.content);
+            study.inputs.push(reading.input);
         }
         study.views.push(view);
+        aliases_of_views.push(aliases);
     }
     study.samples = samples::join(&mut tables, &roster, &study.views)?;
+    samples::add_embedded(&mut study, embedded, &typing)?;
+    typing.ensure_columns_exist(&study.samples)?;
     study.inputs.extend(tables.into_iter().map(|table| table.input));
     for (name, known) in &spec.known {
-        let Reading { content, input } = known::read(folder, name, known, &study, &aliases)?;
-        study.known.push(content);
-        study.inputs.push(input);
+        let reading = known::read(folder, name, known, &study, &aliases_of_views)?;
+        study.known.push(reading.content);
+        study.inputs.push(reading.input);
     }
     let exclusive_groups = spec.exclusive_groups.as_ref().map(|file| read_pairs(&folder.join(file))).transpose()?;
     study.plan = Plan {

@@ -1,87 +1,153 @@
-//! Decides from the ids whether a matrix has its samples as rows.
+//! Decides which side of each matrix holds the samples.
+//!
+//! The side that joins the sample tables, or the samples of a matrix that is already decided, holds them. Where
+//! nothing is decided yet, one matrix is decided by which of its sides it shares and what its ids look like.
 
-use super::Reading;
-use super::roster::Roster;
-use super::spec::{Axis, ViewSpec};
-use crate::formats::{Labelled, RawSamples};
-use crate::study::examples;
-use anyhow::{Result, bail};
+use super::id_columns::{self, Candidate, Choice, Standing};
+use super::joins::{Join, Keys};
+use super::looks::{Look, has_digit};
+use super::view_file::ViewFile;
+use crate::formats::vocabulary::{ABOUT_FEATURES, CLINICAL, DESIGN, FEATURE_ID, SAMPLE_ID, SUBJECT_ID, plain};
+use crate::formats::{Axis, Labelled, Labels};
 use itertools::Itertools;
+use std::cmp::Ordering;
 
-fn overlap(ids: &[String], reference: &[String]) -> usize {
-    // Patients count as their tumour, so a clinical table by patient decides too.
-    let distinct = |ids: &[String]| ids.iter().unique().cloned().collect::<Vec<_>>();
-    Roster { ids: distinct(reference) }.find(&distinct(ids)).matched()
+/// Every list in one matrix that could be its sample ids.
+pub struct Sides {
+    columns: Vec<Candidate>,
+    /// Empty where the rows are known to be features.
+    rows: Vec<Candidate>,
 }
 
-fn transpose(matrix: &mut Reading<Labelled>) {
-    matrix.content = std::mem::take(&mut matrix.content).transposed();
-    matrix.input.notes.push("samples are rows (setting: samples_as)".into());
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub samples_as: Axis,
+    /// 0 for the side's own ids, and then its annotations.
+    pub id_column: usize,
+    pub rival: Option<usize>,
 }
 
-/// Leaves every matrix with its samples as columns.
-pub fn orient(
-    matrices: &mut [Reading<Labelled>],
-    specs: &[(&String, &ViewSpec)],
-    tables: &[Reading<RawSamples>],
-) -> Result<()> {
-    for (matrix, (_, spec)) in matrices.iter_mut().zip(specs) {
-        if spec.samples_as == Some(Axis::Rows) && !matrix.content.oriented {
-            transpose(matrix);
-        }
-        matrix.content.oriented |= spec.samples_as.is_some();
+impl Sides {
+    pub fn of(file: &ViewFile) -> Self {
+        let candidates = |labels: &Labels| {
+            // Two tables of metabolites both have `mz`, which does not make it a sample.
+            let describes = |id: &&String| {
+                !has_digit(id) && [&ABOUT_FEATURES, &DESIGN, &CLINICAL].iter().any(|words| words.has(id))
+            };
+            let ids = labels.ids.iter().map(|id| if describes(&id) { String::new() } else { id.clone() }).collect_vec();
+            let annotations = labels.annotations.iter().filter(|_| file.spec.id_column.is_none());
+            let others = annotations.map(|column| (column.name.as_str(), &column.cells[..]));
+            id_columns::candidates(std::iter::once((labels.title.as_str(), &ids[..])).chain(others), &file.renaming)
+        };
+        let rows = if file.matrix.oriented { Vec::new() } else { candidates(&file.matrix.rows) };
+        Self { columns: candidates(&file.matrix.columns), rows }
     }
-    let listed: Vec<String> = tables.iter().flat_map(|table| table.content.ids.clone()).collect();
-    for matrix in matrices.iter_mut() {
-        let Labelled { rows, columns, oriented, .. } = &matrix.content;
-        let by_columns = overlap(columns, &listed);
-        let by_rows = if *oriented || by_columns == columns.len() { 0 } else { overlap(rows, &listed) };
-        if by_rows > by_columns {
-            transpose(matrix);
-        }
-        matrix.content.oriented |= by_rows + by_columns > 0;
+
+    /// The lists that another file may be joined to. Row numbers count only where a side has nothing else.
+    pub fn keys(&self) -> impl Iterator<Item = &Keys> {
+        let candidates = self.columns.iter().chain(&self.rows);
+        candidates.filter(|list| list.column == 0 || list.standing != Standing::RowNumber).map(|list| &list.keys)
     }
-    if matrices.len() == 1 && listed.is_empty() {
-        return Ok(());
+
+    fn side(&self, axis: Axis) -> &[Candidate] {
+        if axis == Axis::Rows { &self.rows } else { &self.columns }
     }
-    let shares = |matrices: &[Reading<Labelled>], v: usize, ids: &[String]| {
-        overlap(ids, &listed) > 0
-            || (0..matrices.len()).any(|w| w != v && overlap(ids, &matrices[w].content.columns) > 0)
-    };
-    for v in 0..matrices.len() {
-        let Labelled { rows, columns, oriented, .. } = &matrices[v].content;
-        let others_settled = matrices.iter().any(|other| other.content.oriented) || matrices.len() > 2;
-        if !oriented
-            && !shares(matrices, v, columns)
-            && shares(matrices, v, rows)
-            && (others_settled || prefers_rows(matrices, v))
-        {
-            transpose(&mut matrices[v]);
-        }
+
+    fn keys_of(&self, placement: Placement) -> Option<&Keys> {
+        let mut side = self.side(placement.samples_as).iter();
+        side.find(|list| list.column == placement.id_column).map(|list| &list.keys)
     }
-    let Some(v) = (0..matrices.len()).find(|&v| !shares(matrices, v, &matrices[v].content.columns)) else {
-        return Ok(());
-    };
-    let (other_file, other_ids) = match tables.first() {
-        Some(table) => (&table.input.file, &table.content.ids),
-        None => matrices
-            .iter()
-            .enumerate()
-            .find(|(w, _)| *w != v)
-            .map(|(_, other)| (&other.input.file, &other.content.columns))
-            .expect("two views"),
-    };
-    bail!(
-        "{} shares no sample with the other files: its columns are {}, while {other_file} has {}. If a matrix has its samples \
-         as rows, set samples_as = \"rows\" for its view; otherwise spell the sample ids alike",
-        matrices[v].input.file,
-        examples(&matrices[v].content.columns),
-        examples(other_ids)
-    )
+
+    pub fn join(&self, axis: Axis, others: &[&Keys]) -> Join {
+        id_columns::choose(self.side(axis), others).map(|choice| choice.join).unwrap_or_default()
+    }
+
+    /// The side's own ids stay unless another list joins.
+    fn place(&self, samples_as: Axis, others: &[&Keys]) -> Placement {
+        let choice = id_columns::choose(self.side(samples_as), others).filter(|choice| choice.join.is_adequate);
+        let id_column = choice.as_ref().map_or(0, |choice| choice.candidate.column);
+        Placement { samples_as, id_column, rival: choice.and_then(|choice| choice.rival) }
+    }
 }
 
-/// With two views and no sample table, `v`'s rows are the other's columns: the shared ids are the
-/// samples, unless the other's rows are also `v`'s columns.
-fn prefers_rows(matrices: &[Reading<Labelled>], v: usize) -> bool {
-    overlap(&matrices[v].content.columns, &matrices[1 - v].content.rows) == 0
+/// `None` for a matrix that can be read either way. `listed` are the ids of the sample tables.
+pub fn decide(files: &[ViewFile], sides: &[Sides], listed: &[&Keys]) -> Vec<Option<Placement>> {
+    let mut placements: Vec<Option<Placement>> = vec![None; files.len()];
+    loop {
+        let decided = sides.iter().zip(&placements).filter_map(|(sides, placement)| sides.keys_of((*placement)?));
+        let known = listed.iter().copied().chain(decided).collect_vec();
+        let open = placements.iter().positions(Option::is_none).collect_vec();
+        let joined =
+            |&v: &usize| Some((v, sides[v].place(by_known_samples(&files[v].matrix, &sides[v], &known)?, &known)));
+        let unaided = |&v: &usize| {
+            let others = (0..sides.len()).filter(|&w| w != v).flat_map(|w| match placements[w] {
+                Some(placement) => sides[w].keys_of(placement).into_iter().collect_vec(),
+                None => sides[w].keys().collect(),
+            });
+            let others = others.chain(listed.iter().copied()).collect_vec();
+            Some((v, sides[v].place(by_itself(&files[v], &sides[v], &others)?, &others)))
+        };
+        let oriented_first = open.iter().sorted_by_key(|&&v| !files[v].matrix.oriented).copied().collect_vec();
+        match open.iter().find_map(joined).or_else(|| oriented_first.iter().find_map(unaided)) {
+            Some((v, placement)) => placements[v] = Some(placement),
+            None => return placements,
+        }
+    }
+}
+
+/// Which of two joins is of the better kind, whatever their counts.
+fn compare_kinds(rows: Join, columns: Join) -> Ordering {
+    let kind = |join: Join| (join.is_adequate, join.is_by_name, join.count > 0);
+    kind(rows).cmp(&kind(columns))
+}
+
+fn by_known_samples(matrix: &Labelled, sides: &Sides, known: &[&Keys]) -> Option<Axis> {
+    let columns = id_columns::choose(&sides.columns, known)?;
+    let Some(rows) = id_columns::choose(&sides.rows, known).filter(|rows| rows.join.is_adequate) else {
+        return columns.join.is_adequate.then_some(Axis::Columns);
+    };
+    let share = |choice: &Choice| choice.join.count as f64 / choice.candidate.keys.size() as f64;
+    Some(match compare_kinds(rows.join, columns.join) {
+        Ordering::Greater => Axis::Rows,
+        Ordering::Less => Axis::Columns,
+        Ordering::Equal if rows.candidate.standing == Standing::RowNumber => Axis::Columns,
+        Ordering::Equal => {
+            hint(matrix).unwrap_or(if share(&rows) > share(&columns) { Axis::Rows } else { Axis::Columns })
+        }
+    })
+}
+
+fn by_itself(file: &ViewFile, sides: &Sides, others: &[&Keys]) -> Option<Axis> {
+    let matrix = &file.matrix;
+    if matrix.oriented {
+        return Some(Axis::Columns);
+    }
+    let rows = sides.join(Axis::Rows, others);
+    let columns = sides.join(Axis::Columns, others);
+    let rows_are_only_numbered = sides.rows.iter().all(|list| list.standing == Standing::RowNumber);
+    let is_plainly_turned =
+        Look::of(&matrix.rows.ids) == Look::Samples && Look::of(&matrix.columns.ids) == Look::Features;
+    match compare_kinds(rows, columns) {
+        Ordering::Less => Some(if is_plainly_turned { Axis::Rows } else { Axis::Columns }),
+        // Shared rows may be the genes of two cohorts that have no sample in common.
+        Ordering::Greater => hint(matrix).or(SAMPLE_ID.has(&matrix.rows.title).then_some(Axis::Rows)),
+        Ordering::Equal => {
+            // Features mostly outnumber samples, and a prior would be refused if these were no features.
+            let is_usual = matrix.rows.ids.len() > matrix.columns.ids.len() || !file.spec.priors.is_empty();
+            hint(matrix).or((columns.count == 0 || rows_are_only_numbered || is_usual).then_some(Axis::Columns))
+        }
+    }
+}
+
+/// Where the samples are, going by the look of the ids or else by the corner cell.
+fn hint(matrix: &Labelled) -> Option<Axis> {
+    let corner = &matrix.rows.title;
+    // Xena and MetaboAnalyst write `sample` in the corner to name the header.
+    let names_header = matches!(plain(corner).as_str(), "sample" | "samples");
+    match Look::of(&matrix.rows.ids).cmp(&Look::of(&matrix.columns.ids)) {
+        Ordering::Greater => Some(Axis::Rows),
+        Ordering::Less => Some(Axis::Columns),
+        Ordering::Equal if FEATURE_ID.has(corner) => Some(Axis::Columns),
+        Ordering::Equal => ((SAMPLE_ID.has(corner) || SUBJECT_ID.has(corner)) && !names_header).then_some(Axis::Rows),
+    }
 }

@@ -1,8 +1,8 @@
 //! Matches a prior to a view's features and thins it.
 
-use super::ids::match_references;
+use super::aliases::Aliases;
+use super::file::{Reading, read_file, read_pairs};
 use super::spec::PriorSpec;
-use super::{Reading, read_file, read_pairs};
 use crate::formats::{PriorOptions, RawPrior, read_prior};
 use crate::numeric::neighbours::Best;
 use crate::study::{Edge, Input, Membership, Prior, Relations, View, examples};
@@ -14,47 +14,46 @@ use std::path::Path;
 /// With less overlap than this, the ids are almost surely of another kind or species.
 const MIN_OVERLAP: f64 = 0.1;
 
-pub fn read(folder: &Path, spec: &PriorSpec, view: &View, aliases: &[(String, usize)]) -> Result<Reading<Prior>> {
+pub fn read(folder: &Path, spec: &PriorSpec, view: &View, aliases: &Aliases) -> Result<Reading<Prior>> {
     // A list of ids may number its lines, as MISIM's does.
     let last_cell = |(first, second): (String, String)| if second.is_empty() { first } else { second };
     let labels = spec.labels.as_ref().map(|file| read_pairs(&folder.join(file))).transpose()?;
     let labels = labels.map(|pairs| pairs.into_iter().map(last_cell).collect());
-    let options = PriorOptions { columns: spec.columns.clone(), labels, decimal: spec.decimal };
-    read_file(folder, &spec.file, format!("prior of {}", view.name), |mut source, input| {
-        source.sheet = spec.sheet.clone();
+    let options = PriorOptions { columns: spec.columns.clone(), labels, rank: spec.rank };
+    read_file(folder, &spec.file, format!("prior of {}", view.name), spec.table_keys(), |source, input| {
         let raw = read_prior(source, spec.kind, &options, input)?;
         matched(raw, spec, view, aliases, input)
     })
 }
 
-fn matched(
-    raw: RawPrior,
-    spec: &PriorSpec,
-    view: &View,
-    aliases: &[(String, usize)],
-    input: &mut Input,
-) -> Result<Prior> {
-    ensure!(!raw.ids.is_empty(), "the file holds no relation. Remove this prior from the study file, or fill it");
-    let matches = match_references(&raw.ids, view, aliases);
+pub fn matched(raw: RawPrior, spec: &PriorSpec, view: &View, aliases: &Aliases, input: &mut Input) -> Result<Prior> {
+    let columns_read = match &raw.columns {
+        Some([first, second]) => {
+            format!(" The columns read were `{first}` and `{second}`; choose others with columns = [\"A\", \"B\"].")
+        }
+        None => String::new(),
+    };
+    ensure!(!raw.ids.is_empty(), "the file holds no relation.{columns_read} Otherwise remove this prior");
+    let min_overlap = spec.min_overlap.unwrap_or(MIN_OVERLAP);
+    let matches = aliases.find(&raw.ids, view);
     matches.report(input);
     let covered: BTreeSet<usize> = matches.targets.iter().flatten().copied().collect();
-    let unmatched = || raw.ids.iter().zip(&matches.targets).filter(|(_, found)| found.is_empty()).map(|(id, _)| id);
     ensure!(
-        matches.matched() as f64
-            >= spec.min_overlap.unwrap_or(MIN_OVERLAP) * raw.ids.len().min(view.features.len()) as f64,
-        "only {} of its {} ids are among the {} features of view `{}`. The prior has {}; the view has {}. Use ids of one \
-         kind and species, give a mapping table with aliases = \"FILE\", or accept the overlap with min_overlap = 0",
+        matches.matched() as f64 >= min_overlap * raw.ids.len().min(view.features.len()) as f64,
+        "only {} of its {} ids are among the {} features of view `{}`. The prior has {}; the view has {}.{columns_read} \
+         Use ids of one kind and species, give a mapping table with aliases = \"FILE\", or accept the overlap with min_overlap = 0",
         matches.matched(),
         raw.ids.len(),
         view.features.len(),
         view.name,
-        examples(unmatched()),
+        examples(matches.unmatched(&raw.ids)),
         examples(view.features.iter().enumerate().filter(|(i, _)| !covered.contains(i)).map(|(_, id)| id))
     );
-    input.count("ids that were not measured", unmatched());
+    input.count("ids that were not measured", matches.unmatched(&raw.ids));
 
     let mut prior = Prior { source: spec.file.clone(), derived: spec.derived, relations: raw.relations };
-    let (read, targets) = (prior.len(), &matches.targets);
+    let read = prior.len();
+    let targets = &matches.targets;
     let mut left_out = |why: &str, count: usize| input.notes.extend((count > 0).then(|| format!("{why}: {count}")));
     match &mut prior.relations {
         Relations::Mechanism(members) => {
@@ -69,7 +68,8 @@ fn matched(
             edges.retain(|edge| !targets[edge.source].is_empty() && !targets[edge.target].is_empty());
             left_out("edges with an unmeasured id", read - edges.len());
             if let Some(least) = spec.min_weight {
-                let (before, scaled) = (edges.len(), if least > 1.0 { least / raw.scale } else { least });
+                let before = edges.len();
+                let scaled = if least > 1.0 { least / raw.scale } else { least };
                 edges.retain(|edge| edge.weight >= scaled);
                 ensure!(
                     before == 0 || !edges.is_empty(),
@@ -85,6 +85,12 @@ fn matched(
             left_out("edges from a feature to itself", edges.extract_if(.., |edge| edge.source == edge.target).count());
         }
     }
+    ensure!(
+        !prior.is_empty() || min_overlap == 0.0,
+        "none of its {read} relations joins two features of view `{}`.{columns_read} Otherwise remove this prior, or \
+         accept it with min_overlap = 0",
+        view.name
+    );
     let with_repeats = prior.len();
     prior.sort();
     left_out("repeats merged", with_repeats - prior.len());
@@ -115,7 +121,8 @@ fn keep_heaviest(relations: &mut Relations, most: usize, features: usize) -> usi
             .iter()
             .for_each(|&end| best[end].offer(edge.weight.into(), index, ()));
     }
-    let (before, kept) = (edges.len(), best.into_iter().flat_map(Best::into_items).collect::<BTreeSet<_>>());
+    let before = edges.len();
+    let kept: BTreeSet<_> = best.into_iter().flat_map(Best::into_items).collect();
     *edges = kept.into_iter().map(|(index, ())| edges[index]).collect();
     before - edges.len()
 }

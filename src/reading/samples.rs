@@ -1,79 +1,89 @@
 //! Joins sample tables on their ids. A table of patients applies to each of a patient's samples.
 
-use super::roster::{Roster, barcode};
-use super::{Reading, read_file};
-use crate::formats::{RawSamples, read_samples};
-use crate::study::{Samples, View};
-use anyhow::{Result, ensure};
+use super::column_types::{Origin, Typing};
+use super::joins::LEAST_SHARE;
+use super::roster::Roster;
+use super::sample_ids::{Barcode, match_samples};
+use super::sample_table::SampleTable;
+use crate::formats::Annotation;
+use crate::formats::vocabulary::is_row_numbers;
+use crate::study::{Samples, Study, View, examples};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde_json::Value;
-use std::path::Path;
+use std::collections::HashSet;
 
-pub fn read_table(folder: &Path, file: &str) -> Result<Reading<RawSamples>> {
-    read_file(folder, file, "samples".into(), read_samples)
-}
-
-/// The column of another table that holds this one's ids, as cBioPortal's `PATIENT_ID` does.
-pub fn joining_column(table: &RawSamples, tables: &[Reading<RawSamples>]) -> Option<String> {
-    let others = tables.iter().map(|other| &other.content).filter(|other| !other.key.eq_ignore_ascii_case(&table.key));
-    let mut columns = others.flat_map(|other| &other.columns).filter(|(name, _)| name.eq_ignore_ascii_case(&table.key));
-    let holds_ids =
-        |values: &[Value]| values.iter().take(100).filter_map(Samples::label).any(|id| table.ids.contains(&id));
-    columns.find(|(_, values)| holds_ids(values)).map(|(name, _)| name.clone())
-}
-
-pub fn join(tables: &mut [Reading<RawSamples>], roster: &Roster, views: &[View]) -> Result<Samples> {
+pub fn join(tables: &mut [SampleTable], roster: &Roster, views: &[View]) -> Result<Samples> {
     let mut samples = Samples { ids: roster.ids.iter().cloned().sorted().collect(), ..Samples::default() };
-    let sorted = Roster { ids: samples.ids.clone() };
-    let joins: Vec<Option<String>> = tables.iter().map(|table| joining_column(&table.content, tables)).collect();
-    for (Reading { content: table, input }, join) in
-        tables.iter_mut().zip(joins).sorted_by_key(|(_, join)| join.is_some())
-    {
-        let targets = match join {
-            Some(column) => {
-                let by_label = samples.column(&column)?.iter().map(Samples::label).zip(0..).into_group_map();
-                table.ids.iter().map(|id| by_label.get(&Some(id.clone())).cloned().unwrap_or_default()).collect()
-            }
-            None => {
-                let matches = sorted.find(&table.ids);
-                matches.report(input);
-                let by_patient =
-                    samples.ids.iter().zip(0..).filter_map(|(id, s)| Some((barcode(id)?.0, s))).into_group_map();
-                let of_patient = |id: &str| {
-                    barcode(id)
-                        .filter(|(_, kind)| kind.is_none())
-                        .and_then(|(patient, _)| by_patient.get(&patient).cloned())
-                };
-                table
-                    .ids
-                    .iter()
-                    .zip(matches.targets)
-                    .map(|(id, found)| of_patient(id).unwrap_or(found))
-                    .collect::<Vec<Vec<usize>>>()
-            }
+    let is_measured =
+        samples.ids.iter().map(|id| views.iter().any(|view| view.sample_position(id).is_some())).collect_vec();
+    let joining_columns = tables.iter().map(|table| table.joining_column(tables)).collect_vec();
+    for (table, through) in tables.iter_mut().zip(joining_columns).sorted_by_key(|(_, through)| through.is_some()) {
+        let targets = match through {
+            Some(column) => samples_through(table, samples.column(&Samples::stored_name(&column))?),
+            None => samples_by_id(table, &samples.ids),
         };
-        let is_measured = |s: &usize| views.iter().any(|view| view.sample_position(&samples.ids[*s]).is_some());
-        let unmeasured = table.ids.iter().zip(&targets).filter(|(_, found)| !found.iter().any(is_measured));
-        input.count("samples that are in no view", unmeasured.map(|(id, _)| id));
-        let described: std::collections::HashSet<usize> = targets.iter().flatten().copied().collect();
-        let undescribed = (0..samples.ids.len()).filter(|s| !described.contains(s) && is_measured(s));
-        input.count("measured samples without a row", undescribed.map(|s| &samples.ids[s]));
-        input.summary = format!("{} rows x {} columns", table.ids.len(), table.columns.len());
+        account(table, &targets, &samples.ids, &is_measured).with_context(|| table.input.file.clone())?;
+        add_columns(&mut samples, table, &targets).with_context(|| table.input.file.clone())?;
+    }
+    samples.columns.retain(|_, values| !values.iter().all(Value::is_null));
+    Ok(samples)
+}
 
-        for (name, values) in &table.columns {
-            let mut name = name.clone();
-            if Samples::RESERVED.contains(&name.as_str()) {
-                input.notes.push(format!("the column `{name}` is stored as `column_{name}`"));
-                name.insert_str(0, "column_");
-            }
-            let column = samples.columns.entry(name.clone()).or_insert_with(|| vec![Value::Null; samples.ids.len()]);
-            for (value, &s) in
-                values.iter().zip(&targets).flat_map(|(value, found)| found.iter().map(move |s| (value, s)))
-            {
+/// For each row, the samples that have its id in `column`.
+fn samples_through(table: &SampleTable, column: &[Value]) -> Vec<Vec<usize>> {
+    let by_label = column.iter().map(Samples::label).zip(0..).into_group_map();
+    table.ids.iter().map(|id| by_label.get(&Some(id.clone())).cloned().unwrap_or_default()).collect()
+}
+
+/// For each row, its sample, or all those of its TCGA patient.
+fn samples_by_id(table: &mut SampleTable, ids: &[String]) -> Vec<Vec<usize>> {
+    let matches = match_samples(&table.ids, ids);
+    matches.report(&mut table.input);
+    let by_patient = ids.iter().zip(0..).filter_map(|(id, s)| Some((Barcode::parse(id)?.patient, s))).into_group_map();
+    let of_patient = |id: &str| by_patient.get(&Barcode::of_patient(id)?).cloned();
+    table.ids.iter().zip(matches.targets).map(|(id, found)| of_patient(id).unwrap_or(found)).collect()
+}
+
+/// Counts what does not join, and refuses a table of which next to nothing does.
+fn account(table: &mut SampleTable, targets: &[Vec<usize>], ids: &[String], is_measured: &[bool]) -> Result<()> {
+    let unmeasured = table.ids.iter().zip(targets).filter(|(_, found)| !found.iter().any(|&s| is_measured[s]));
+    let unmeasured = unmeasured.map(|(id, _)| id).collect_vec();
+    let described: HashSet<usize> = targets.iter().flatten().copied().collect();
+    let undescribed =
+        (0..ids.len()).filter(|&s| is_measured[s] && !described.contains(&s)).map(|s| &ids[s]).collect_vec();
+    let joined = table.ids.len() - unmeasured.len();
+    let possible = joined + unmeasured.len().min(undescribed.len());
+    ensure!(
+        joined as f64 >= table.min_overlap.unwrap_or(LEAST_SHARE) * possible as f64,
+        "only {joined} of its {} rows describe a measured sample. Its column `{}` has {}; the views have {}. Name \
+         another column with samples = {{ file = \"...\", id_column = \"NAME\" }}. In the same braces, `strip` or \
+         `sample_ids` respell the ids, and min_overlap = 0 accepts them. If a view's samples are its rows, set \
+         samples_as = \"rows\" for it",
+        table.ids.len(),
+        table.key,
+        examples(&unmeasured),
+        examples(&undescribed)
+    );
+    table.input.count("samples that are in no view", unmeasured);
+    table.input.count("measured samples without a row", undescribed);
+    table.input.summary = format!("{} rows x {} columns", table.ids.len(), table.columns.len());
+    Ok(())
+}
+
+fn add_columns(samples: &mut Samples, table: &mut SampleTable, targets: &[Vec<usize>]) -> Result<()> {
+    for (written, values) in &table.columns {
+        let name = Samples::stored_name(written);
+        if name != *written {
+            table.input.notes.push(format!("the column `{written}` is stored as `{name}`"));
+        }
+        let column = samples.columns.entry(name.clone()).or_insert_with(|| vec![Value::Null; samples.ids.len()]);
+        for (value, found) in values.iter().zip(targets).filter(|(value, _)| !value.is_null()) {
+            for &s in found {
                 ensure!(
-                    value.is_null() || column[s].is_null() || Samples::label(&column[s]) == Samples::label(value),
-                    "{}: `{name}` of sample `{}` is {value} here and {} in an earlier column or table. Rename one of the columns",
-                    input.file,
+                    column[s].is_null() || Samples::label(&column[s]) == Samples::label(value),
+                    "`{name}` of sample `{}` is {value} here and {} in an earlier column or table. Rename one of the \
+                     columns, or list it in `skip_columns`",
                     samples.ids[s],
                     column[s]
                 );
@@ -83,6 +93,47 @@ pub fn join(tables: &mut [Reading<RawSamples>], roster: &Roster, views: &[View])
             }
         }
     }
-    samples.columns.retain(|_, values| !values.iter().all(Value::is_null));
-    Ok(samples)
+    Ok(())
+}
+
+/// What a view's own file says of its samples, in their order.
+pub struct Embedded {
+    pub annotations: Vec<Annotation>,
+    /// The place of the view's account among the study's.
+    pub input: usize,
+}
+
+/// Makes sample columns of each view's annotations. One whose name is taken by other values gets its view's as a prefix.
+pub fn add_embedded(study: &mut Study, embedded: Vec<Embedded>, typing: &Typing) -> Result<()> {
+    let samples = &mut study.samples;
+    for (view, Embedded { annotations, input }) in study.views.iter().zip(embedded) {
+        let input = &mut study.inputs[input];
+        let places = view.samples.iter().map(|id| format!("sample {id}")).collect();
+        let origin = Origin { places, lines: Vec::new(), decimal: None, separator: None };
+        let mut added = Vec::new();
+        let mut unused = Vec::new();
+        for annotation in annotations.iter().filter(|column| !is_row_numbers(&column.name, &column.cells)) {
+            let values = typing.values(annotation, &origin, input).with_context(|| input.file.clone())?;
+            let mut column = vec![Value::Null; samples.ids.len()];
+            for (id, value) in view.samples.iter().zip(&values) {
+                column[samples.position(id).context("every measured sample is enrolled")?] = value.clone();
+            }
+            let says_no_more = |earlier: &[Value]| {
+                column.iter().zip(earlier).all(|(new, old)| new.is_null() || Samples::label(new) == Samples::label(old))
+            };
+            let mut name = Samples::stored_name(&annotation.name);
+            if name.is_empty() || values.iter().all_equal() || samples.column(&name).is_ok_and(says_no_more) {
+                unused.push(&annotation.name);
+                continue;
+            }
+            while samples.column(&name).is_ok() {
+                name = format!("{}_{name}", view.name);
+            }
+            samples.columns.insert(name.clone(), column);
+            added.push(name);
+        }
+        input.count("annotations of the samples, read as sample columns", added);
+        input.count("annotations of the samples that add nothing, skipped", unused);
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! The study file, as written.
 
-use crate::formats::{Decimal, LongColumns, PriorKind};
+use crate::formats::{Axis, ColumnType, Decimal, LongColumns, MatrixOptions, Pattern, PriorKind, Rank, TableKeys};
 use crate::study::{Entity, Options, Transform, suggestion};
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
@@ -12,8 +12,10 @@ use std::path::Path;
 #[serde(deny_unknown_fields)]
 pub struct StudySpec {
     pub name: String,
-    #[serde(default, deserialize_with = "one_or_several")]
-    pub samples: Vec<String>,
+    #[serde(default, deserialize_with = "files_or_tables")]
+    pub samples: Vec<SamplesSpec>,
+    #[serde(default)]
+    pub column_types: IndexMap<String, ColumnType>,
     #[serde(default, deserialize_with = "one_or_several")]
     pub covariates: Vec<String>,
     pub exclusive_groups: Option<String>,
@@ -25,35 +27,132 @@ pub struct StudySpec {
     pub deepimv: Vec<Options>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ViewSpec {
-    #[serde(default)]
-    pub entity: Entity,
-    pub file: String,
-    pub sheet: Option<String>,
-    pub layer: Option<String>,
-    pub long: Option<LongColumns>,
-    pub decimal: Option<Decimal>,
-    pub samples_as: Option<Axis>,
-    pub duplicates: Option<Merge>,
-    pub transform: Option<Transform>,
-    pub min_prevalence: Option<f64>,
-    pub min_variance: Option<f64>,
-    pub top_variable: Option<usize>,
-    pub aliases: Option<String>,
-    pub names: Option<String>,
-    #[serde(default, deserialize_with = "one_or_several")]
-    pub name_column: Vec<String>,
-    #[serde(default)]
-    pub priors: Vec<PriorSpec>,
+/// Declares a part of the study file that names a `file` and takes the [`TableKeys`] beside its own.
+/// serde's `flatten` would do that, but could then not suggest the right key for a misspelt one.
+macro_rules! with_table_keys {
+    (pub struct $name:ident { $($own_fields:tt)* }) => {
+        #[derive(Clone, Default, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            pub file: String,
+            pub sheet: Option<String>,
+            pub decimal: Option<Decimal>,
+            pub skip_lines: Option<usize>,
+            #[serde(default, deserialize_with = "texts")]
+            pub skip_rows: Vec<Pattern>,
+            #[serde(default, deserialize_with = "texts")]
+            pub skip_columns: Vec<Pattern>,
+            #[serde(default, rename = "where")]
+            pub only: IndexMap<String, Wanted>,
+            #[serde(default, deserialize_with = "texts")]
+            pub missing: Vec<String>,
+            $($own_fields)*
+        }
+
+        impl $name {
+            pub fn table_keys(&self) -> TableKeys {
+                TableKeys {
+                    sheet: self.sheet.clone(),
+                    decimal: self.decimal,
+                    skip_lines: self.skip_lines,
+                    skip_rows: self.skip_rows.clone(),
+                    skip_columns: self.skip_columns.clone(),
+                    only: self.only.iter().map(|(column, wanted)| (column.clone(), wanted.0.clone())).collect(),
+                    missing: self.missing.clone(),
+                }
+            }
+        }
+    };
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Axis {
-    Rows,
-    Columns,
+/// The values that `where` accepts in one column.
+#[derive(Clone, Deserialize)]
+pub struct Wanted(#[serde(deserialize_with = "texts")] pub Vec<Pattern>);
+
+with_table_keys! {
+    pub struct ViewSpec {
+        #[serde(default)]
+        pub entity: Entity,
+        pub layer: Option<String>,
+        pub long: Option<LongColumns>,
+        pub samples_as: Option<Axis>,
+        #[serde(default, deserialize_with = "text")]
+        pub id_column: Option<String>,
+        #[serde(default, deserialize_with = "texts")]
+        pub sample_columns: Vec<Pattern>,
+        #[serde(default, deserialize_with = "texts")]
+        pub keep: Vec<Pattern>,
+        #[serde(default, deserialize_with = "texts")]
+        pub strip: Vec<Pattern>,
+        pub sample_ids: Option<IdTable>,
+        pub rank: Option<Rank>,
+        pub duplicates: Option<Merge>,
+        pub transform: Option<Transform>,
+        pub min_prevalence: Option<f64>,
+        pub min_variance: Option<f64>,
+        pub top_variable: Option<usize>,
+        pub aliases: Option<String>,
+        pub names: Option<String>,
+        #[serde(default, deserialize_with = "texts")]
+        pub name_column: Vec<String>,
+        #[serde(default)]
+        pub priors: Vec<PriorSpec>,
+    }
+}
+
+impl ViewSpec {
+    pub fn matrix_options(&self) -> MatrixOptions {
+        MatrixOptions {
+            long: self.long.clone(),
+            layer: self.layer.clone(),
+            samples_as: self.samples_as,
+            id_column: self.id_column.clone(),
+            sample_columns: self.sample_columns.clone(),
+        }
+    }
+}
+
+with_table_keys! {
+    pub struct SamplesSpec {
+        #[serde(default, deserialize_with = "text")]
+        pub id_column: Option<String>,
+        #[serde(default, deserialize_with = "texts")]
+        pub strip: Vec<Pattern>,
+        pub sample_ids: Option<IdTable>,
+        pub min_overlap: Option<f64>,
+    }
+}
+
+with_table_keys! {
+    pub struct PriorSpec {
+        pub kind: PriorKind,
+        #[serde(default, deserialize_with = "texts")]
+        pub columns: Vec<String>,
+        pub labels: Option<String>,
+        pub rank: Option<Rank>,
+        pub min_weight: Option<f32>,
+        pub top_k: Option<usize>,
+        pub min_overlap: Option<f64>,
+        #[serde(default)]
+        pub derived: bool,
+    }
+}
+
+with_table_keys! {
+    pub struct KnownSpec {
+        pub between: [String; 2],
+        #[serde(default, deserialize_with = "texts")]
+        pub columns: Vec<String>,
+        pub min_overlap: Option<f64>,
+    }
+}
+
+/// A table that maps sample ids.
+#[derive(Clone, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "write \"FILE\", or { file = \"FILE\", columns = [\"A\", \"B\"] }")]
+pub enum IdTable {
+    File(String),
+    WithColumns { file: String, columns: [String; 2] },
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -64,39 +163,42 @@ pub enum Merge {
     Max,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PriorSpec {
-    pub kind: PriorKind,
-    pub file: String,
-    pub sheet: Option<String>,
-    #[serde(default)]
-    pub columns: Vec<String>,
-    pub labels: Option<String>,
-    pub decimal: Option<Decimal>,
-    pub min_weight: Option<f32>,
-    pub top_k: Option<usize>,
-    pub min_overlap: Option<f64>,
-    #[serde(default)]
-    pub derived: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct KnownSpec {
-    pub between: [String; 2],
-    pub file: String,
-    pub sheet: Option<String>,
-    #[serde(default)]
-    pub columns: Vec<String>,
-}
-
-fn one_or_several<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+/// Reads one item or a list of them, each after `prepare`.
+fn items<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+    prepare: fn(toml::Value) -> toml::Value,
+) -> Result<Vec<T>, D::Error> {
     let items = match toml::Value::deserialize(deserializer)? {
         toml::Value::Array(items) => items,
         one => vec![one],
     };
-    items.into_iter().map(|item| T::deserialize(item).map_err(serde::de::Error::custom)).collect()
+    let read = |item| T::deserialize(prepare(item)).map_err(|error| serde::de::Error::custom(error.message()));
+    items.into_iter().map(read).collect()
+}
+
+fn one_or_several<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    items(deserializer, |item| item)
+}
+
+/// `missing = [-999]` means the same as `missing = ["-999"]`.
+fn as_text(item: toml::Value) -> toml::Value {
+    if item.is_integer() || item.is_float() || item.is_bool() { item.to_string().into() } else { item }
+}
+
+fn texts<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    items(deserializer, as_text)
+}
+
+fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    as_text(toml::Value::deserialize(deserializer)?).try_into().map_err(serde::de::Error::custom)
+}
+
+/// `"FILE"` is short for `{ file = "FILE" }`.
+fn files_or_tables<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SamplesSpec>, D::Error> {
+    items(
+        deserializer,
+        |item| if item.is_str() { toml::Table::from_iter([("file".into(), item)]).into() } else { item },
+    )
 }
 
 /// Turns serde's "unknown field `x`, expected one of ..." into a suggestion.

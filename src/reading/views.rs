@@ -1,10 +1,10 @@
 //! From a matrix as read to a view: one row per feature, sorted, named and prepared.
 
-use super::ids::match_features;
 use super::roster::Roster;
-use super::spec::{Merge, ViewSpec};
-use super::{Reading, read_file};
-use crate::formats::{Labelled, MatrixOptions, Table, read_matrix};
+use super::spec::Merge;
+use super::view_file::ViewFile;
+use super::{names, taxa};
+use crate::formats::{Annotation, Labelled, Labels};
 use crate::numeric::Matrix;
 use crate::study::{Entity, Filters, Input, Transform, View};
 use anyhow::{Result, bail, ensure};
@@ -22,18 +22,21 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&date).expect("a valid pattern")
 });
 
-pub fn read_values(folder: &Path, name: &str, spec: &ViewSpec) -> Result<Reading<Labelled>> {
-    let options = MatrixOptions { long: spec.long.clone(), decimal: spec.decimal, layer: spec.layer.clone() };
-    read_file(folder, &spec.file, format!("view {name}"), |mut source, input| {
-        source.sheet = spec.sheet.clone();
-        read_matrix(source, &options, input)
-    })
+/// A view, with the annotations of its features and samples in their order.
+pub struct Built {
+    pub view: View,
+    pub about_features: Vec<Annotation>,
+    pub about_samples: Vec<Annotation>,
+    /// Its features are taxa that the file's rows were summed to.
+    pub is_summed: bool,
 }
 
 /// The positions of each distinct id, sorted by id.
-fn group(ids: &[String]) -> BTreeMap<&str, Vec<usize>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    ids.iter().enumerate().for_each(|(position, id)| groups.entry(id.as_str()).or_default().push(position));
+type Groups = BTreeMap<String, Vec<usize>>;
+
+fn group(ids: &[String]) -> Groups {
+    let mut groups = Groups::new();
+    ids.iter().enumerate().for_each(|(position, id)| groups.entry(id.clone()).or_default().push(position));
     groups
 }
 
@@ -50,66 +53,31 @@ impl Merge {
     }
 }
 
-pub fn build(name: &str, spec: &ViewSpec, matrix: Labelled, roster: &mut Roster, input: &mut Input) -> Result<View> {
-    let (mut rows, mut columns) = (group(&matrix.rows), group(&matrix.columns));
-    let place = |row: usize| {
-        matrix.lines.get(row).map_or_else(|| format!("feature {}", row + 1), |line| format!("line {line}"))
-    };
-    input.count("rows without an id", rows.remove("").into_iter().flatten().map(place));
-    let has_values = |j: usize| matrix.values.column(j).any(|x| !x.is_nan());
-    if let Some(j) = columns.remove("").into_iter().flatten().find(|&j| has_values(j)) {
-        bail!("value column {} has no sample id. Add it to the header", j + 1);
-    }
-    let is_empty = |positions: &mut Vec<usize>| !positions.iter().any(|&j| has_values(j));
-    input.count(
-        "samples without any value, left out",
-        columns.extract_if(.., |_, positions| is_empty(positions)).map(|(id, _)| id),
-    );
-    ensure!(!rows.is_empty() && !columns.is_empty(), "the file holds no measurements");
+pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<Built> {
+    let ViewFile { name, spec, input, .. } = file;
+    let mut matrix = std::mem::take(&mut file.matrix);
+    let is_summed = taxa::to_one_rank(folder, spec, &mut matrix, input)?;
+    let mut features = group(&matrix.rows.ids);
+    let nameless = features.remove("").unwrap_or_default();
+    input.count("rows without an id", nameless.into_iter().map(|row| place(&matrix.rows, row)));
+    let samples = measured_samples(&matrix, input)?;
+    ensure!(!features.is_empty() && !samples.is_empty(), "the file holds no measurements");
+    account_for_repeats("feature", &features, &matrix.rows, spec.duplicates, input)?;
+    account_for_repeats("sample", &samples, &matrix.columns, spec.duplicates, input)?;
+    let spellings = samples.keys().cloned().collect_vec();
+    let samples: Groups = roster.enrol(&spellings, input).into_iter().zip(samples.into_values()).collect();
 
-    let remedy = "Remove one, or merge them with duplicates = \"mean\" (or \"sum\", \"max\") in the view's settings";
-    for (groups, what) in [(&rows, "features"), (&columns, "samples")] {
-        let mut repeated = groups.iter().filter(|(_, positions)| positions.len() > 1).peekable();
-        match (spec.duplicates, repeated.peek()) {
-            (None, Some((id, at))) if what == "features" => {
-                bail!("`{id}` stands in {} and {}. {remedy}", place(at[0]), place(at[1]))
-            }
-            (None, Some((id, at))) => {
-                bail!("sample `{id}` stands in value columns {} and {}. {remedy}", at[0] + 1, at[1] + 1)
-            }
-            _ => input.count(&format!("repeated {what} merged"), repeated.map(|(id, _)| id)),
-        }
-    }
-    let spellings: Vec<String> = columns.keys().map(|&id| id.to_owned()).collect();
-    let samples: BTreeMap<String, Vec<usize>> =
-        roster.enrol(&spellings, input).into_iter().zip(columns.into_values()).collect();
-    let (row_groups, column_groups) = (rows.values().collect_vec(), samples.values().collect_vec());
-    let single_columns: Option<Vec<usize>> =
-        column_groups.iter().map(|group| (group.len() == 1).then(|| group[0])).collect();
-    let values = Matrix::build(rows.len(), samples.len(), |i, row| match (&row_groups[i][..], &single_columns) {
-        (&[source], Some(columns)) => {
-            let source = matrix.values.row(source);
-            row.iter_mut().zip(columns).for_each(|(value, &j)| *value = source[j]);
-        }
-        (sources, _) => {
-            for (value, columns) in row.iter_mut().zip(&column_groups) {
-                let cells = sources.iter().cartesian_product(*columns).map(|(&i, &j)| matrix.values[(i, j)]);
-                *value = spec.duplicates.unwrap_or(Merge::Mean).apply(cells);
-            }
-        }
-    });
-    let name_of = |(id, at): (&&str, &Vec<usize>)| {
-        matrix.names.get(at[0]).filter(|name| name.len() > 2).map_or(*id, String::as_str).to_owned()
-    };
+    let values = merged(&matrix.values, &features, &samples, spec.duplicates.unwrap_or(Merge::Mean));
+    let feature_ids = features.keys().cloned().collect_vec();
     let mut view = View {
-        name: name.to_owned(),
+        name: name.clone(),
         entity: spec.entity,
-        features: rows.keys().map(|&id| id.to_owned()).collect(),
-        names: rows.iter().map(name_of).collect(),
-        samples: samples.into_keys().collect(),
+        names: names::own(&feature_ids, &annotations_of(&matrix.rows, features.values())),
+        features: feature_ids,
+        samples: samples.keys().cloned().collect(),
         transform: spec.transform.unwrap_or_else(|| Transform::suited_to(&values)),
         values,
-        priors: Vec::new(),
+        ..View::default()
     };
     if spec.transform.is_none() && view.transform == Transform::Clr {
         input.notes.push(
@@ -117,10 +85,7 @@ pub fn build(name: &str, spec: &ViewSpec, matrix: Labelled, roster: &mut Roster,
                 .into(),
         );
     }
-    if matches!(view.entity, Entity::Gene | Entity::Protein | Entity::Feature) {
-        let dates = view.features.iter().filter(|id| DATE.is_match(id));
-        input.count("warning: ids that a spreadsheet turned into dates, kept as they are", dates);
-    }
+    warn_of_oddities(&view, input);
     let filters = Filters {
         min_prevalence: spec.min_prevalence,
         min_variance: spec.min_variance,
@@ -130,65 +95,90 @@ pub fn build(name: &str, spec: &ViewSpec, matrix: Labelled, roster: &mut Roster,
     let missing = view.values.data().iter().filter(|x| x.is_nan()).count();
     input.summary =
         format!("{} features x {} samples, {missing} missing values", view.features.len(), view.samples.len());
-    Ok(view)
-}
-
-/// Pairs of another spelling and the feature that it stands for. Either column may hold the feature.
-pub fn read_aliases(folder: &Path, file: &str, view: &View) -> Result<Reading<Vec<(String, usize)>>> {
-    read_file(folder, file, format!("aliases of {}", view.name), |source, input| {
-        let table = Table::read(source, input)?;
-        let (aliases, unused): (Vec<_>, Vec<_>) = table.all_pairs([0, 1]).partition_map(|[a, b]| {
-            let either = [(a, b), (b, a)]
-                .into_iter()
-                .find_map(|(alias, id)| Some((alias.to_owned(), view.feature_position(id)?)));
-            either.map_or(itertools::Either::Right(a), itertools::Either::Left)
-        });
-        input.count("rows that name no measured feature", unused);
-        input.summary = format!("{} aliases", aliases.len());
-        Ok(aliases)
+    Ok(Built {
+        about_features: annotations_of(&matrix.rows, view.features.iter().map(|id| &features[id])),
+        about_samples: annotations_of(&matrix.columns, samples.values()),
+        view,
+        is_summed,
     })
 }
 
-/// Sets display names from a table whose first column is the id. Of several name columns, the first that is filled counts.
-pub fn read_names(folder: &Path, spec: &ViewSpec, view: &mut View) -> Result<Option<Input>> {
-    let Some(file) = &spec.names else { return Ok(None) };
-    let reading = read_file(folder, file, format!("names of {}", view.name), |source, input| {
-        let table = Table::read(source, input)?;
-        let mut columns = spec.name_column.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
-        if columns.is_empty() {
-            columns.push(name_column(&table).unwrap_or(1));
-        }
-        let mut names = BTreeMap::new();
-        for column in columns.into_iter().rev() {
-            names.extend(
-                table
-                    .all_pairs([0, column])
-                    .filter(|[_, name]| !matches!(*name, "" | "NA"))
-                    .map(|[id, name]| (id.to_owned(), short_name(name))),
-            );
-        }
-        let matches = match_features(&names.keys().cloned().collect_vec(), &view.features, view.entity);
-        for (name, features) in names.values().zip(&matches.targets) {
-            features.iter().for_each(|&feature| view.names[feature].clone_from(name));
-        }
-        input.summary =
-            format!("{} of {} features named, from {} rows", matches.matched(), view.features.len(), table.height());
-        Ok(())
-    });
-    Ok(Some(reading?.input))
+/// Where an id stands in its file.
+fn place(labels: &Labels, position: usize) -> String {
+    labels.lines.get(position).map_or_else(|| format!("place {}", position + 1), |line| format!("line {line}"))
 }
 
-pub fn name_column(table: &Table) -> Option<usize> {
-    ["name", "compound_name", "symbol", "taxon"].iter().find_map(|name| table.column(name).ok().filter(|&j| j > 0))
+fn measured_samples(matrix: &Labelled, input: &mut Input) -> Result<Groups> {
+    let mut samples = group(&matrix.columns.ids);
+    let has_values = |j: usize| matrix.values.column(j).any(|x| !x.is_nan());
+    if let Some(j) = samples.remove("").into_iter().flatten().find(|&j| has_values(j)) {
+        bail!("the sample in {} has values but no id. Add it", place(&matrix.columns, j));
+    }
+    let empty = samples.extract_if(.., |_, positions| !positions.iter().any(|&j| has_values(j)));
+    input.count("samples without any value, left out", empty.map(|(id, _)| id));
+    Ok(samples)
 }
 
-/// A lineage becomes its lowest named rank, or genus and species.
-fn short_name(name: &str) -> String {
-    let ranks: Vec<(&str, &str)> =
-        name.split(';').filter_map(|rank| rank.trim().split_once("__")).filter(|(_, name)| !name.is_empty()).collect();
-    match ranks[..] {
-        [.., ("g", genus), ("s", species)] if !species.starts_with(genus) => format!("{genus} {species}"),
-        [.., (_, lowest)] => lowest.to_owned(),
-        [] => name.to_owned(),
+fn account_for_repeats(
+    what: &str,
+    groups: &Groups,
+    labels: &Labels,
+    merge: Option<Merge>,
+    input: &mut Input,
+) -> Result<()> {
+    let repeated = groups.iter().filter(|(_, positions)| positions.len() > 1).collect_vec();
+    if let (None, Some((id, positions))) = (merge, repeated.first()) {
+        let may_be_long = !labels.is_certain && 2 * repeated.len() > groups.len();
+        bail!(
+            "the {what} `{id}` stands in {} and {}. Remove one, or merge them with duplicates = \"mean\" (or \"sum\", \
+             \"max\") in the view's settings{}",
+            place(labels, positions[0]),
+            place(labels, positions[1]),
+            if may_be_long { ". If each line is one measurement, name its columns with `long`" } else { "" }
+        );
+    }
+    input.count(&format!("repeated {what}s merged"), repeated.iter().map(|(id, _)| id));
+    Ok(())
+}
+
+/// One row for each feature and one column for each sample, in their order.
+fn merged(values: &Matrix, features: &Groups, samples: &Groups, merge: Merge) -> Matrix {
+    let row_groups = features.values().collect_vec();
+    let single_columns: Option<Vec<usize>> =
+        samples.values().map(|group| (group.len() == 1).then(|| group[0])).collect();
+    Matrix::build(features.len(), samples.len(), |i, row| match (&row_groups[i][..], &single_columns) {
+        (&[source], Some(columns)) => {
+            let source = values.row(source);
+            row.iter_mut().zip(columns).for_each(|(value, &j)| *value = source[j]);
+        }
+        (sources, _) => {
+            for (value, columns) in row.iter_mut().zip(samples.values()) {
+                *value = merge.apply(sources.iter().cartesian_product(columns).map(|(&i, &j)| values[(i, j)]));
+            }
+        }
+    })
+}
+
+/// One cell for each group of positions, which is empty where they differ.
+fn annotations_of<'a>(labels: &Labels, groups: impl Iterator<Item = &'a Vec<usize>> + Clone) -> Vec<Annotation> {
+    let merge = |column: &Annotation| {
+        let cell = |positions: &Vec<usize>| {
+            positions.iter().map(|&at| column.cells[at].as_str()).all_equal_value().unwrap_or("")
+        };
+        Annotation { kind: column.kind, ..Annotation::new(&column.name, groups.clone().map(cell)) }
+    };
+    labels.annotations.iter().map(merge).collect()
+}
+
+fn warn_of_oddities(view: &View, input: &mut Input) {
+    if matches!(view.entity, Entity::Gene | Entity::Protein | Entity::Feature) {
+        let dates = view.features.iter().filter(|id| DATE.is_match(id));
+        input.count("warning: ids that a spreadsheet turned into dates, kept as they are", dates);
+    }
+    let is_empty = |j: &usize| view.values.column(*j).all(|x| x == 0.0 || x.is_nan());
+    let empty = (0..view.samples.len()).filter(is_empty).map(|j| &view.samples[j]).collect_vec();
+    // In a view of 0 and 1, a sample without any mutation is a measurement like another.
+    if !empty.is_empty() && view.values.data().iter().any(|&x| x > 1.0) {
+        input.count("warning: empty samples, with no reads or only zeros", empty);
     }
 }

@@ -18,6 +18,11 @@ impl Samples {
     /// Properties that omilink itself keeps on a `Sample` node.
     pub const RESERVED: [&str; 3] = ["id", "study", "removed"];
 
+    /// The name under which a file's column is kept.
+    pub fn stored_name(name: &str) -> String {
+        if Self::RESERVED.contains(&name) { format!("column_{name}") } else { name.to_owned() }
+    }
+
     pub fn position(&self, id: &str) -> Option<usize> {
         self.ids.binary_search_by(|other| other.as_str().cmp(id)).ok()
     }

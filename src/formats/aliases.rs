@@ -1,0 +1,66 @@
+//! Tables whose rows each give several ids of one thing: two plain columns, or HGNC's and BioMart's downloads.
+
+use super::numbers::is_missing;
+use super::table::Table;
+use itertools::Itertools;
+
+/// Columns of current ids in HGNC's complete set and custom downloads, BioMart, NCBI's gene_info and STRING's proteins.
+const CURRENT: [&str; 27] = [
+    "symbol",
+    "approvedsymbol",
+    "hgncsymbol",
+    "genesymbol",
+    "genename",
+    "externalgenename",
+    "preferredname",
+    "hgncid",
+    "geneid",
+    "ensembl",
+    "ensemblgeneid",
+    "ensemblidsuppliedbyensembl",
+    "genestableid",
+    "proteinstableid",
+    "transcriptstableid",
+    "stringproteinid",
+    "entrezid",
+    "entrezgeneid",
+    "ncbigeneid",
+    "ncbigeneidsuppliedbyncbi",
+    "ncbigeneformerlyentrezgeneid",
+    "uniprot",
+    "uniprotids",
+    "uniprotidsuppliedbyuniprot",
+    "refseqaccession",
+    "refseqids",
+    "mirbase",
+];
+/// Symbols that were withdrawn. HGNC's mere synonyms are too ambiguous to match by.
+const FORMER: [&str; 3] = ["prevsymbol", "previoussymbols", "previoussymbol"];
+
+pub struct RawAliases {
+    /// For each column of ids, each row's ids.
+    pub current: Vec<Vec<Vec<String>>>,
+    /// Each row's former ids, which may since have been given to something else.
+    pub former: Vec<Vec<String>>,
+    /// The header names two or more kinds of id.
+    pub is_recognised: bool,
+}
+
+pub fn read_aliases(table: &Table) -> RawAliases {
+    let named = table.find_all(&CURRENT);
+    let is_recognised = named.len() >= 2;
+    // The header comes along as a row, since a plain table may have none.
+    let column = |column: usize, is_list: bool| -> Vec<Vec<String>> {
+        let ids = |cell: &str| -> Vec<String> {
+            let listed = cell.split(|c| is_list && matches!(c, '|' | ',')).map(str::trim);
+            listed.filter(|id| if is_list { !is_missing(id) } else { !id.is_empty() }).map(str::to_owned).collect()
+        };
+        table.all_pairs([column, column]).skip(usize::from(is_recognised)).map(|[cell, _]| ids(cell)).collect()
+    };
+    // NCBI's table starts with the species, which is no id of a row.
+    let leading = table.first_two().into_iter().filter(|&j| !is_recognised || !table.cells(j).all_equal());
+    let columns = leading.chain(named.iter().copied()).unique();
+    let current = columns.map(|j| column(j, is_recognised && named.contains(&j))).collect_vec();
+    let former = table.find(&FORMER).map(|j| column(j, true)).unwrap_or_default();
+    RawAliases { current, former, is_recognised }
+}

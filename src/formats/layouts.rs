@@ -1,0 +1,65 @@
+//! The layouts that the field's programs write. They are data, in `layouts.toml`.
+
+use super::keys::{Axis, LongColumns};
+use super::pattern::Pattern;
+use crate::study::Entity;
+use serde::Deserialize;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// Programs put their own columns first, and a header can have a million more.
+const COLUMNS_SEARCHED: usize = 100;
+
+pub static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
+    let mut file: HashMap<String, Vec<Layout>> = toml::from_str(include_str!("layouts.toml")).expect("valid layouts");
+    file.remove("layout").expect("a list of layouts")
+});
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layout {
+    pub name: String,
+    /// The header has every column of one of these lists.
+    recognised_by: Vec<Vec<Pattern>>,
+    /// What the features are.
+    pub entity: Option<Entity>,
+    /// Why this is no matrix, and what to do.
+    pub(super) not_a_matrix: Option<String>,
+    pub(super) samples_as: Option<Axis>,
+    pub(super) id_column: Option<String>,
+    /// The first pattern that matches any column chooses them. Its `*` is the sample's id.
+    pub(super) sample_columns: Vec<Pattern>,
+    pub(super) skip_columns: Vec<Pattern>,
+    pub(super) long: Option<LongColumns>,
+    /// A column whose values each mark a matrix of their own.
+    pub(super) parts: Option<String>,
+    /// One thing has several rows, which repeat what is said of it.
+    pub(super) repeats_rows: bool,
+    pub(super) leave_out: Vec<RowRule>,
+    pub(super) missing: Vec<String>,
+    /// Rows that are no features. They outlive the header when scripts merge files, so they apply to every matrix.
+    pub not_features: Vec<Pattern>,
+}
+
+/// Leaves out the rows whose cell `is` one of some values, or `is_not` any of them. The column may be absent.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RowRule {
+    pub column: String,
+    is: Vec<Pattern>,
+    is_not: Vec<Pattern>,
+    pub why: String,
+}
+
+impl RowRule {
+    pub fn leaves_out(&self, cell: &str) -> bool {
+        Pattern::any_matches(&self.is, cell) || (!self.is_not.is_empty() && !Pattern::any_matches(&self.is_not, cell))
+    }
+}
+
+impl Layout {
+    pub(super) fn of(header: &[String]) -> Option<&'static Self> {
+        let has_column = |mark: &Pattern| header.iter().take(COLUMNS_SEARCHED).any(|name| mark.matches(name));
+        LAYOUTS.iter().find(|layout| layout.recognised_by.iter().any(|marks| marks.iter().all(has_column)))
+    }
+}

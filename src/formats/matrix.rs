@@ -1,0 +1,115 @@
+//! Reads a matrix from any of the formats that hold one.
+
+use super::keys::{Axis, MatrixOptions, TableKeys};
+use super::labelled::Labelled;
+use super::pattern::Pattern;
+use super::source::{Container, Source, contained};
+use super::table::Table;
+use super::{anndata, biom, gct, geo, hdf5, long, wide};
+use crate::study::{Input, examples, limits, suggestion};
+use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
+
+pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
+    let keys = source.keys.clone();
+    let mut matrix = match source.container() {
+        Container::Hdf5 => select(contained(|| read_hdf5(source.bytes, options))?, &keys, options, input)?,
+        Container::Json => select(biom::read_json(&source.bytes)?, &keys, options, input)?,
+        _ => {
+            let grid = source.into_grid()?;
+            if gct::is_gct(&grid) {
+                select(gct::read(grid, &keys, input)?, &keys, options, input)?
+            } else {
+                read_table(Table::new(grid, 0, keys.clone(), input)?, options, input)?
+            }
+        }
+    };
+    ensure!(!matrix.values.data().is_empty(), "the file holds no measurements");
+    if let Some(id) = matrix.rows.ids.iter().chain(&matrix.columns.ids).find(|id| id.len() > limits::ID_BYTES) {
+        bail!("the id {} is longer than the limit of {} bytes", examples([id]), limits::ID_BYTES);
+    }
+    clear(&mut matrix, "infinite values", f32::is_infinite, input);
+    let declared = keys.missing.iter().chain(matrix.layout.iter().flat_map(|layout| &layout.missing));
+    for code in declared.filter_map(|word| word.parse::<f32>().ok()).collect::<Vec<_>>() {
+        clear(&mut matrix, &format!("values of {code}"), |value| value == code, input);
+    }
+    Ok(matrix)
+}
+
+fn read_hdf5(bytes: Vec<u8>, options: &MatrixOptions) -> Result<Labelled> {
+    let file = hdf5::open(bytes)?;
+    if biom::is_biom(&file) { biom::read_hdf5(&file) } else { anndata::read(&file, options.layer.as_deref()) }
+}
+
+fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
+    let layout = table.layout;
+    if let Some(layout) = layout {
+        if let Some(remedy) = &layout.not_a_matrix
+            && options.long.is_none()
+            && options.sample_columns.is_empty()
+        {
+            bail!("this is no matrix but {}. {remedy}", layout.name);
+        }
+        if let Some(column) = layout.parts.as_ref().and_then(|name| table.named(name)) {
+            table.ensure_one_part(column)?;
+        }
+    }
+    if let Some(columns) = long::columns(&table, options)? {
+        return Ok(Labelled { layout, ..long::read(&mut table, &columns, input)? });
+    }
+    let annotations = geo::sample_annotations(&table);
+    let mut matrix = wide::read(&mut table, options, input)?;
+    matrix.layout = layout;
+    if let Some(samples) = annotations {
+        geo::annotate(&mut matrix, samples);
+    }
+    let chosen = (!options.sample_columns.is_empty()).then_some(Axis::Columns);
+    let samples_as = options.samples_as.or(chosen).or(layout.and_then(|layout| layout.samples_as));
+    if samples_as == Some(Axis::Rows) {
+        matrix.transpose();
+        input.notes.push("samples are rows (setting: samples_as)".into());
+    }
+    matrix.oriented |= samples_as.is_some();
+    Ok(matrix)
+}
+
+/// Applies the keys to a format that says for itself which are the features (rows) and the samples (columns).
+fn select(mut matrix: Labelled, keys: &TableKeys, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
+    ensure!(keys.only.is_empty() && options.long.is_none(), "`where` and `long` are for plain tables. Remove them");
+    if let Some(name) = &options.id_column {
+        let sides = [&mut matrix.rows, &mut matrix.columns];
+        let names: Vec<String> =
+            sides.iter().flat_map(|side| &side.annotations).map(|about| about.name.clone()).collect();
+        let found = sides.into_iter().find_map(|side| {
+            let place = side.annotations.iter().position(|annotation| annotation.name == *name)?;
+            Some((side, place))
+        });
+        let Some((side, place)) = found else {
+            bail!("id_column: there is no column `{name}`: {}", suggestion(name, names.iter().map(String::as_str)))
+        };
+        side.take_ids_from(place);
+    }
+    let features = matrix.rows.ids.clone();
+    let skipped = matrix.remove_rows(|i| Pattern::any_matches(&keys.skip_rows, &features[i]));
+    input.count("features skipped by skip_rows", skipped);
+    let samples = matrix.columns.ids.clone();
+    let is_chosen = |id: &str| options.sample_columns.is_empty() || Pattern::any_matches(&options.sample_columns, id);
+    let skipped =
+        matrix.remove_columns(|j| Pattern::any_matches(&keys.skip_columns, &samples[j]) || !is_chosen(&samples[j]));
+    input.count("samples skipped by skip_columns or sample_columns", skipped);
+    Ok(matrix)
+}
+
+/// Makes the values that pass the test missing.
+fn clear(matrix: &mut Labelled, what: &str, test: impl Fn(f32) -> bool + Sync, input: &mut Input) {
+    let width = matrix.values.width();
+    let cells: Vec<usize> = matrix.values.data().par_iter().positions(|&value| test(value)).collect();
+    if cells.is_empty() {
+        return;
+    }
+    let place = |cell: &usize| format!("{} in {}", matrix.rows.ids[cell / width], matrix.columns.ids[cell % width]);
+    input.notes.push(format!("{what} read as missing: {} ({})", cells.len(), examples(cells.iter().map(place))));
+    for cell in cells {
+        matrix.values[(cell / width, cell % width)] = f32::NAN;
+    }
+}

@@ -1,0 +1,164 @@
+//! Parses the numbers of a table with one row of a matrix on each line.
+
+use super::grid::Line;
+use super::labelled::{Annotation, Labelled, Labels};
+use super::numbers::Decimal;
+use super::table::Table;
+use super::vocabulary::ABOUT_FEATURES;
+use crate::numeric::Matrix;
+use crate::study::{examples, limits};
+use anyhow::{Result, anyhow, ensure};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// What a column is read as.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Id,
+    Annotation,
+    Value,
+    Ignored,
+}
+
+pub struct Parsed {
+    /// NaN where a cell holds text.
+    pub matrix: Labelled,
+    /// The table's column for each of the matrix's.
+    pub value_columns: Vec<usize>,
+    /// For each row, the matrix's columns whose cell holds text.
+    pub strays: Vec<Vec<usize>>,
+}
+
+#[derive(Default)]
+struct RowText<'a> {
+    id: &'a str,
+    annotations: Vec<&'a str>,
+    strays: Vec<usize>,
+}
+
+/// Refuses text among the values.
+pub fn read_strictly(table: &Table, roles: &[Role]) -> Result<Labelled> {
+    let parsed = read(table, roles)?;
+    match parsed.strays.iter().enumerate().find_map(|(row, strays)| Some((row, *strays.first()?))) {
+        Some((row, j)) => Err(not_a_number(table, table.body[row], parsed.value_columns[j])),
+        None => Ok(parsed.matrix),
+    }
+}
+
+pub fn not_a_number(table: &Table, line: Line, column: usize) -> anyhow::Error {
+    let cell = examples([table.grid.cell(line, column)]);
+    anyhow!(
+        "line {}, column `{}`: `{cell}` is not a number. Correct it, write NA for a missing value, or set \
+         missing = [{}]. To leave out the whole row or column, list it in `skip_rows` or `skip_columns`",
+        line.number,
+        table.header[column],
+        toml::Value::from(table.grid.cell(line, column).chars().take(100).collect::<String>())
+    )
+}
+
+pub fn read(table: &Table, roles: &[Role]) -> Result<Parsed> {
+    let with_role = |wanted: Role| roles.iter().positions(move |&role| role == wanted);
+    let value_columns = with_role(Role::Value).collect_vec();
+    limits::ensure_shape(table.height(), value_columns.len())?;
+    let decimal = decimal_mark(table, roles)?;
+    let mut values = Matrix::zeros(table.height(), value_columns.len());
+    let rows = values.par_rows_mut().zip(&table.body);
+    let texts: Vec<Result<RowText>> = rows.map(|(row, &line)| parse_row(table, line, roles, decimal, row)).collect();
+    let texts: Vec<RowText> = texts.into_iter().try_collect()?;
+
+    let annotation = |(place, column): (usize, usize)| {
+        Annotation::new(&table.header[column], texts.iter().map(|text| text.annotations[place]))
+    };
+    let rows = Labels {
+        title: with_role(Role::Id).next().map(|column| table.header[column].clone()).unwrap_or_default(),
+        ids: texts.iter().map(|text| text.id.to_owned()).collect(),
+        annotations: with_role(Role::Annotation).enumerate().map(annotation).collect(),
+        lines: table.body.iter().map(|line| line.number).collect(),
+        is_certain: false,
+    };
+    let columns = Labels { ids: value_columns.iter().map(|&j| table.header[j].clone()).collect(), ..Labels::default() };
+    Ok(Parsed {
+        matrix: Labelled { rows, columns, values, ..Labelled::default() },
+        value_columns,
+        strays: texts.into_iter().map(|text| text.strays).collect(),
+    })
+}
+
+fn decimal_mark(table: &Table, roles: &[Role]) -> Result<Decimal> {
+    let grid = &table.grid;
+    let has_commas =
+        |line: &Line| grid.separator() != b',' && memchr::memchr(b',', grid.text(*line).as_bytes()).is_some();
+    let lines = table.body.iter().filter(|line| grid.written_with == Some(b';') || has_commas(line));
+    // A list of positions, such as `120,480`, says nothing of the numbers.
+    let tells = std::cell::LazyCell::new(|| {
+        roles
+            .iter()
+            .zip(&table.header)
+            .map(|(&role, name)| role == Role::Value && !ABOUT_FEATURES.has(name))
+            .collect_vec()
+    });
+    let cells = lines.flat_map(|&line| {
+        let telling = grid.cells(line).zip(tells.iter()).filter(|(_, tells)| **tells);
+        telling.map(move |(cell, _)| (line.number, cell))
+    });
+    table.decimal(cells)
+}
+
+fn parse_row<'a>(
+    table: &'a Table,
+    line: Line,
+    roles: &[Role],
+    decimal: Decimal,
+    row: &mut [f32],
+) -> Result<RowText<'a>> {
+    let text = table.grid.text(line);
+    let bytes = text.as_bytes();
+    let separator = table.grid.separator();
+    let wrong_length = || {
+        format!(
+            "line {} has {} cells where the header has {}. Write NA for a missing value, and quote ids that hold the separator",
+            line.number,
+            table.grid.cells(line).count(),
+            roles.len()
+        )
+    };
+    let mut found = RowText::default();
+    let mut at = 0;
+    let mut filled = 0;
+    for &role in roles {
+        if at > text.len() {
+            // Some programs leave out empty cells at the end of a line.
+            ensure!(role != Role::Value, wrong_length());
+            found.annotations.extend((role == Role::Annotation).then_some(""));
+            continue;
+        }
+        // Nearly every cell is a plain number, whose end the number parser finds by itself.
+        if role == Role::Value
+            && decimal == Decimal::Point
+            && let Ok((number, length)) = fast_float2::parse_partial::<f64, _>(&bytes[at..])
+            && bytes.get(at + length).is_none_or(|&next| next == separator)
+        {
+            row[filled] = number as f32;
+            filled += 1;
+            at += length + 1;
+            continue;
+        }
+        let end = memchr::memchr(separator, &bytes[at..]).map_or(text.len(), |length| at + length);
+        let cell = text[at..end].trim();
+        at = end + 1;
+        match role {
+            Role::Id => found.id = cell,
+            Role::Annotation => found.annotations.push(cell),
+            Role::Ignored => {}
+            Role::Value => {
+                let number = table.number(cell, decimal);
+                found.strays.extend(number.is_none().then_some(filled));
+                row[filled] = number.unwrap_or(f64::NAN) as f32;
+                filled += 1;
+            }
+        }
+    }
+    let mut beyond = text.get(at..).unwrap_or("").split(char::from(separator));
+    ensure!(beyond.all(|cell| cell.trim().is_empty()), wrong_length());
+    Ok(found)
+}

@@ -1,0 +1,180 @@
+//! Leaves every matrix with its samples as columns, and every file with sample ids that join the others'.
+
+use super::annotations;
+use super::column_types::Typing;
+use super::id_columns::{self, Standing};
+use super::joins::Keys;
+use super::orientation::{self, Placement, Sides};
+use super::sample_ids::{Barcode, match_samples};
+use super::sample_table::{SampleTable, TableFile};
+use super::view_file::ViewFile;
+use crate::formats::Axis;
+use crate::study::{Input, examples};
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+pub fn align(files: &mut [ViewFile], tables: Vec<TableFile>, typing: &Typing) -> Result<Vec<SampleTable>> {
+    let sides: Vec<Sides> = files.par_iter().map(Sides::of).collect();
+    let in_matrices = sides.iter().flat_map(Sides::keys).collect_vec();
+    let mut tables: Vec<SampleTable> =
+        tables.into_iter().map(|table| with_ids(table, &in_matrices, typing)).try_collect()?;
+    let listed = sample_lists(&tables);
+    let placements = orientation::decide(files, &sides, &listed.iter().collect_vec());
+    for (file, placement) in files.iter_mut().zip(placements) {
+        place(file, placement).with_context(|| file.spec.file.clone())?;
+    }
+    tidy(files, &mut tables)?;
+    (0..files.len()).try_for_each(|v| ensure_shared(files, v, &tables))?;
+    Ok(tables)
+}
+
+fn with_ids(mut table: TableFile, in_matrices: &[&Keys], typing: &Typing) -> Result<SampleTable> {
+    let file = table.spec.file.clone();
+    let id_column = match table.raw.id_column {
+        Some(given) => given,
+        None => {
+            let candidates = table.candidates();
+            let choice = id_columns::choose(&candidates, in_matrices).context("the file has no column")?;
+            let column = choice.candidate.column;
+            if let Some(rival) = choice.rival {
+                bail!("{file}: {}", table.two_readings([column, rival]));
+            }
+            if choice.candidate.standing == Standing::RowNumber {
+                table
+                    .input
+                    .notes
+                    .push("warning: the ids are the row numbers, as no other column joins (setting: id_column)".into());
+            }
+            column
+        }
+    };
+    table.into_table(id_column, typing).context(file)
+}
+
+/// The ids of the tables that list samples, as against those that list patients.
+fn sample_lists(tables: &[SampleTable]) -> Vec<Keys> {
+    tables.iter().filter(|table| table.joining_column(tables).is_none()).map(|table| Keys::of(&table.ids)).collect()
+}
+
+pub fn place(file: &mut ViewFile, placement: Option<Placement>) -> Result<()> {
+    let matrix = &mut file.matrix;
+    let Some(Placement { samples_as, id_column, rival }) = placement else {
+        bail!(
+            "the ids do not decide whether the samples are the rows ({}) or the columns ({}). Set samples_as = \"rows\" \
+             or samples_as = \"columns\" for its view",
+            examples(&matrix.rows.ids),
+            examples(&matrix.columns.ids)
+        )
+    };
+    let side = if samples_as == Axis::Rows { &mut matrix.rows } else { &mut matrix.columns };
+    if let Some(rival) = rival {
+        let name = |column: usize| column.checked_sub(1).map_or(&side.title, |place| &side.annotations[place].name);
+        bail!(id_columns::two_readings([name(id_column), name(rival)]));
+    }
+    if let Some(annotation) = id_column.checked_sub(1) {
+        side.take_ids_from(annotation);
+        file.input.notes.push(format!("the sample ids are those in `{}`, which join the other files", side.title));
+    }
+    if samples_as == Axis::Rows {
+        matrix.transpose();
+        file.input.notes.push("samples are rows (setting: samples_as)".into());
+    }
+    matrix.oriented = true;
+    matrix.settle_first_column(id_column > 0);
+    file.renaming.apply(&mut matrix.columns.ids, &mut file.input)
+}
+
+/// Once all samples are columns: spells their ids alike, and sets aside what is no sample or no feature.
+pub fn tidy(files: &mut [ViewFile], tables: &mut [SampleTable]) -> Result<()> {
+    let listed = sample_lists(tables);
+    let mut measured = files.iter().map(|file| Keys::of(file.samples())).collect_vec();
+    for (v, file) in files.iter_mut().enumerate() {
+        // A sample table has the last word on how ids are spelt.
+        let joins_table = listed.iter().any(|ids| ids.join(&measured[v]).is_adequate);
+        let others = if joins_table { listed.iter().collect() } else { all_but(&measured, v) };
+        trim(&mut file.matrix.columns.ids, &others, &mut file.input);
+        measured[v] = Keys::of(file.samples());
+    }
+    for t in 0..tables.len() {
+        let ids = Keys::of(&tables[t].ids);
+        if tables[t].joining_column(tables).is_none() && measured.iter().all(|samples| samples.shared_with(&ids) == 0) {
+            let table = &mut tables[t];
+            trim(&mut table.ids, &measured.iter().collect_vec(), &mut table.input);
+        }
+    }
+    let listed = Keys::of(tables.iter().flat_map(|table| &table.ids));
+    for v in 0..files.len() {
+        let elsewhere = all_but(files, v).into_iter().flat_map(ViewFile::samples).unique().cloned().collect_vec();
+        let file = &mut files[v];
+        annotations::set_aside_columns(file, &listed, &Keys::of(&elsewhere)).with_context(|| file.spec.file.clone())?;
+        annotations::set_aside_rows(file, tables);
+        let lists = tables.iter().map(|table| &table.ids).chain([&elsewhere]).collect_vec();
+        merge_vials(file, &lists);
+    }
+    Ok(())
+}
+
+fn all_but<T>(items: &[T], place: usize) -> Vec<&T> {
+    items[..place].iter().chain(&items[place + 1..]).collect()
+}
+
+/// Cuts off what most of the ids share, where they then join another file's.
+fn trim(ids: &mut [String], others: &[&Keys], input: &mut Input) {
+    let keys = Keys::of(&*ids);
+    let Some(affixes) = others.iter().find_map(|other| keys.affixes_against(other)) else { return };
+    let mut changes = Vec::new();
+    for id in ids {
+        if let Some(trimmed) = affixes.trim(id).map(str::to_owned) {
+            changes.push(format!("{trimmed} = {id}"));
+            *id = trimmed;
+        }
+    }
+    input.count("ids matched by rule (without the part that the file's names share)", changes);
+}
+
+/// Two vials of one TCGA sample are repeats of it, unless another file tells them apart.
+fn merge_vials(file: &mut ViewFile, others: &[&Vec<String>]) {
+    let ids = file.samples().iter().unique().cloned().collect_vec();
+    let sample_of = |id: &str| Barcode::parse(id)?.sample();
+    let mut repeated = ids.iter().filter_map(|id| sample_of(id)).counts();
+    repeated.retain(|_, vials| *vials > 1);
+    if repeated.is_empty() {
+        return;
+    }
+    for other in others {
+        let matched = ids.iter().zip(match_samples(&ids, other).targets).filter(|(_, found)| !found.is_empty());
+        matched.filter_map(|(id, _)| sample_of(id)).for_each(|sample| _ = repeated.remove(&sample));
+    }
+    let vials = file
+        .matrix
+        .columns
+        .ids
+        .iter_mut()
+        .filter_map(|id| Some((sample_of(id).filter(|sample| repeated.contains_key(sample))?, id)));
+    if file.spec.duplicates.is_some() {
+        vials.for_each(|(sample, id)| *id = sample);
+    } else {
+        let what = "warning: vials of one TCGA sample, which join nothing until duplicates = \"mean\" merges them";
+        file.input.count(what, vials.map(|(_, id)| id).sorted());
+    }
+}
+
+pub fn ensure_shared(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> Result<()> {
+    let others = all_but(files, v);
+    let Some(other) = others.first() else { return Ok(()) };
+    let file = &files[v];
+    let elsewhere = others.iter().flat_map(|other| other.samples()).chain(tables.iter().flat_map(|table| &table.ids));
+    if Keys::of(elsewhere).shared_with(&Keys::of(file.samples())) > 0 {
+        return Ok(());
+    }
+    bail!(
+        "{} shares no sample with the other files: its samples are {}, while {} has {}. If the former are no samples, \
+         set samples_as = \"rows\" and `id_column`, or `sample_columns`, or `long` for its view. If they are spelt \
+         otherwise, cut a part off with strip = \"TEXT\", or map them with sample_ids = \"FILE\"",
+        file.spec.file,
+        examples(file.samples()),
+        other.spec.file,
+        examples(other.samples())
+    )
+}

@@ -1,0 +1,61 @@
+//! Drafts a study file from what a set of files look like, by the same evidence that reads it later.
+
+mod given;
+mod placing;
+mod views;
+
+use super::file::quoted;
+use anyhow::{Result, ensure};
+use given::Given;
+use itertools::Itertools;
+use placing::Placed;
+use std::fmt::Write;
+
+pub struct Draft {
+    pub text: String,
+    /// What could not be placed or decided. The text has it too, as comments.
+    pub remarks: Vec<String>,
+}
+
+/// `relative` gives each file's path as seen from where the study file will lie.
+pub fn draft(name: &str, files: &[String], relative: impl Fn(&str) -> String) -> Result<Draft> {
+    let mut remarks = Vec::new();
+    let mut opened = Vec::new();
+    for file in files.iter().unique() {
+        match Given::open(file, quoted(&relative(file))) {
+            Ok(given) => opened.push(given),
+            Err(error) if std::path::Path::new(file).exists() => remarks.push(format!("Not placed: {error:#}")),
+            Err(error) => return Err(error),
+        }
+    }
+    let (views, others) = views::draft(opened, &mut remarks);
+    let reasons = others.iter().filter_map(|given| Some(format!("{}: {}", given.file, given.as_matrix.as_ref()?)));
+    ensure!(!views.is_empty(), "none of the files is a matrix of measurements. {}", reasons.chain(remarks).join("; "));
+    let placed = placing::place(views, &others, &mut remarks);
+    Ok(Draft { text: text(name, &placed, &remarks)?, remarks })
+}
+
+fn text(name: &str, placed: &Placed, remarks: &[String]) -> Result<String> {
+    let mut text = "# A draft: check each guess, then run `omilink check` on it.\n".to_owned();
+    for remark in remarks {
+        writeln!(text, "# {}", remark.replace(char::is_control, " "))?;
+    }
+    writeln!(text, "name = {}", quoted(name))?;
+    if !placed.samples.is_empty() {
+        writeln!(text, "samples = [{}]", placed.samples.join(", "))?;
+    }
+    for draft in &placed.views {
+        writeln!(text, "\n[views.{}]\nentity = \"{}\"", draft.view.name, draft.view.entity.label())?;
+        for (key, value) in &draft.settings {
+            writeln!(text, "{key} = {value}")?;
+        }
+        if !draft.priors.is_empty() {
+            writeln!(text, "priors = [\n{}]", draft.priors.iter().map(|prior| format!("  {prior},\n")).join(""))?;
+        }
+    }
+    for (name, known) in &placed.known {
+        let [first, second] = known.between.each_ref().map(|view| quoted(view));
+        writeln!(text, "\n[known.{name}]\nbetween = [{first}, {second}]\nfile = {}", known.path)?;
+    }
+    Ok(text)
+}

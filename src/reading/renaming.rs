@@ -1,0 +1,96 @@
+//! The user's own changes to a file's sample ids: `strip`, then `sample_ids`.
+
+use super::file::read_table;
+use super::sample_ids::match_samples;
+use super::spec::IdTable;
+use crate::formats::Pattern;
+use crate::study::{Input, examples};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use regex::Regex;
+use std::collections::HashMap;
+use std::path::Path;
+
+#[derive(Default)]
+pub struct Renaming {
+    strip: Vec<Regex>,
+    /// The rows of the table of ids. Either column may hold this file's.
+    pairs: Vec<[String; 2]>,
+}
+
+impl Renaming {
+    pub fn read(folder: &Path, strip: &[Pattern], table: Option<&IdTable>) -> Result<Self> {
+        let strip = strip.iter().map(Pattern::as_part).try_collect()?;
+        let (file, names) = match table {
+            None => return Ok(Self { strip, pairs: Vec::new() }),
+            Some(IdTable::File(file)) => (file, None),
+            Some(IdTable::WithColumns { file, columns }) => (file, Some(columns)),
+        };
+        let pairs = read_table(folder, file, String::new(), |table, _| {
+            let columns = match names {
+                Some([first, second]) => [table.column(first)?, table.column(second)?],
+                None => table.first_two(),
+            };
+            let filled = table.all_pairs(columns).filter(|pair| !pair.contains(&""));
+            Ok(filled.unique().map(|pair| pair.map(str::to_owned)).collect())
+        });
+        Ok(Self { strip, pairs: pairs?.content })
+    }
+
+    fn stripped(&self, ids: &[String]) -> Vec<String> {
+        let strip = |id: &String| self.strip.iter().fold(id.clone(), |id, part| part.replace(&id, "").into_owned());
+        ids.iter().map(strip).collect()
+    }
+
+    /// For each of the ids that the table lists, what it gives in its other column.
+    fn listed(&self, ids: &[String]) -> HashMap<String, Vec<&String>> {
+        let distinct = ids.iter().unique().cloned().collect_vec();
+        let from_column = |from: usize| -> HashMap<String, Vec<&String>> {
+            let others = self.pairs.iter().map(|pair| (&pair[from], &pair[1 - from])).into_group_map();
+            let listed = self.pairs.iter().map(|pair| &pair[from]).unique().cloned().collect_vec();
+            let found = match_samples(&distinct, &listed).targets;
+            let entry = |(id, at): (&String, Vec<usize>)| Some((id.clone(), others[&listed[*at.first()?]].clone()));
+            distinct.iter().zip(found).filter_map(entry).collect()
+        };
+        let forward = from_column(0);
+        let backward = from_column(1);
+        if backward.len() > forward.len() { backward } else { forward }
+    }
+
+    /// What the ids would become, were they the samples.
+    pub fn tried_on(&self, ids: &[String]) -> Vec<String> {
+        let ids = self.stripped(ids);
+        if self.pairs.is_empty() {
+            return ids;
+        }
+        let listed = self.listed(&ids);
+        ids.into_iter().map(|id| listed.get(&id).map_or(id, |others| others[0].clone())).collect()
+    }
+
+    pub fn apply(&self, ids: &mut Vec<String>, input: &mut Input) -> Result<()> {
+        let stripped = self.stripped(ids);
+        let emptied = ids.iter().zip(&stripped).find(|(id, rest)| rest.is_empty() && !id.is_empty());
+        if let Some((id, _)) = emptied {
+            anyhow::bail!("`strip` leaves nothing of the sample id `{id}`. Make it shorter");
+        }
+        ensure!(
+            self.strip.is_empty() || stripped != *ids,
+            "`strip` is no part of the sample ids, which are {}",
+            examples(&*ids)
+        );
+        if !self.pairs.is_empty() {
+            let listed = self.listed(&stripped);
+            ensure!(!listed.is_empty(), "the table of `sample_ids` lists none of {}", examples(&stripped));
+            if let Some(id) = stripped.iter().find(|&id| listed.get(id).is_some_and(|others| others.len() > 1)) {
+                anyhow::bail!("the table of `sample_ids` maps `{id}` to {}. Keep one", examples(&listed[id]));
+            }
+            let unlisted = stripped.iter().filter(|&id| !listed.contains_key(id));
+            input.count("ids that `sample_ids` does not list, kept as they are", unlisted);
+        }
+        let renamed = self.tried_on(ids);
+        let changes = ids.iter().zip(&renamed).filter(|(old, new)| old != new);
+        input.count("sample ids changed by your settings", changes.map(|(old, new)| format!("{new} from {old}")));
+        *ids = renamed;
+        Ok(())
+    }
+}

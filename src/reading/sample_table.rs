@@ -1,0 +1,145 @@
+//! One sample table: from its text to one row for each id, with typed columns.
+
+use super::column_types::{Origin, Typing};
+use super::file::{quoted, read_file};
+use super::id_columns::{self, Candidate};
+use super::renaming::Renaming;
+use super::spec::SamplesSpec;
+use crate::formats::vocabulary::is_row_numbers;
+use crate::formats::{Annotation, RawSamples, is_missing, read_samples};
+use crate::study::{Input, Samples, limits};
+use anyhow::{Result, bail, ensure};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde_json::Value;
+use std::collections::HashSet;
+use std::path::Path;
+
+/// Before it is known which column holds the ids.
+pub struct TableFile {
+    pub spec: SamplesSpec,
+    pub raw: RawSamples,
+    pub renaming: Renaming,
+    pub input: Input,
+}
+
+pub struct SampleTable {
+    /// The name of the id column.
+    pub key: String,
+    pub ids: Vec<String>,
+    pub columns: Vec<(String, Vec<Value>)>,
+    pub min_overlap: Option<f64>,
+    pub input: Input,
+}
+
+impl TableFile {
+    pub fn open(folder: &Path, spec: &SamplesSpec) -> Result<Self> {
+        let reading = read_file(folder, &spec.file, "samples".into(), spec.table_keys(), |source, input| {
+            read_samples(source, spec.id_column.as_deref(), input)
+        })?;
+        let renaming = Renaming::read(folder, &spec.strip, spec.sample_ids.as_ref())?;
+        Ok(Self { spec: spec.clone(), raw: reading.content, renaming, input: reading.input })
+    }
+
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let columns = self.raw.columns.iter().map(|column| (column.name.as_str(), &column.cells[..]));
+        id_columns::candidates(columns, &self.renaming)
+    }
+
+    pub fn two_readings(&self, columns: [usize; 2]) -> String {
+        let message = id_columns::two_readings(columns.map(|column| &self.raw.columns[column].name));
+        format!("{message}, as in samples = {{ file = \"...\", id_column = ... }}")
+    }
+
+    pub fn into_table(self, id_column: usize, typing: &Typing) -> Result<SampleTable> {
+        let Self { spec, raw, renaming, mut input } = self;
+        let key = raw.columns[id_column].name.clone();
+        if id_column > 0 {
+            input.notes.push(format!("the ids are in the column `{key}` (setting: id_column)"));
+        }
+        let mut ids = raw.columns[id_column].cells.clone();
+        renaming.apply(&mut ids, &mut input)?;
+        let mut rows_of = IndexMap::<&str, Vec<usize>>::new();
+        ids.iter().enumerate().for_each(|(row, id)| rows_of.entry(id).or_default().push(row));
+        let nameless = rows_of.shift_remove("").unwrap_or_default();
+        ensure!(
+            rows_of.len() <= limits::SAMPLES,
+            "{} samples are past the limit of {}",
+            rows_of.len(),
+            limits::SAMPLES
+        );
+        input.count("rows without an id", nameless.iter().map(|&row| format!("line {}", raw.lines[row])));
+        input.count("repeated rows", rows_of.iter().flat_map(|(id, rows)| rows[1..].iter().map(move |_| id)));
+
+        let lines = rows_of.values().map(|rows| raw.lines[rows[0]]).collect_vec();
+        let places = lines.iter().map(|line| format!("line {line}")).collect();
+        let origin = Origin { places, lines, decimal: raw.decimal, separator: raw.separator };
+        let mut columns = Vec::new();
+        let mut empty = Vec::new();
+        let mut numbering = Vec::new();
+        let mut differing = Vec::new();
+        for (place, column) in raw.columns.iter().enumerate().filter(|(place, _)| *place != id_column) {
+            let name = if column.name.is_empty() { format!("column_{}", place + 1) } else { column.name.clone() };
+            if place < id_column && is_row_numbers(&column.name, &column.cells) {
+                numbering.push(name);
+                continue;
+            }
+            let merged = one_cell_each(column, &rows_of, &raw)?;
+            differing.extend(merged.iter().any(Option::is_none).then(|| name.clone()));
+            let column = Annotation {
+                kind: column.kind,
+                ..Annotation::new(&name, merged.into_iter().map(Option::unwrap_or_default))
+            };
+            match typing.values(&column, &origin, &mut input)? {
+                values if values.iter().all(Value::is_null) => empty.push(name),
+                values => columns.push((name, values)),
+            }
+        }
+        input.count("columns of row numbers, skipped", numbering);
+        input.count("columns in which a patient's rows differ, missing for those patients", differing);
+        input.count("empty columns", empty);
+        let cells = raw.columns.iter().flat_map(|column| &column.cells);
+        let terms = cells.filter(|cell| !matches!(cell.as_str(), "" | "NA") && is_missing(cell)).unique();
+        input.count("terms read as missing", terms);
+        let ids = rows_of.keys().map(|&id| id.to_owned()).collect();
+        Ok(SampleTable { key, ids, columns, min_overlap: spec.min_overlap, input })
+    }
+}
+
+/// Each id's cell. Rows that differ are an error, unless the layout repeats them: that cell is then `None`.
+fn one_cell_each<'a>(
+    column: &'a Annotation,
+    rows_of: &IndexMap<&str, Vec<usize>>,
+    raw: &RawSamples,
+) -> Result<Vec<Option<&'a str>>> {
+    let cell = |row: usize| column.cells[row].as_str();
+    let merge = |(id, rows): (&&str, &Vec<usize>)| {
+        let Some(&other) = rows.iter().find(|&&row| cell(row) != cell(rows[0])) else { return Ok(Some(cell(rows[0]))) };
+        if raw.repeats_rows {
+            return Ok(rows.iter().map(|&row| cell(row)).filter(|cell| !is_missing(cell)).unique().exactly_one().ok());
+        }
+        bail!(
+            "lines {} and {} both describe `{id}`, and differ in `{}`. Keep one, choose rows with `where`, choose other \
+             ids with `id_column`, or leave the column out with samples = {{ file = \"...\", skip_columns = [{}] }}",
+            raw.lines[rows[0]],
+            raw.lines[other],
+            column.name,
+            quoted(&column.name)
+        )
+    };
+    rows_of.iter().map(merge).collect()
+}
+
+impl SampleTable {
+    /// The column of another table that holds this one's ids, as cBioPortal's `PATIENT_ID` does.
+    pub fn joining_column(&self, tables: &[Self]) -> Option<String> {
+        let others = tables.iter().filter(|other| !other.key.eq_ignore_ascii_case(&self.key));
+        let mut columns =
+            others.flat_map(|other| &other.columns).filter(|(name, _)| name.eq_ignore_ascii_case(&self.key));
+        let holds_ids = |values: &[Value]| {
+            let ids: HashSet<&String> = self.ids.iter().collect();
+            values.iter().filter_map(Samples::label).any(|id| ids.contains(&id))
+        };
+        columns.find(|(_, values)| holds_ids(values)).map(|(name, _)| name.clone())
+    }
+}
