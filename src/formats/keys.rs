@@ -29,6 +29,8 @@ pub struct MatrixOptions {
     pub samples_as: Option<Axis>,
     pub id_column: Option<String>,
     pub sample_columns: Vec<Pattern>,
+    /// Columns that are values whatever their names suggest.
+    pub keep: Vec<Pattern>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -2,8 +2,9 @@
 
 use super::layouts::Layout;
 use crate::numeric::Matrix;
-use crate::study::limits;
+use crate::study::{Input, examples, limits};
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -99,6 +100,28 @@ impl Labelled {
             values[(i, j)] = value;
         }
         Ok(Self { rows, columns, values, oriented: true, layout: None })
+    }
+
+    /// Makes missing the infinite values, and the numbers that the user or the layout declares to mean missing.
+    pub fn clear_non_values(&mut self, declared: &[String], input: &mut Input) {
+        self.clear("infinite values", f32::is_infinite, input);
+        let of_layout = self.layout.map_or(&[][..], |layout| &layout.missing);
+        for code in declared.iter().chain(of_layout).filter_map(|word| word.parse::<f32>().ok()) {
+            self.clear(&format!("values of {code}"), |value| value == code, input);
+        }
+    }
+
+    fn clear(&mut self, what: &str, test: impl Fn(f32) -> bool + Sync, input: &mut Input) {
+        let width = self.values.width();
+        let cells: Vec<usize> = self.values.data().par_iter().positions(|&value| test(value)).collect();
+        if cells.is_empty() {
+            return;
+        }
+        let place = |cell: &usize| format!("{} in {}", self.rows.ids[cell / width], self.columns.ids[cell % width]);
+        input.notes.push(format!("{what} read as missing: {} ({})", cells.len(), examples(cells.iter().map(place))));
+        for cell in cells {
+            self.values[(cell / width, cell % width)] = f32::NAN;
+        }
     }
 
     pub fn transpose(&mut self) {

@@ -31,6 +31,12 @@ pub struct Layout {
     pub(super) sample_columns: Vec<Pattern>,
     pub(super) skip_columns: Vec<Pattern>,
     pub(super) long: Option<LongColumns>,
+    /// In the file of one sample: the first of these that it has.
+    pub(super) value_column: Vec<String>,
+    /// The file holds one sample, so a view needs many.
+    pub(super) is_one_sample: bool,
+    /// A feature that the file of one sample does not list was not found in it.
+    pub unlisted_is_zero: bool,
     /// A column whose values each mark a matrix of their own.
     pub(super) parts: Option<String>,
     /// One thing has several rows, which repeat what is said of it.

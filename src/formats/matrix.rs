@@ -8,7 +8,6 @@ use super::table::Table;
 use super::{anndata, biom, gct, geo, hdf5, long, wide};
 use crate::study::{Input, examples, limits, suggestion};
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
 
 pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
     let keys = source.keys.clone();
@@ -28,11 +27,7 @@ pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -
     if let Some(id) = matrix.rows.ids.iter().chain(&matrix.columns.ids).find(|id| id.len() > limits::ID_BYTES) {
         bail!("the id {} is longer than the limit of {} bytes", examples([id]), limits::ID_BYTES);
     }
-    clear(&mut matrix, "infinite values", f32::is_infinite, input);
-    let declared = keys.missing.iter().chain(matrix.layout.iter().flat_map(|layout| &layout.missing));
-    for code in declared.filter_map(|word| word.parse::<f32>().ok()).collect::<Vec<_>>() {
-        clear(&mut matrix, &format!("values of {code}"), |value| value == code, input);
-    }
+    matrix.clear_non_values(&keys.missing, input);
     Ok(matrix)
 }
 
@@ -44,11 +39,14 @@ fn read_hdf5(bytes: Vec<u8>, options: &MatrixOptions) -> Result<Labelled> {
 fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
     let layout = table.layout;
     if let Some(layout) = layout {
-        if let Some(remedy) = &layout.not_a_matrix
-            && options.long.is_none()
-            && options.sample_columns.is_empty()
-        {
-            bail!("this is no matrix but {}. {remedy}", layout.name);
+        let is_overridden = options.long.is_some() || !options.sample_columns.is_empty();
+        ensure!(
+            is_overridden || !layout.is_one_sample,
+            "this is {} of one sample. Name all samples' files with a `*` for the sample, as in file = \"results/*/FILE\"",
+            layout.name
+        );
+        if let Some(remedy) = layout.not_a_matrix.as_ref().filter(|_| !is_overridden) {
+            bail!("this is no matrix but a table in the layout of {}. {remedy}", layout.name);
         }
         if let Some(column) = layout.parts.as_ref().and_then(|name| table.named(name)) {
             table.ensure_one_part(column)?;
@@ -98,18 +96,4 @@ fn select(mut matrix: Labelled, keys: &TableKeys, options: &MatrixOptions, input
         matrix.remove_columns(|j| Pattern::any_matches(&keys.skip_columns, &samples[j]) || !is_chosen(&samples[j]));
     input.count("samples skipped by skip_columns or sample_columns", skipped);
     Ok(matrix)
-}
-
-/// Makes the values that pass the test missing.
-fn clear(matrix: &mut Labelled, what: &str, test: impl Fn(f32) -> bool + Sync, input: &mut Input) {
-    let width = matrix.values.width();
-    let cells: Vec<usize> = matrix.values.data().par_iter().positions(|&value| test(value)).collect();
-    if cells.is_empty() {
-        return;
-    }
-    let place = |cell: &usize| format!("{} in {}", matrix.rows.ids[cell / width], matrix.columns.ids[cell % width]);
-    input.notes.push(format!("{what} read as missing: {} ({})", cells.len(), examples(cells.iter().map(place))));
-    for cell in cells {
-        matrix.values[(cell / width, cell % width)] = f32::NAN;
-    }
 }

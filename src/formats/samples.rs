@@ -13,12 +13,34 @@ pub struct RawSamples {
     pub columns: Vec<Annotation>,
     /// The line of each row.
     pub lines: Vec<usize>,
+    header_line: usize,
     /// The column that the user named.
     pub id_column: Option<usize>,
     pub decimal: Option<Decimal>,
     pub separator: Option<u8>,
     /// The layout gives a patient one row for each treatment.
     pub repeats_rows: bool,
+}
+
+impl RawSamples {
+    /// For a file that turns out to have no header. Its columns are then named by their places.
+    pub fn use_header_as_data(&mut self) {
+        for column in &mut self.columns {
+            column.cells.insert(0, std::mem::take(&mut column.name));
+        }
+        self.lines.insert(0, self.header_line);
+    }
+
+    /// For a file that turns out to have a sample in each column.
+    pub fn transpose(&mut self) {
+        self.use_header_as_data();
+        let (names, samples) = self.columns.split_at(1);
+        let column =
+            |(row, name): (usize, &String)| Annotation::new(name, samples.iter().map(|sample| &sample.cells[row]));
+        let columns = names[0].cells.iter().enumerate().map(column).collect();
+        self.lines = vec![self.header_line; samples.len()];
+        self.columns = columns;
+    }
 }
 
 pub fn read_samples(source: Source, id_column: Option<&str>, input: &mut Input) -> Result<RawSamples> {
@@ -61,6 +83,7 @@ pub fn read_samples(source: Source, id_column: Option<&str>, input: &mut Input) 
     Ok(RawSamples {
         columns,
         lines: table.body.iter().map(|line| line.number).collect(),
+        header_line: table.header_line.number,
         id_column: id_column.map(|id| (0..id).filter(|&column| is_read(column)).count()),
         decimal: table.keys.decimal,
         separator: grid.written_with,

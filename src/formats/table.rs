@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub struct Table {
     pub(super) grid: Arc<Grid>,
     pub header: Vec<String>,
-    header_line: Line,
+    pub(super) header_line: Line,
     pub(super) body: Vec<Line>,
     /// Titles and comments.
     pub(super) remarks: Vec<Line>,

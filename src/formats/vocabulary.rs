@@ -64,13 +64,13 @@ pub static ABOUT_FEATURES: Words = words!(
 /// Rows or columns that say how the study was laid out.
 pub static DESIGN: Words = words!(
     "labels? | class | group | condition | treatment | batch | plate | replicate | (injection|run)order | timepoint
-     | visit | outcome | diagnosis | phenotype | sampletype | librarysize | libsize | sizefactor | (total|n)reads"
+     | visit(no|number)? | outcome | diagnosis | phenotype | sampletype | librarysize | libsize | sizefactor | (total|n)reads"
 );
 
 /// Facts about a person. They are measurements only in a view of clinical variables.
 pub static CLINICAL: Words = words!(
     "age(years|atdiagnosis)? | sex | gender | bmi | weight | height | race | ethnicity | smoking | stage | grade | dose
-     | time | days? | weeks? | status | response | purity | rin | site"
+     | time | days? | weeks? | status | response | purity | rin | site | os(time|days|months)? | survival(time)?"
 );
 
 /// Samples that are named by their part in the experiment.

@@ -29,7 +29,12 @@ pub fn read(table: &mut Table, options: &MatrixOptions, input: &mut Input) -> Re
         table.skip_rows(id, input);
     }
     let chosen = chosen_columns(table, options)?;
-    let roles = roles(table, id, &is_text, chosen.as_ref());
+    let mut roles = roles(table, id, &is_text, chosen.as_ref());
+    for column in options.keep.iter().flat_map(|pattern| table.matching(pattern)) {
+        if chosen.is_none() && column != id && !is_text[column] && !table.is_skipped(column) {
+            roles[column] = Role::Value;
+        }
+    }
     ensure_header(table, id, &roles)?;
 
     let mut matrix = without_text(table, values::read(table, &roles)?, chosen.is_some())?;
@@ -210,8 +215,8 @@ fn ensure_header(table: &Table, id: usize, roles: &[Role]) -> Result<()> {
     let are_numbers = names.iter().all(|name| is_number(name));
     ensure!(
         has_corner || !are_numbers || names.len() > 1,
-        "the file has one column of numbers and no header, as htseq-count writes for one sample. Join the samples' \
-         files into one table, under a header of sample ids"
+        "the file has one column of numbers and no header, as HTSeq writes for one sample. Name all samples' files \
+         with a `*` for the sample, as in file = \"counts/*.txt\""
     );
     // Whole numbers are common as sample ids; counts give themselves away by repeating or by HTSeq's last row.
     let ends_as_htseq = table.cells(id).last() == Some("__alignment_not_unique");

@@ -4,6 +4,7 @@ use super::annotations;
 use super::column_types::Typing;
 use super::id_columns::{self, Standing};
 use super::joins::Keys;
+use super::looks::Look;
 use super::orientation::{self, Placement, Sides};
 use super::sample_ids::{Barcode, match_samples};
 use super::sample_table::{SampleTable, TableFile};
@@ -25,7 +26,7 @@ pub fn align(files: &mut [ViewFile], tables: Vec<TableFile>, typing: &Typing) ->
         place(file, placement).with_context(|| file.spec.file.clone())?;
     }
     tidy(files, &mut tables)?;
-    (0..files.len()).try_for_each(|v| ensure_shared(files, v, &tables))?;
+    ensure_shared(files, &tables)?;
     Ok(tables)
 }
 
@@ -34,6 +35,7 @@ fn with_ids(mut table: TableFile, in_matrices: &[&Keys], typing: &Typing) -> Res
     let id_column = match table.raw.id_column {
         Some(given) => given,
         None => {
+            table.mend_header(in_matrices);
             let candidates = table.candidates();
             let choice = id_columns::choose(&candidates, in_matrices).context("the file has no column")?;
             let column = choice.candidate.column;
@@ -160,7 +162,13 @@ fn merge_vials(file: &mut ViewFile, others: &[&Vec<String>]) {
     }
 }
 
-pub fn ensure_shared(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> Result<()> {
+pub fn ensure_shared(files: &[ViewFile], tables: &[SampleTable]) -> Result<()> {
+    // Of two views that share nothing, the one whose ids look least like samples is the likelier to be misread.
+    let mut suspects = (0..files.len()).rev().sorted_by_key(|&v| Look::of(files[v].samples()));
+    suspects.try_for_each(|v| ensure_view_shares(files, v, tables))
+}
+
+fn ensure_view_shares(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> Result<()> {
     let others = all_but(files, v);
     let Some(other) = others.first() else { return Ok(()) };
     let file = &files[v];
@@ -169,9 +177,9 @@ pub fn ensure_shared(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> Re
         return Ok(());
     }
     bail!(
-        "{} shares no sample with the other files: its samples are {}, while {} has {}. If the former are no samples, \
-         set samples_as = \"rows\" and `id_column`, or `sample_columns`, or `long` for its view. If they are spelt \
-         otherwise, cut a part off with strip = \"TEXT\", or map them with sample_ids = \"FILE\"",
+        "{} shares no sample with the other files: its samples are {}, while {} has {}. For the view that is misread, \
+         set `samples_as`, `id_column`, `sample_columns` or `long`. If the ids are only spelt otherwise, cut a part off \
+         with strip = \"TEXT\", or map them with sample_ids = \"FILE\"",
         file.spec.file,
         examples(file.samples()),
         other.spec.file,

@@ -7,9 +7,9 @@ use super::sample_ids::loose_key;
 use super::sample_table::SampleTable;
 use super::view_file::ViewFile;
 use crate::formats::vocabulary::{ABOUT_FEATURES, CLINICAL, CONTROL_SAMPLE, DESIGN, plain, stem};
-use crate::formats::{Annotation, LAYOUTS, Labelled, Lineage, Pattern, is_missing, is_number};
+use crate::formats::{Annotation, LAYOUTS, Labelled, Labels, Lineage, Pattern, is_missing, is_number};
 use crate::study::{Entity, examples};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -19,13 +19,16 @@ const SERIES_LENGTH: usize = 3;
 /// Names as short as `RT` and `MW` may be someone's initials.
 const INITIALS: usize = 2;
 
-/// The ids that are numbered like `S01`, without the words before and after them. `None` where they are no series.
-fn series(ids: &[String]) -> Option<Range<usize>> {
-    let numbered = ids.iter().position(|id| has_digit(id))?..ids.iter().rposition(|id| has_digit(id))? + 1;
+/// Where the ids that are numbered like `S01` stand, between any words. `None` where they are no series.
+/// Those that are `ignored` count as words.
+fn series(ids: &[String], ignored: &[bool]) -> Option<Range<usize>> {
+    let is_numbered = |&place: &usize| has_digit(&ids[place]) && !ignored[place];
+    let numbered = (0..ids.len()).find(is_numbered)?..(0..ids.len()).rfind(is_numbered)? + 1;
     let inner = &ids[numbered.clone()];
     let stems = inner.iter().map(|id| stem(id)).unique().count();
     let is_alike = SERIES_LENGTH * stems <= inner.len() || Look::of(inner) == Look::Samples;
-    (is_alike && inner.iter().all(|id| has_digit(id)) && 2 * inner.len() > ids.len()).then_some(numbered)
+    let others = ignored.iter().filter(|&&ignored| !ignored).count().saturating_sub(inner.len());
+    (is_alike && inner.iter().all(|id| has_digit(id)) && inner.len() > others).then_some(numbered)
 }
 
 /// Whether each place is in a run of suspects at either end.
@@ -38,47 +41,72 @@ fn at_the_ends(is_suspect: &[bool]) -> impl Fn(usize) -> bool + use<> {
 /// `listed` are the ids of the sample tables, and `elsewhere` the other views' columns.
 pub fn set_aside_columns(file: &mut ViewFile, listed: &Keys, elsewhere: &Keys) -> Result<()> {
     let matrix = &mut file.matrix;
-    ensure_no_sample_is_text(matrix, |id| listed.has(id) || elsewhere.has(id))?;
-    let mut described_by = matrix.rows.annotations.iter().map(|column| column.name.clone()).collect_vec();
-    if !matrix.columns.is_certain {
-        let ids = matrix.columns.ids.clone();
-        let is_vouched_for = |id: &str| id.is_empty() || listed.has(id) || Pattern::any_matches(&file.spec.keep, id);
-        let table_lists_most = mostly(&ids, |id| listed.has(id));
-        let numbered = series(&ids).unwrap_or(0..ids.len());
-        let is_odd = |j: usize| !numbered.contains(&j) && !CONTROL_SAMPLE.has(&ids[j]);
-        let is_named = ids.iter().map(|id| ABOUT_FEATURES.has(id)).collect_vec();
-        let is_at_an_end = at_the_ends(&is_named);
-        let counts = ids.iter().counts();
-        // A column such as `Detection` follows each sample.
-        let accompanies_each = |id: &String| counts[id] >= SERIES_LENGTH && counts[id] == counts.len() - 1;
-        let describes = |j: usize| {
-            let is_shared = elsewhere.has(&ids[j]);
-            let by_name = is_named[j] && (ids[j].len() > INITIALS || is_at_an_end(j) || !is_shared);
-            let by_oddness = is_odd(j) && (!is_shared || table_lists_most);
-            !is_vouched_for(&ids[j]) && (by_name || by_oddness || (accompanies_each(&ids[j]) && !is_shared))
-        };
-        if let Some(j) = (0..ids.len()).find(|&j| is_odd(j) && !describes(j) && !is_vouched_for(&ids[j])) {
-            bail!(
-                "`{}` is unlike the samples ({}), yet another view has it too. If it is a sample, set keep = [{2}] for \
-                 each view that has it; if not, {3} = [{2}]",
-                ids[j],
-                examples(&ids[numbered]),
-                quoted(&ids[j]),
-                if matrix.columns.lines.is_empty() { "skip_columns" } else { "skip_rows" }
-            );
-        }
-        if !(0..ids.len()).all(describes) {
-            described_by.extend(matrix.remove_columns(describes));
-        }
+    let names =
+        matrix.rows.annotations.iter().map(|column| if column.name.is_empty() { "row numbers" } else { &column.name });
+    file.input.count("columns that describe the features, not read as values", names);
+    if matrix.columns.is_certain {
+        return Ok(());
     }
-    let names = described_by.iter().map(|name| if name.is_empty() { "row numbers" } else { name }).unique();
-    file.input.count("columns that describe the features, not read as values (setting: keep)", names);
+    ensure_no_sample_is_text(matrix, |id| listed.has(id) || elsewhere.has(id))?;
+    let describes = describing_columns(&matrix.columns, &file.spec.keep, listed, elsewhere)?;
+    if describes.contains(&false) {
+        let gone = matrix.remove_columns(|j| describes[j]);
+        file.input
+            .count("numbers that describe the features, not read as samples (setting: keep)", gone.iter().unique());
+    }
     Ok(())
 }
 
+/// For each column, whether it tells of the features: by its name, or by being unlike the samples and joining nothing.
+fn describing_columns(columns: &Labels, keep: &[Pattern], listed: &Keys, elsewhere: &Keys) -> Result<Vec<bool>> {
+    let ids = &columns.ids;
+    let is_listed = ids.iter().map(|id| listed.has(id)).collect_vec();
+    let is_shared = ids.iter().map(|id| elsewhere.has(id)).collect_vec();
+    let is_named = ids.iter().map(|id| ABOUT_FEATURES.has(id)).collect_vec();
+    let is_at_an_end = at_the_ends(&is_named);
+    let is_companion = companions(ids, |j| is_listed[j] || is_shared[j]);
+    let numbered = series(ids, &is_named).unwrap_or(0..ids.len());
+    let table_lists_most = mostly(ids, |id| listed.has(id));
+    let mut describes = vec![false; ids.len()];
+    for (j, id) in ids.iter().enumerate() {
+        if id.is_empty() || is_listed[j] || Pattern::any_matches(keep, id) {
+            continue;
+        }
+        let by_name = is_named[j] && (id.len() > INITIALS || is_at_an_end(j) || !is_shared[j]);
+        // XCMS counts each group's peaks in columns such as `WT`, which follow `mzmed`.
+        let may_be_control = CONTROL_SAMPLE.has(id) && (is_shared[j] || !is_named[0]);
+        let is_odd = !numbered.contains(&j) && !may_be_control;
+        ensure!(
+            by_name || !is_odd || !is_shared[j] || table_lists_most,
+            "`{id}` is unlike the samples ({}), yet another view has it too. If it is a sample, set keep = [{name}] for \
+             each view that has it; if not, {} = [{name}]",
+            examples(&ids[numbered.clone()]),
+            if columns.lines.is_empty() { "skip_columns" } else { "skip_rows" },
+            name = quoted(id)
+        );
+        describes[j] = by_name || is_odd || is_companion[j];
+    }
+    Ok(describes)
+}
+
+/// For each column, whether it is one that goes with each sample: `Flag` again and again, or `S01_error` beside `S01`.
+fn companions(ids: &[String], joins: impl Fn(usize) -> bool) -> Vec<bool> {
+    let samples: HashSet<&str> = (0..ids.len()).filter(|&j| joins(j)).map(|j| ids[j].as_str()).collect();
+    let after_sample = |id: &String| {
+        let mut breaks = id.match_indices(|c: char| !c.is_alphanumeric()).map(|(at, _)| id.split_at(at));
+        let (_, rest) = breaks.find(|(start, _)| samples.contains(start))?;
+        // `S01_2` and `S01_normal` are samples of their own.
+        (!has_digit(rest) && plain(rest).len() > 1 && !CONTROL_SAMPLE.has(rest)).then(|| rest.to_owned())
+    };
+    let kinds = ids.iter().map(|id| after_sample(id).unwrap_or_else(|| id.clone())).collect_vec();
+    let counts = kinds.iter().counts();
+    let others = counts.values().filter(|&&count| count == 1).count();
+    let goes_with_each = |count: usize| count >= SERIES_LENGTH && others >= SERIES_LENGTH && 2 * count > others;
+    (0..ids.len()).map(|j| !joins(j) && !has_digit(&kinds[j]) && goes_with_each(counts[&kinds[j]])).collect()
+}
+
 fn ensure_no_sample_is_text(matrix: &Labelled, is_sample: impl Fn(&str) -> bool) -> Result<()> {
-    for column in matrix.rows.annotations.iter().filter(|column| !matrix.columns.is_certain && is_sample(&column.name))
-    {
+    for column in matrix.rows.annotations.iter().filter(|column| is_sample(&column.name)) {
         if let Some(cell) = column.cells.iter().find(|cell| !is_missing(cell) && !is_number(cell)) {
             bail!(
                 "sample `{}` holds text such as `{cell}`. Correct it, or set missing = [{}]",
@@ -136,15 +164,23 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
     // People append a sample table's columns to a matrix whose samples are rows, as QIIME's bar plots do.
     let was_a_column = !matrix.columns.lines.is_empty();
     let are_lineages = mostly(ids, Lineage::is_one);
+    // Genes and taxa have accessions or numbers throughout, where metabolites may have a name or only a number.
+    let has_accessions =
+        was_a_column && matches!(entity, Entity::Gene | Entity::MicroRna | Entity::Microbe) && !are_lineages;
+    let numbered = has_accessions.then(|| series(ids, &vec![false; ids.len()])).flatten().unwrap_or(0..ids.len());
     let table_columns: HashSet<String> =
         tables.iter().flat_map(|table| &table.columns).map(|(name, _)| plain(name)).collect();
     let is_appended = |i: usize| {
-        let is_no_taxon =
-            are_lineages && !Lineage::is_one(&ids[i]) && !ids[i].to_lowercase().starts_with("un") && ids[i] != "Other";
+        let is_remainder = ids[i].to_lowercase().starts_with("un") || ids[i] == "Other";
+        let is_unlike_the_rest = if are_lineages {
+            !Lineage::is_one(&ids[i])
+        } else {
+            !numbered.contains(&i) && ids[i].contains(char::is_lowercase)
+        };
         // A drug's response is often copied into the sample table, to be predicted.
         let is_copied =
             entity != Entity::Drug && table_columns.contains(&plain(&ids[i])) && is_in_a_table(matrix, i, tables);
-        is_no_taxon || is_copied
+        (is_unlike_the_rest && !is_remainder) || is_copied
     };
     let is_suspect = (0..ids.len()).map(|i| is_named(&ids[i]) || (was_a_column && is_appended(i))).collect_vec();
     let is_at_an_end = at_the_ends(&is_suspect);

@@ -14,6 +14,7 @@ mod ids;
 mod joins;
 mod known;
 mod looks;
+mod many_files;
 mod names;
 mod orientation;
 mod priors;

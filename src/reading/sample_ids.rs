@@ -15,6 +15,8 @@ static FILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)^(?:.*[/\\])?(.+?){illumina}{steps}{extension}$")).expect("a valid pattern")
 });
 
+static WHOLE_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^X?0*(\d+)(?:\.0)?$").expect("a valid pattern"));
+
 pub struct Barcode<'a> {
     pub patient: String,
     /// 01 is a tumour, 11 normal tissue. A patient's own barcode has none.
@@ -46,6 +48,7 @@ const FILE_NAME: Rule = ("file name without folder and extension", |id| {
     let name = FILE.captures(id).and_then(|parts| parts.get(1));
     PUNCTUATION.1(name.map_or(id, |name| name.as_str()))
 });
+const NUMBER: Rule = ("numbers without leading zeros or `.0`", |id| Some(WHOLE_NUMBER.captures(id)?[1].to_owned()));
 const TCGA_VIAL: Rule = ("TCGA patient, sample type and vial", |id| {
     let barcode = Barcode::parse(id)?;
     Some(barcode.sample()? + &barcode.vial?.to_uppercase())
@@ -60,11 +63,12 @@ const TCGA_PATIENT: Rule = ("TCGA patient and their primary tumour", |id| {
 /// Matches one file's distinct `ids` one to one with `others`.
 pub fn match_samples(ids: &[String], others: &[String]) -> Matches {
     let mut matches = Matches::exact(ids, others);
-    matches.apply(&[ACCENTS, CASE, PUNCTUATION, FILE_NAME, TCGA_VIAL, TCGA_SAMPLE, TCGA_PATIENT], ids, others);
+    matches.apply(&[ACCENTS, CASE, PUNCTUATION, NUMBER, FILE_NAME, TCGA_VIAL, TCGA_SAMPLE, TCGA_PATIENT], ids, others);
     matches
 }
 
 /// The same for any two ids that a rule might match. It tells which lists belong together, not which samples.
 pub fn loose_key(id: &str) -> String {
-    Barcode::parse(id).map(|barcode| format!("tcga{}", barcode.patient)).or_else(|| FILE_NAME.1(id)).unwrap_or_default()
+    let patient = Barcode::parse(id).map(|barcode| format!("tcga{}", barcode.patient));
+    patient.or_else(|| NUMBER.1(id)).or_else(|| FILE_NAME.1(id)).unwrap_or_default()
 }

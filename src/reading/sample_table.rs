@@ -2,10 +2,11 @@
 
 use super::column_types::{Origin, Typing};
 use super::file::{quoted, read_file};
-use super::id_columns::{self, Candidate};
+use super::id_columns::{self, Candidate, Choice};
+use super::joins::Keys;
 use super::renaming::Renaming;
 use super::spec::SamplesSpec;
-use crate::formats::vocabulary::is_row_numbers;
+use crate::formats::vocabulary::{heads_ids, is_row_numbers};
 use crate::formats::{Annotation, RawSamples, is_missing, read_samples};
 use crate::study::{Input, Samples, limits};
 use anyhow::{Result, bail, ensure};
@@ -39,6 +40,22 @@ impl TableFile {
         })?;
         let renaming = Renaming::read(folder, &spec.strip, spec.sample_ids.as_ref())?;
         Ok(Self { spec: spec.clone(), raw: reading.content, renaming, input: reading.input })
+    }
+
+    /// Mends a table that has sample ids in its header: it lacks a header, or has its samples as columns.
+    pub fn mend_header(&mut self, samples: &[&Keys]) {
+        let names = self.raw.columns.iter().map(|column| column.name.clone()).collect_vec();
+        let header = Keys::of(&self.renaming.tried_on(&names)).best_join(samples);
+        let candidates = self.candidates();
+        let Some(Choice { candidate, join, .. }) = id_columns::choose(&candidates, samples) else { return };
+        let column = candidate.column;
+        if !join.is_adequate && header.is_adequate && 2 * header.count > names.len() {
+            self.raw.transpose();
+            self.input.notes.push("its samples are columns".into());
+        } else if join.is_adequate && !heads_ids(&names[column]) && samples.iter().any(|ids| ids.has(&names[column])) {
+            self.raw.use_header_as_data();
+            self.input.notes.push("it has no header, so its columns are named by their places".into());
+        }
     }
 
     pub fn candidates(&self) -> Vec<Candidate> {

@@ -78,6 +78,8 @@ with_table_keys! {
         pub samples_as: Option<Axis>,
         #[serde(default, deserialize_with = "text")]
         pub id_column: Option<String>,
+        #[serde(default, deserialize_with = "text")]
+        pub value_column: Option<String>,
         #[serde(default, deserialize_with = "texts")]
         pub sample_columns: Vec<Pattern>,
         #[serde(default, deserialize_with = "texts")]
@@ -108,6 +110,7 @@ impl ViewSpec {
             samples_as: self.samples_as,
             id_column: self.id_column.clone(),
             sample_columns: self.sample_columns.clone(),
+            keep: self.keep.clone(),
         }
     }
 }

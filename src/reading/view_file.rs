@@ -1,11 +1,12 @@
 //! A view's file, parsed, on its way to becoming the view.
 
 use super::file::read_file;
+use super::many_files;
 use super::renaming::Renaming;
 use super::spec::ViewSpec;
 use crate::formats::{Labelled, read_matrix};
 use crate::study::Input;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::path::Path;
 
 pub struct ViewFile {
@@ -18,9 +19,18 @@ pub struct ViewFile {
 
 impl ViewFile {
     pub fn open(folder: &Path, name: &str, spec: &ViewSpec) -> Result<Self> {
-        let reading = read_file(folder, &spec.file, format!("view {name}"), spec.table_keys(), |source, input| {
-            read_matrix(source, &spec.matrix_options(), input)
-        })?;
+        let role = format!("view {name}");
+        let reading = if many_files::is_wanted(folder, spec) {
+            many_files::read(folder, spec, role)?
+        } else {
+            ensure!(
+                spec.value_column.is_none(),
+                "view `{name}`: `value_column` is for one file a sample. Use `sample_columns` or `long`"
+            );
+            read_file(folder, &spec.file, role, spec.table_keys(), |source, input| {
+                read_matrix(source, &spec.matrix_options(), input)
+            })?
+        };
         Ok(Self {
             name: name.to_owned(),
             spec: spec.clone(),

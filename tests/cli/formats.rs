@@ -39,8 +39,8 @@ fn matrices_have_their_shape_and_values() {
         let place = |ids: &[String], id: &str| {
             ids.iter().position(|other| other == id).unwrap_or_else(|| panic!("{name} lacks {id}"))
         };
-        assert_eq!((found.rows.len(), found.columns.len()), shape, "{name}");
-        assert_eq!(found.values[(place(&found.rows, row), place(&found.columns, column))], value, "{name}");
+        assert_eq!((found.rows.ids.len(), found.columns.ids.len()), shape, "{name}");
+        assert_eq!(found.values[(place(&found.rows.ids, row), place(&found.columns.ids, column))], value, "{name}");
     }
     assert_eq!(matrix(&folder, "t-cells.h5ad", Some("raw_counts")).values.data().iter().sum::<f32>(), 12.0);
 }

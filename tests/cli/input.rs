@@ -1,5 +1,6 @@
 //! Inputs that break tools of this field, each with its right result.
 
+use crate::cases::{account, refusal};
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::study::{Relations, Study, Transform};
@@ -15,14 +16,6 @@ fn lab(genes: &str, more: &str) -> Lab {
     let lab = Lab::new();
     lab.write("genes.tsv", genes).write("drugs.tsv", DRUGS).write("study.toml", format!("{STUDY}{more}"));
     lab
-}
-
-fn refusal(lab: &Lab) -> String {
-    lab.error(&["check", "study.toml"])
-}
-
-fn account(lab: &Lab) -> String {
-    lab.out(&["check", "study.toml"])
 }
 
 fn known_pairs(study: &Study) -> Vec<(&str, &str)> {

@@ -1,20 +1,25 @@
 //! Drives the real binary, against a real Neo4j where one is needed.
 
+mod cases;
+mod evidence;
 mod faults;
 mod formats;
 mod graph;
 #[path = "../common/harness.rs"]
 mod harness;
 mod input;
+mod layouts;
 mod links;
 mod predictions;
 mod queries;
 mod real_studies;
+mod remedies;
 mod report;
 mod resavings;
 mod server;
 #[path = "../common/statistics.rs"]
 mod statistics;
 mod stored;
+mod tables;
 mod trust;
 mod workflow;

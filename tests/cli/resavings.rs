@@ -131,7 +131,7 @@ fn ordinary_resavings_of_every_kind_of_file_give_the_same_study() {
 fn read_every_way(name: &str, bytes: &[u8]) {
     let (source, input) = (|| Source::new(name, bytes.to_vec()), &mut Input::default());
     let _ = formats::read_matrix(source(), &MatrixOptions::default(), input);
-    let _ = formats::read_samples(source(), input);
+    let _ = formats::read_samples(source(), None, input);
     let _ = formats::read_known(source(), [Entity::Drug, Entity::Gene], &[], input);
     for kind in [PriorKind::Similarity, PriorKind::Mechanism] {
         let _ = formats::read_prior(source(), kind, &PriorOptions::default(), input);
@@ -178,6 +178,6 @@ proptest! {
         let source = Source::new("x.tsv", writer.into_inner().unwrap());
         let matrix = formats::read_matrix(source, &MatrixOptions::default(), &mut Input::default()).unwrap();
         prop_assert_eq!(matrix.values.data(), &values[..3 * ids.len()]);
-        prop_assert_eq!(matrix.rows, ids.into_iter().collect_vec());
+        prop_assert_eq!(matrix.rows.ids, ids.into_iter().collect_vec());
     }
 }

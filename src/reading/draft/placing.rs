@@ -43,7 +43,8 @@ pub fn place(views: Vec<DraftView>, files: &[Given], remarks: &mut Vec<String>) 
     }
     for given in left {
         let reason = given.as_matrix.as_ref().map(|reason| format!(" As a matrix: {reason}")).unwrap_or_default();
-        remarks.push(format!("Not placed: the ids of {} match no view.{reason}", given.path));
+        let parts = "sample table, prior, list of known links or table of names";
+        remarks.push(format!("Not placed: {} joins no view as a {parts}.{reason}", given.path));
     }
     placed
 }
@@ -56,11 +57,11 @@ impl DraftView {
 
 impl Placed {
     fn add_samples(&mut self, given: &Given, remarks: &mut Vec<String>) -> bool {
-        let Some(table) = given.as_sample_table() else { return false };
+        let Some(mut table) = given.as_sample_table().filter(|table| table.raw.columns.len() > 1) else { return false };
+        let sample_lists = self.sample_lists.iter().collect_vec();
+        table.mend_header(&sample_lists);
         let candidates = table.candidates();
-        let Some(choice) = id_columns::choose(&candidates, &self.sample_lists.iter().collect_vec()) else {
-            return false;
-        };
+        let Some(choice) = id_columns::choose(&candidates, &sample_lists) else { return false };
         // Any table's row numbers join samples that are numbered.
         let is_coincidence =
             choice.candidate.standing == Standing::RowNumber && table.raw.lines.len() > 2 * choice.join.count;

@@ -85,11 +85,11 @@ pub fn draft(mut givens: Vec<Given>, remarks: &mut Vec<String>) -> (Vec<DraftVie
             );
         }
         file.spec.entity = entity(file);
+        file.spec.duplicates = Some(Merge::Mean);
     }
     remarks.extend(alignment::tidy(&mut files, &mut []).err().map(|error| format!("Not decided: {error:#}")));
     if listed.is_empty() {
-        let unshared = (0..files.len()).find_map(|v| alignment::ensure_shared(&files, v, &[]).err());
-        remarks.extend(unshared.map(|error| format!("Not joined: {error:#}")));
+        remarks.extend(alignment::ensure_shared(&files, &[]).err().map(|error| format!("Not joined: {error:#}")));
     }
 
     let mut drafts: Vec<DraftView> = Vec::new();
@@ -189,7 +189,12 @@ fn entity(file: &ViewFile) -> Entity {
         |name: &str| HINTS.iter().find(|(_, words)| words.iter().any(|word| name.contains(word))).map(|hint| hint.0);
     let by_layout = file.matrix.layout.and_then(|layout| layout.entity);
     let by_names = by_name(&file.name.to_lowercase()).or_else(|| by_name(&file_name));
-    by_ids.or(by_layout).or(by_names).or(has_common_genes(features).then_some(Entity::Gene)).unwrap_or(Entity::Feature)
+    by_ids
+        .or(by_layout)
+        .or(by_names)
+        .or_else(|| by_name(&file.matrix.rows.title.to_lowercase()))
+        .or(has_common_genes(features).then_some(Entity::Gene))
+        .unwrap_or(Entity::Feature)
 }
 
 fn build(file: &mut ViewFile, mut settings: IndexMap<&'static str, String>) -> Result<DraftView> {
@@ -198,7 +203,6 @@ fn build(file: &mut ViewFile, mut settings: IndexMap<&'static str, String>) -> R
     } else if !file.samples().iter().all_unique() {
         settings.insert("duplicates", "\"mean\"  # some samples stand more than once".into());
     }
-    file.spec.duplicates = Some(Merge::Mean);
     file.spec.transform = Some(Transform::None);
     let built = views::build(Path::new(""), file, &mut Roster::default())?;
     let aliases = Aliases::own(&built.view, &built.about_features);

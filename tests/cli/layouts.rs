@@ -1,0 +1,139 @@
+//! Layouts beyond the fixtures, files of one sample each, and formats that are not read.
+
+use crate::cases::value;
+use crate::tables::*;
+use itertools::Itertools;
+use omilink::formats::LAYOUTS;
+
+#[test]
+fn the_manual_lists_every_layout() {
+    let manual = include_str!("../../docs/formats.md");
+    for layout in LAYOUTS.iter() {
+        assert!(manual.contains(&format!("| {} |", layout.name)), "{}", layout.name);
+    }
+}
+
+#[test]
+fn wide_layouts_give_their_matrix() {
+    let with_samples =
+        |spelling: &str| Sheet::matrix(&GENES, &spelt(|sample| spelling.replace('@', &format!("S{sample:02}"))));
+    let with_more = |sheet: Sheet, spelling: &str| {
+        samples().iter().fold(sheet, |sheet, id| sheet.with_column(99, &spelling.replace('@', id), |row| row))
+    };
+    let layouts = [
+        (
+            "DIA-NN",
+            with_samples(r"D:\raw\@.raw")
+                .corner("Protein.Group")
+                .with_column(1, "Protein.Names", |_| "X_HUMAN")
+                .with_column(2, "N.Sequences", |row| row),
+        ),
+        (
+            "DIA-NN's precursors",
+            with_samples("@").corner("Precursor.Id").with_column(0, "Precursor.Charge", |_| 2).with_column(
+                0,
+                "Protein.Group",
+                |_| "P1",
+            ),
+        ),
+        (
+            "FragPipe",
+            with_more(with_more(with_samples("@ MaxLFQ Intensity"), "@ Intensity"), "@ Spectral Count")
+                .corner("Protein ID")
+                .with_column(0, "Protein", |row| format!("sp|{row}")),
+        ),
+        (
+            "MaxQuant",
+            with_more(with_samples("LFQ.intensity.@"), "iBAQ.@").corner("Protein.IDs").with_column(
+                1,
+                "Majority.protein.IDs",
+                |_| "P1",
+            ),
+        ),
+        (
+            "MZmine",
+            with_more(with_samples("datafile:@.mzML:area"), "datafile:@.mzML:height").with_column(1, "area", |row| row),
+        ),
+        ("HUMAnN", with_samples("@_Abundance-RPKs").corner("# Gene Family").with_row(1, "UNMAPPED", |column| column)),
+        ("Illumina array", with_more(with_samples("@.AVG_Beta"), "@.Detection Pval")),
+        (
+            "STAR",
+            ["N_noFeature", "N_multimapping", "N_unmapped"]
+                .iter()
+                .fold(Sheet::genes(), |sheet, name| sheet.with_row(1, name, |column| column))
+                .turned(),
+        ),
+    ];
+    for (name, sheet) in layouts {
+        Trial::new(sheet).assert_says(&[&format!("layout: {name}\n")]).assert_clean();
+    }
+}
+
+#[test]
+fn long_layouts_give_their_matrix() {
+    let layouts = [
+        ("DIA-NN's main report", "Run\tProtein.Group\tPG.MaxLFQ\tPrecursor.Id", ["PEPTIDE2", "EDITPEP3"]),
+        ("Olink", "SampleID\tOlinkID\tNPX\tSample_Type", ["SAMPLE", "PLATE_CONTROL"]),
+    ];
+    let wide = Sheet::genes().0;
+    for (name, header, last_cells) in layouts {
+        let cells = (1..=8).cartesian_product(1..=12).cartesian_product(last_cells);
+        let rows = cells.map(|((i, j), last)| format!("{}\t{}\t{}\t{last}", wide[0][j], wide[i][0], wide[i][j]));
+        Trial::new(format!("{header}\n{}\n", rows.format("\n"))).assert_says(&[name]).assert_clean();
+    }
+}
+
+#[test]
+fn files_of_one_sample_each_make_a_view() {
+    // A header, then a row in which `@` is the feature and `$` its value.
+    let layouts = [
+        ("Name\tLength\tEffectiveLength\tTPM\tNumReads\n", "@\t900\t700\t5\t$"),
+        ("N_unmapped\t9\t9\t9\nN_multimapping\t9\t9\t9\n", "@\t$\t1\t2"),
+        ("# gene-model: GENCODE\ngene_id\tgene_name\tunstranded\tstranded_first\tstranded_second\n", "@\tX\t$\t1\t2"),
+        ("target_id\tlength\teff_length\test_counts\ttpm\n", "@\t900\t700\t$\t5"),
+        ("# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\n", "@\t1\t1\t9\t+\t9\t$"),
+        ("", "@\t$"),
+    ];
+    let wide = Sheet::genes().0;
+    for (header, row) in layouts {
+        let trial = Trial::new("");
+        for j in 1..=12 {
+            let rows = (1..=8).map(|i| row.replace('@', &wide[i][0]).replace('$', &wide[i][j]));
+            trial.file(&format!("results/{}/out.txt", wide[0][j]), format!("{header}{}\n", rows.format("\n")));
+        }
+        if !header.contains("featureCounts") {
+            trial.keys("", "file = 'results/S01/out.txt'").assert_refused(&["one sample", "`*`"]);
+        }
+        trial.keys("", "file = './results/*/out.txt'").assert_clean();
+        trial.keys("", "file = 'results/*.txt'").assert_refused(&["no file fits"]);
+    }
+}
+
+#[test]
+fn a_taxon_that_a_profile_does_not_list_is_zero() {
+    let header = "name\ttaxonomy_id\ttaxonomy_lvl\tnew_est_reads\tfraction_total_reads";
+    let trial = Trial::new("");
+    trial.file("S01.bracken", format!("{header}\nVibrio a\t1\tS\t30\t1.0\n"));
+    trial.file("S02.bracken", format!("{header}\nVibrio b\t2\tS\t10\t0.25\nVibrio a\t1\tS\t30\t0.75\n"));
+    assert_eq!(trial.keys("", "file = '*.bracken'").genes().values.data(), [30.0, 30.0, 0.0, 10.0]);
+    trial.keys("", "file = '*.bracken'\nvalue_column = 'fraction_total_reads'");
+    assert_eq!(value(&trial.genes(), "Vibrio b", "S02"), 0.25);
+    trial.file("S01.bracken", "what\tlow\thigh\nx\t1\t2\n").keys("", "file = '*.bracken'");
+    trial.assert_refused(&["S01.bracken", "value_column"]);
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    let formats: [(&[u8], &str); 5] = [
+        (b"##fileformat=VCFv4.2\n#CHROM\tPOS\n", "VCF"),
+        (b"X\n\0\0\0\x03\0\x04", "R object"),
+        (b"^SERIES = GSE1\n", "SOFT"),
+        (b"\n<!DOCTYPE html>", "web page"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+    ];
+    let trial = Trial::new("");
+    for (bytes, name) in formats {
+        trial.lab.write("genes.tsv", bytes);
+        trial.assert_refused(&["genes.tsv", name, "not read"]);
+    }
+}
