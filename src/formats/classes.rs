@@ -10,6 +10,7 @@ use super::taxonomy::read_lineages;
 use crate::study::{Input, Membership, Relations};
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 const FEATURE: [&str; 9] = ["pertiname", "drugname", "drug", "featureid", "feature", "otuid", "gene", "id", "name"];
 const CLASS: [&str; 7] = ["mechanism", "moa", "mechanismofaction", "targetpathway", "class", "pathway", "group"];
@@ -68,7 +69,9 @@ pub fn read(mut table: Table, given: Option<[usize; 2]>, input: &mut Input) -> R
     let is_class = |class: &&str| {
         !is_missing(class) && !table.is_declared_missing(class) && !NO_CLASS.contains(&class.to_lowercase().as_str())
     };
-    let classes = |cell: &str| cell.split('|').map(str::trim).filter(is_class).map(str::to_owned).collect();
+    let classes = |cell: &str| {
+        cell.split('|').map(str::trim).filter(is_class).map(|class| class.split_whitespace().join(" ")).collect()
+    };
     let prior = collect_rows(table.pairs(columns).map(|[id, cell]| (id, classes(cell))).collect(), input);
     Ok(RawPrior { columns: Some(columns.map(|column| table.header[column].clone())), ..prior })
 }

@@ -38,7 +38,7 @@ pub fn divide(grid: &Grid, lines: &[Line], starts_with_header: bool) -> Result<P
 
     let is_data = |&line: &Line| {
         let is_remark =
-            is_comment(grid, line) && (grid.span(line) < width.max(2) || grid.text(line).starts_with("#q2:"));
+            (is_comment(grid, line) && grid.span(line) < width.max(2)) || grid.cell(line, 0).starts_with("#q2:");
         !is_remark && grid.text(line) != grid.text(header_line)
     };
     let (body, later_remarks): (Vec<Line>, Vec<Line>) = lines[place + 1..].iter().copied().partition(is_data);
@@ -67,13 +67,13 @@ fn header_place(grid: &Grid, lines: &[Line], width: usize) -> Result<usize> {
     let first = first.context("no header line was found. Say how many lines stand above it with skip_lines = N")?;
 
     // One full line among the comments is a header, as in `#OTU ID`; several are cBioPortal's remarks.
-    let starts_with_numbers = grid.cells(lines[first]).skip(1).all(is_number);
+    let has_numbers = grid.cells(lines[first]).skip(1).any(is_number);
     let is_marked_header = |place: &usize| {
         let text = grid.text(lines[*place]);
         let span = grid.span(lines[*place]);
         if text.starts_with("# ") {
             // HUMAnN's `# Pathway`, unlike a sentence that happens to hold separators.
-            return span == width && width > 1 && starts_with_numbers && grid.written_with != Some(b' ');
+            return span == width && width > 1 && has_numbers && grid.written_with != Some(b' ');
         }
         text.starts_with('#') && !text.starts_with("#q2:") && span >= width.max(2)
     };

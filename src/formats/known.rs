@@ -3,6 +3,7 @@
 use super::numbers::is_missing;
 use super::source::Source;
 use super::table::{Table, line_numbers};
+use super::vocabulary::without_decimal_zero;
 use crate::study::{Entity, Input};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -80,11 +81,6 @@ fn sides(table: &mut Table, entities: [Entity; 2], given: &[String]) -> Result<S
         table.use_header_as_data();
     }
     Ok(Sides { columns, by_position: true })
-}
-
-/// pandas writes a column of whole numbers with gaps as decimals.
-fn without_decimal_zero(cell: &str) -> &str {
-    cell.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(cell)
 }
 
 /// `columns` names the two id columns, in the order of `entities`.

@@ -2,9 +2,10 @@
 
 use super::keys::{Axis, LongColumns};
 use super::pattern::Pattern;
+use super::vocabulary::plain;
 use crate::study::Entity;
 use serde::Deserialize;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// Programs put their own columns first, and a header can have a million more.
@@ -65,7 +66,12 @@ impl RowRule {
 
 impl Layout {
     pub(super) fn of(header: &[String]) -> Option<&'static Self> {
-        let has_column = |mark: &Pattern| header.iter().take(COLUMNS_SEARCHED).any(|name| mark.matches(name));
+        let searched = &header[..header.len().min(COLUMNS_SEARCHED)];
+        let plain_names: HashSet<String> = searched.iter().map(|name| plain(name)).collect();
+        let has_column = |mark: &Pattern| match mark.literal() {
+            Some(name) => plain_names.contains(&plain(name)),
+            None => searched.iter().any(|name| mark.matches(name)),
+        };
         LAYOUTS.iter().find(|layout| layout.recognised_by.iter().any(|marks| marks.iter().all(has_column)))
     }
 }

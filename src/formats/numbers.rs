@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -73,6 +73,13 @@ pub fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some_and(f64::is_finite))
 }
 
+fn in_doubt(line: usize, cell: &str) -> anyhow::Error {
+    anyhow!(
+        "line {line}: `{cell}` may hold a decimal mark or a thousands separator. Save the file without thousands \
+         separators and with tabs and points, or set decimal = \".\" or \",\" for it"
+    )
+}
+
 impl Decimal {
     /// Decides from the cells, each with its line. `1,234` alone could be either, and is refused.
     pub fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>, separator: Option<u8>) -> Result<Self> {
@@ -87,13 +94,23 @@ impl Decimal {
                 _ => {}
             }
         }
-        match unsure {
-            None => Ok(Self::Point),
-            Some((line, cell)) => bail!(
-                "line {line}: `{cell}` may hold a decimal mark or a thousands separator. Save the file without \
-                 thousands separators and with tabs and points, or set decimal = \".\" or \",\" for it"
-            ),
+        unsure.map_or(Ok(Self::Point), |(line, cell)| Err(in_doubt(line, cell)))
+    }
+
+    /// Refuses counts such as `718`, `1.073` and `604`, in which the point may well group thousands.
+    pub fn ensure_no_grouping_points<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Result<()> {
+        let mut first_with_point = None;
+        let mut has_hundreds = false;
+        for (line, cell) in cells {
+            match cell.parse::<u64>() {
+                Ok(1000..) => return Ok(()),
+                Ok(number) => has_hundreds |= number >= 100,
+                Err(_) if !cell.contains('.') => {}
+                Err(_) if WITH_COMMA.is_match(cell) => _ = first_with_point.get_or_insert((line, cell)),
+                Err(_) => return Ok(()),
+            }
         }
+        first_with_point.filter(|_| has_hundreds).map_or(Ok(()), |(line, cell)| Err(in_doubt(line, cell)))
     }
 
     /// NaN for a missing value; `None` for text.

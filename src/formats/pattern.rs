@@ -17,6 +17,11 @@ impl Pattern {
         Self(text.to_owned())
     }
 
+    /// The pattern's text, where it has no wildcard.
+    pub fn literal(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|text| !text.contains('*'))
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.capture(text).is_some()
     }

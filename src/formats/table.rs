@@ -7,7 +7,7 @@ use super::layouts::Layout;
 use super::numbers::Decimal;
 use super::pattern::Pattern;
 use super::source::Source;
-use super::vocabulary::{TOTAL, is_row_numbers, plain};
+use super::vocabulary::{TOTAL, are_distinct_whole_numbers, heads_row_numbers, plain};
 use crate::study::{Input, examples, suggestion};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -183,8 +183,11 @@ impl Table {
 
     /// The first two columns, not counting the row numbers of R or pandas.
     pub fn first_two(&self) -> [usize; 2] {
-        let is_numbered = self.header.len() > 2 && is_row_numbers(&self.header[0], &self.cells(0).collect_vec());
-        if is_numbered { [1, 2] } else { [0, 1] }
+        if self.header.len() > 2 && self.has_row_numbers(0) { [1, 2] } else { [0, 1] }
+    }
+
+    pub(super) fn has_row_numbers(&self, column: usize) -> bool {
+        heads_row_numbers(&self.header[column]) && are_distinct_whole_numbers(&self.cells(column).collect_vec())
     }
 
     /// What the user or the layout has declared to be a missing value.

@@ -22,19 +22,19 @@ fn rank_columns(table: &Table) -> Vec<(Rank, usize)> {
 
 /// Each row's id and lineage, or `None` where the table is no taxonomy. `columns` may name those two.
 pub fn read_lineages(table: &Table, columns: Option<[usize; 2]>) -> Option<Vec<(String, Lineage)>> {
-    let first_id =
-        || table.header.iter().position(|name| FEATURE_ID.has(name) && !LINEAGES.contains(&&*name.to_lowercase()));
-    let id_column = columns.map(|[id, _]| id).or_else(first_id).unwrap_or(table.first_two()[0]);
+    let ranks = rank_columns(table);
+    let found = lineage_column(table);
+    let is_lineage = |column: usize| found == Some(column) || ranks.iter().any(|&(_, rank)| rank == column);
+    let others = (table.first_two()[0]..table.header.len()).filter(|&column| !is_lineage(column));
+    let called_ids = others.clone().filter(|&column| FEATURE_ID.has(&table.header[column]));
+    let id_column = columns.map(|[id, _]| id).or_else(|| called_ids.chain(others).next())?;
     let given = columns.map(|[_, lineage]| lineage);
     let given_lineage = given.filter(|&column| table.cells(column).next().is_some_and(Lineage::is_one));
-    if let Some(column) =
-        given_lineage.or(lineage_column(table)).filter(|&column| given.is_none_or(|given| given == column))
-    {
+    if let Some(column) = given_lineage.or(found).filter(|&column| given.is_none_or(|given| given == column)) {
         let has_header = !table.header.get(column).is_some_and(|name| Lineage::is_one(name));
         let rows = table.all_pairs([id_column, column]).skip(usize::from(has_header));
         return Some(rows.map(|[id, lineage]| (id.to_owned(), Lineage::parse(lineage))).collect());
     }
-    let ranks = rank_columns(table);
     if ranks.is_empty() || given.is_some() {
         return None;
     }

@@ -11,6 +11,9 @@ use anyhow::{Result, anyhow, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+/// Enough rows to meet a number that settles what a point means.
+const ROWS_CHECKED: usize = 200;
+
 /// What a column is read as.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -88,20 +91,19 @@ fn decimal_mark(table: &Table, roles: &[Role]) -> Result<Decimal> {
     let grid = &table.grid;
     let has_commas =
         |line: &Line| grid.separator() != b',' && memchr::memchr(b',', grid.text(*line).as_bytes()).is_some();
-    let lines = table.body.iter().filter(|line| grid.written_with == Some(b';') || has_commas(line));
     // A list of positions, such as `120,480`, says nothing of the numbers.
-    let tells = std::cell::LazyCell::new(|| {
-        roles
-            .iter()
-            .zip(&table.header)
-            .map(|(&role, name)| role == Role::Value && !ABOUT_FEATURES.has(name))
-            .collect_vec()
-    });
-    let cells = lines.flat_map(|&line| {
-        let telling = grid.cells(line).zip(tells.iter()).filter(|(_, tells)| **tells);
-        telling.map(move |(cell, _)| (line.number, cell))
-    });
-    table.decimal(cells)
+    let tells = |(&role, name): (&Role, &String)| role == Role::Value && !ABOUT_FEATURES.has(name);
+    let is_telling = roles.iter().zip(&table.header).map(tells).collect_vec();
+    let telling_cells = |&line: &Line| {
+        let cells = grid.cells(line).zip(&is_telling).filter(|(_, is_telling)| **is_telling);
+        cells.map(move |(cell, _)| (line.number, cell))
+    };
+    let lines = table.body.iter().filter(|line| grid.written_with == Some(b';') || has_commas(line));
+    let decimal = table.decimal(lines.flat_map(telling_cells))?;
+    if decimal == Decimal::Point && table.keys.decimal.is_none() && grid.written_with.is_some() {
+        Decimal::ensure_no_grouping_points(table.body.iter().take(ROWS_CHECKED).flat_map(telling_cells))?;
+    }
+    Ok(decimal)
 }
 
 fn parse_row<'a>(

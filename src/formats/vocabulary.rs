@@ -29,7 +29,7 @@ macro_rules! words {
 pub static TOTAL: Words = words!("totals? | grandtotal | sum | mean | average");
 
 /// What R, pandas and people call a column of row numbers.
-pub static ROW_NUMBER: Words =
+static ROW_NUMBER: Words =
     words!(r" | unnamed\d+ | indexlevel\d+ | level0 | index | idx | x | no | nr | sn | row(id|no|num|number|names?)?");
 
 pub static SAMPLE_ID: Words = words!(
@@ -100,6 +100,11 @@ pub const NAMES: [&str; 15] = [
 /// Columns that hold a lineage such as `k__Bacteria; p__Firmicutes`.
 pub const LINEAGES: [&str; 4] = ["taxon", "taxonomy", "lineage", "consensuslineage"];
 
+/// Whether a row or column of this name tells of the features or the samples, on whichever side they are.
+pub fn heads_annotation(name: &str) -> bool {
+    [&ABOUT_FEATURES, &DESIGN, &CLINICAL].iter().any(|words| words.has(name))
+}
+
 /// Whether a column may hold another spelling of each feature's id.
 pub fn spells_features(name: &str) -> bool {
     FEATURE_ID.has(name) || NAMES.contains(&plain(name).as_str()) || ["id", "broadid"].contains(&plain(name).as_str())
@@ -110,21 +115,33 @@ pub fn heads_ids(name: &str) -> bool {
     plain(name) == "id" || SAMPLE_ID.has(name) || SUBJECT_ID.has(name) || FEATURE_ID.has(name)
 }
 
+pub fn heads_row_numbers(name: &str) -> bool {
+    // readr calls an unnamed first column `...1`.
+    ROW_NUMBER.has(name) || name == "...1"
+}
+
+/// pandas writes a column of whole numbers with gaps as decimals, such as `6541.0`.
+pub fn without_decimal_zero(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(cell)
+}
+
+fn whole_number(cell: &impl AsRef<str>) -> Option<u64> {
+    without_decimal_zero(cell.as_ref()).parse().ok()
+}
+
 /// Whether the cells count the rows, from 0 or 1.
-pub fn counts_up<S: AsRef<str>>(cells: &[S]) -> bool {
-    let counts_from =
-        |start: usize| cells.iter().zip(start..).all(|(cell, number)| cell.as_ref().parse::<usize>() == Ok(number));
+pub fn counts_up(cells: &[impl AsRef<str>]) -> bool {
+    let counts_from = |start: u64| cells.iter().zip(start..).all(|(cell, number)| whole_number(cell) == Some(number));
     cells.len() > 1 && (counts_from(0) || counts_from(1))
 }
 
-pub fn are_distinct_whole_numbers<S: AsRef<str>>(cells: &[S]) -> bool {
-    cells.iter().all(|cell| cell.as_ref().parse::<u64>().is_ok()) && cells.iter().map(S::as_ref).all_unique()
+pub fn are_distinct_whole_numbers(cells: &[impl AsRef<str>]) -> bool {
+    cells.iter().all(|cell| whole_number(cell).is_some()) && cells.iter().map(whole_number).all_unique()
 }
 
 /// Whether a column is named as row numbers and holds them. Sorting or filtering leaves them out of order.
-pub fn is_row_numbers<S: AsRef<str>>(name: &str, cells: &[S]) -> bool {
-    // readr calls an unnamed first column `...1`.
-    (ROW_NUMBER.has(name) || name == "...1") && are_distinct_whole_numbers(cells)
+pub fn is_row_numbers(name: &str, cells: &[impl AsRef<str>]) -> bool {
+    heads_row_numbers(name) && are_distinct_whole_numbers(cells)
 }
 
 /// A name without its digits, which is the same for `S01` and `S17`.

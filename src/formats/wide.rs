@@ -6,7 +6,7 @@ use super::numbers::{Decimal, is_bound, is_number};
 use super::pattern::Pattern;
 use super::table::{Table, line_numbers};
 use super::values::{self, Parsed, Role};
-use super::vocabulary::{self, ABOUT_FEATURES, ANY_ID, ROW_NUMBER, TOTAL, heads_ids, is_row_numbers, stem};
+use super::vocabulary::{self, ABOUT_FEATURES, ANY_ID, TOTAL, heads_annotation, heads_ids, is_row_numbers, stem};
 use crate::study::{Input, examples};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -48,15 +48,18 @@ pub fn read(table: &mut Table, options: &MatrixOptions, input: &mut Input) -> Re
     if id > 0 {
         input.notes.push(format!("the ids are in the column `{}` (setting: id_column)", table.header[id]));
     }
-    // Whether numbers after the row numbers are ids or values, only the study's other files can tell.
-    let next = roles.iter().position(|&role| role == Role::Value).filter(|&column| column == id + 1);
-    if let Some(column) = next.filter(|_| vocabulary::counts_up(&matrix.rows.ids)) {
-        let cells = table.cells(column).collect_vec();
-        if cells.len() == matrix.rows.ids.len() && vocabulary::are_distinct_whole_numbers(&cells) {
-            matrix.rows.annotations.push(Annotation::new(&table.header[column], cells));
-        }
-    }
+    matrix.rows.annotations.extend(numbers_after_row_numbers(table, id, &roles, &matrix.rows.ids));
     Ok(matrix)
+}
+
+/// Whether these are ids or values, only the study's other files can tell, so they are read as both.
+fn numbers_after_row_numbers(table: &Table, id: usize, roles: &[Role], ids: &[String]) -> Option<Annotation> {
+    if roles.get(id + 1) != Some(&Role::Value) || !vocabulary::counts_up(ids) {
+        return None;
+    }
+    let cells = table.cells(id + 1).collect_vec();
+    let could_be_ids = cells.len() == ids.len() && vocabulary::are_distinct_whole_numbers(&cells);
+    could_be_ids.then(|| Annotation::new(&table.header[id + 1], cells))
 }
 
 /// A square matrix of bare numbers, whose ids come from another file.
@@ -104,31 +107,43 @@ fn text_columns(table: &Table) -> Vec<bool> {
 
 /// The layout's id column, or the first, unless that holds row numbers, positions or measurements.
 fn id_column(table: &Table, is_text: &[bool]) -> usize {
-    if let Some(layout) = table.layout.filter(|layout| layout.id_column.is_some()) {
-        return layout.id_column.as_ref().and_then(|name| table.named(name)).unwrap_or(0);
+    if let Some(name) = table.layout.and_then(|layout| layout.id_column.as_ref()) {
+        return table.named(name).unwrap_or(0);
     }
     let name = &table.header[0];
-    let first = table.cells(0).collect_vec();
-    let is_numbering = is_row_numbers(name, &first);
-    let is_position = ABOUT_FEATURES.has(name) && !first.iter().all_unique();
-    let says_what_it_counts = heads_ids(name) && !name.eq_ignore_ascii_case("id");
-    if is_numbering || is_position || (vocabulary::counts_up(&first) && !says_what_it_counts) {
-        // Repeats are no reason to prefer row numbers, but they are to prefer a column that is called an id.
-        let least_distinct = if heads_ids(name) { first.len() } else { first.len() / 2 + 1 };
-        let could_be_ids = |column: &usize| {
-            (is_text[*column] || heads_ids(&table.header[*column]))
-                && !table.is_skipped(*column)
-                && table.cells(*column).filter(|cell| !cell.is_empty()).unique().count() >= least_distinct
-        };
-        let mut candidates = (1..table.header.len()).filter(could_be_ids);
-        let called_ids = candidates.clone().find(|&column| heads_ids(&table.header[column]));
-        let second_is_ids = is_numbering && table.header.get(1).is_some_and(|name| heads_ids(name));
-        return second_is_ids.then_some(1).or(called_ids).or_else(|| candidates.next()).unwrap_or(0);
+    let cells = table.cells(0).collect_vec();
+    let is_numbering = is_row_numbers(name, &cells);
+    if is_numbering && table.header.get(1).is_some_and(|name| heads_ids(name)) {
+        return 1;
     }
-    let last = table.header.len() - 1;
-    let has_fractions = first.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
-    let is_measured = !is_text[0] && !name.is_empty() && !heads_ids(name) && !ABOUT_FEATURES.has(name);
-    if is_measured && is_text[last] && (has_fractions || heads_ids(&table.header[last])) { last } else { 0 }
+    let says_what_it_counts = heads_ids(name) && !name.eq_ignore_ascii_case("id");
+    let counts_rows = is_numbering || (vocabulary::counts_up(&cells) && !says_what_it_counts);
+    let is_position = ABOUT_FEATURES.has(name) && !cells.iter().all_unique();
+    if counts_rows || is_position {
+        // Repeats are no reason to prefer row numbers, but they are to prefer a column that is called an id.
+        let least_distinct = if heads_ids(name) { cells.len() } else { cells.len() / 2 + 1 };
+        return later_id_column(table, is_text, least_distinct).unwrap_or(0);
+    }
+    // The ids come after the values where the table starts with two columns of plain numbers.
+    let is_measured = |column: usize| {
+        let name = &table.header[column];
+        !is_text[column] && !name.is_empty() && !heads_ids(name) && !ABOUT_FEATURES.has(name)
+    };
+    let starts_with_values = table.header.len() > 1 && is_measured(0) && (is_measured(1) || table.header.len() == 2);
+    let has_fractions = cells.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
+    let later = starts_with_values.then(|| later_id_column(table, is_text, cells.len() / 2 + 1)).flatten();
+    later.filter(|&column| has_fractions || heads_ids(&table.header[column])).unwrap_or(0)
+}
+
+/// Of the columns after the first that have enough distinct cells: one that is called an id, or else one of text.
+fn later_id_column(table: &Table, is_text: &[bool], least_distinct: usize) -> Option<usize> {
+    let is_distinct = |&column: &usize| {
+        !table.is_skipped(column)
+            && table.cells(column).filter(|cell| !cell.is_empty()).unique().count() >= least_distinct
+    };
+    let called_ids = (1..table.header.len()).filter(|&column| heads_ids(&table.header[column]));
+    let of_text = (1..table.header.len()).filter(|&column| is_text[column]);
+    called_ids.chain(of_text).find(is_distinct)
 }
 
 /// The columns that the user or the layout says are samples, each with its sample's id.
@@ -159,13 +174,8 @@ fn roles(table: &Table, id: usize, is_text: &[bool], chosen: Option<&BTreeMap<us
         _ if Pattern::any_matches(skipped_by_layout, name) => Role::Ignored,
         _ if is_text[column] || heads_ids(name) => Role::Annotation,
         _ if column == 0 && vocabulary::counts_up(&table.cells(0).collect_vec()) => Role::Annotation,
-        _ if ROW_NUMBER.has(name) && is_row_numbers(name, &table.cells(column).collect_vec()) => {
-            if column < id {
-                Role::Annotation
-            } else {
-                Role::Ignored
-            }
-        }
+        _ if table.has_row_numbers(column) && column < id => Role::Annotation,
+        _ if table.has_row_numbers(column) => Role::Ignored,
         Some(false) => Role::Ignored,
         None => Role::Value,
     };
@@ -229,7 +239,8 @@ fn ensure_header(table: &Table, id: usize, roles: &[Role]) -> Result<()> {
     Ok(())
 }
 
-/// Makes annotations of the rows and columns that hold only text. Any other text among the values is an error.
+/// Makes annotations of the rows and columns that hold only text, or hold some and are named as annotations are.
+/// Any other text among the values is an error.
 fn without_text(table: &Table, parsed: Parsed, columns_are_certain: bool) -> Result<Labelled> {
     let Parsed { mut matrix, value_columns, strays } = parsed;
     if strays.iter().all(Vec::is_empty) {
@@ -237,9 +248,9 @@ fn without_text(table: &Table, parsed: Parsed, columns_are_certain: bool) -> Res
     }
     let cell = |row: usize, j: usize| table.grid.cell(table.body[row], value_columns[j]);
     let is_text_row = |i: usize| {
-        2 * strays[i].len() > value_columns.len()
-            && matrix.values.row(i).iter().all(|value| value.is_nan())
-            && is_word(table, cell(i, strays[i][0]))
+        let Some(&j) = strays[i].first().filter(|_| value_columns.len() > 1) else { return false };
+        let has_no_number = matrix.values.row(i).iter().all(|value| value.is_nan()) && is_word(table, cell(i, j));
+        has_no_number || heads_annotation(&matrix.rows.ids[i])
     };
     let text_rows = (0..strays.len()).map(is_text_row).collect_vec();
     let mut first_strays = BTreeMap::new();
@@ -248,7 +259,7 @@ fn without_text(table: &Table, parsed: Parsed, columns_are_certain: bool) -> Res
     }
     let is_text_column = |j: usize, row: usize| {
         let has_no_number = matrix.values.column(j).all(f32::is_nan) && is_word(table, cell(row, j));
-        !columns_are_certain && (has_no_number || ABOUT_FEATURES.has(&matrix.columns.ids[j]))
+        !columns_are_certain && (has_no_number || heads_annotation(&matrix.columns.ids[j]))
     };
     let errors = first_strays.iter().filter(|&(&j, &row)| !is_text_column(j, row));
     if let Some((&j, &row)) = errors.min_by_key(|(_, row)| **row) {

@@ -18,8 +18,11 @@ use rayon::prelude::*;
 pub fn align(files: &mut [ViewFile], tables: Vec<TableFile>, typing: &Typing) -> Result<Vec<SampleTable>> {
     let sides: Vec<Sides> = files.par_iter().map(Sides::of).collect();
     let in_matrices = sides.iter().flat_map(Sides::keys).collect_vec();
-    let mut tables: Vec<SampleTable> =
-        tables.into_iter().map(|table| with_ids(table, &in_matrices, typing)).try_collect()?;
+    let settle = |table: TableFile| {
+        let file = table.spec.file.clone();
+        with_ids(table, &in_matrices, typing).context(file)
+    };
+    let mut tables: Vec<SampleTable> = tables.into_iter().map(settle).try_collect()?;
     let listed = sample_lists(&tables);
     let placements = orientation::decide(files, &sides, &listed.iter().collect_vec());
     for (file, placement) in files.iter_mut().zip(placements) {
@@ -31,27 +34,27 @@ pub fn align(files: &mut [ViewFile], tables: Vec<TableFile>, typing: &Typing) ->
 }
 
 fn with_ids(mut table: TableFile, in_matrices: &[&Keys], typing: &Typing) -> Result<SampleTable> {
-    let file = table.spec.file.clone();
-    let id_column = match table.raw.id_column {
-        Some(given) => given,
-        None => {
-            table.mend_header(in_matrices);
-            let candidates = table.candidates();
-            let choice = id_columns::choose(&candidates, in_matrices).context("the file has no column")?;
-            let column = choice.candidate.column;
-            if let Some(rival) = choice.rival {
-                bail!("{file}: {}", table.two_readings([column, rival]));
-            }
-            if choice.candidate.standing == Standing::RowNumber {
-                table
-                    .input
-                    .notes
-                    .push("warning: the ids are the row numbers, as no other column joins (setting: id_column)".into());
-            }
-            column
+    if let Some(given) = table.raw.id_column {
+        return table.into_table(given, typing);
+    }
+    table.mend_header(in_matrices);
+    let candidates = table.candidates();
+    let choice = id_columns::choose(&candidates, in_matrices).context("the file has no column")?;
+    let column = choice.candidate.column;
+    if let Some(rival) = choice.rival {
+        bail!(table.two_readings([column, rival]));
+    }
+    match choice.candidate.standing {
+        Standing::RowNumber => {
+            let note = "warning: the ids are the row numbers, as no other column joins (setting: id_column)";
+            table.input.notes.push(note.into());
+            table.into_table(column, typing)
         }
-    };
-    table.into_table(id_column, typing).context(file)
+        Standing::Repeating if choice.join.count == 0 => {
+            table.into_table(column, typing).context("no column holds the views' sample ids")
+        }
+        _ => table.into_table(column, typing),
+    }
 }
 
 /// The ids of the tables that list samples, as against those that list patients.

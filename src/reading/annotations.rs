@@ -26,7 +26,8 @@ fn series(ids: &[String], ignored: &[bool]) -> Option<Range<usize>> {
     let numbered = (0..ids.len()).find(is_numbered)?..(0..ids.len()).rfind(is_numbered)? + 1;
     let inner = &ids[numbered.clone()];
     let stems = inner.iter().map(|id| stem(id)).unique().count();
-    let is_alike = SERIES_LENGTH * stems <= inner.len() || Look::of(inner) == Look::Samples;
+    let is_alike =
+        inner.len() > SERIES_LENGTH && (SERIES_LENGTH * stems <= inner.len() || Look::of(inner) == Look::Samples);
     let others = ignored.iter().filter(|&&ignored| !ignored).count().saturating_sub(inner.len());
     (is_alike && inner.iter().all(|id| has_digit(id)) && inner.len() > others).then_some(numbered)
 }
@@ -47,7 +48,7 @@ pub fn set_aside_columns(file: &mut ViewFile, listed: &Keys, elsewhere: &Keys) -
     if matrix.columns.is_certain {
         return Ok(());
     }
-    ensure_no_sample_is_text(matrix, |id| listed.has(id) || elsewhere.has(id))?;
+    ensure_no_sample_is_lost(matrix, |id| listed.has(id) || elsewhere.has(id))?;
     let describes = describing_columns(&matrix.columns, &file.spec.keep, listed, elsewhere)?;
     if describes.contains(&false) {
         let gone = matrix.remove_columns(|j| describes[j]);
@@ -105,7 +106,13 @@ fn companions(ids: &[String], joins: impl Fn(usize) -> bool) -> Vec<bool> {
     (0..ids.len()).map(|j| !joins(j) && !has_digit(&kinds[j]) && goes_with_each(counts[&kinds[j]])).collect()
 }
 
-fn ensure_no_sample_is_text(matrix: &Labelled, is_sample: impl Fn(&str) -> bool) -> Result<()> {
+/// Refuses a sample that was taken for the features' ids or for an annotation of them.
+fn ensure_no_sample_is_lost(matrix: &Labelled, is_sample: impl Fn(&str) -> bool) -> Result<()> {
+    ensure!(
+        !is_sample(&matrix.rows.title) || !mostly(&matrix.rows.ids, is_number),
+        "the features have no ids: sample `{}` stands in their place. Add them",
+        matrix.rows.title
+    );
     for column in matrix.rows.annotations.iter().filter(|column| is_sample(&column.name)) {
         if let Some(cell) = column.cells.iter().find(|cell| !is_missing(cell) && !is_number(cell)) {
             bail!(
@@ -119,41 +126,54 @@ fn ensure_no_sample_is_text(matrix: &Labelled, is_sample: impl Fn(&str) -> bool)
 }
 
 pub fn set_aside_rows(file: &mut ViewFile, tables: &[SampleTable]) {
-    let is_kept = |id: &str| Pattern::any_matches(&file.spec.keep, id);
-    let matrix = &mut file.matrix;
-
-    let ids = matrix.rows.ids.clone();
-    let describes = describing_rows(matrix, file.spec.entity, tables);
-    let describing = (0..ids.len()).filter(|&i| describes[i] && !is_kept(&ids[i])).collect_vec();
-    if 2 * describing.len() < ids.len() {
-        for &i in &describing {
-            let cells =
-                matrix.values.row(i).iter().map(|value| if value.is_nan() { String::new() } else { value.to_string() });
-            matrix.columns.annotations.push(Annotation::new(&ids[i], cells));
-        }
-        let gone = matrix.remove_rows(|i| describing.binary_search(&i).is_ok());
-        file.input.count("numbers that describe the samples, not read as features (setting: keep)", gone);
-    }
-
     for layout in LAYOUTS.iter().filter(|layout| !layout.not_features.is_empty()) {
         // HUMAnN gives `UNINTEGRATED|g__Bacteroides` beside `UNINTEGRATED`.
-        let is_summary = |id: &String| {
-            let name = id.split('|').next().unwrap_or(id);
-            !has_digit(name) && Pattern::any_matches(&layout.not_features, name) && !is_kept(id)
-        };
-        let summaries = matrix.rows.ids.iter().map(is_summary).collect_vec();
-        let gone = matrix.remove_rows(|i| summaries[i]);
-        file.input.count(&format!("{} rows that are no features, skipped (setting: keep)", layout.name), gone);
+        let names = file.matrix.rows.ids.iter().map(|id| id.split('|').next().unwrap_or(id));
+        let summaries =
+            names.map(|name| !has_digit(name) && Pattern::any_matches(&layout.not_features, name)).collect();
+        remove_rows(file, summaries, &format!("{} rows that are no features, skipped", layout.name));
     }
+    let strata = strata(&file.matrix.rows.ids);
+    remove_rows(file, strata, "rows that divide another among taxa, skipped");
+    set_aside_descriptions(file, tables);
+}
 
-    let ids: HashSet<&String> = matrix.rows.ids.iter().collect();
+fn remove_rows(file: &mut ViewFile, mut goes: Vec<bool>, why: &str) {
+    spare_kept(file, &mut goes);
+    let gone = file.matrix.remove_rows(|i| goes[i]);
+    file.input.count(&format!("{why} (setting: keep)"), gone);
+}
+
+fn spare_kept(file: &ViewFile, goes: &mut [bool]) {
+    for (goes, id) in goes.iter_mut().zip(&file.matrix.rows.ids) {
+        *goes = *goes && !Pattern::any_matches(&file.spec.keep, id);
+    }
+}
+
+/// For each id, whether it is one taxon's part of another, as `PWY-1|g__Vibrio` is of `PWY-1`.
+fn strata(ids: &[String]) -> Vec<bool> {
+    let all: HashSet<&str> = ids.iter().map(String::as_str).collect();
     let is_stratum = |id: &String| {
         let Some((whole, taxon)) = id.split_once('|').filter(|_| !Lineage::is_one(id)) else { return false };
-        (Lineage::is_one(taxon) || taxon == "unclassified") && ids.contains(&whole.to_owned()) && !is_kept(id)
+        (Lineage::is_one(taxon) || taxon == "unclassified") && all.contains(whole)
     };
-    let strata = matrix.rows.ids.iter().map(is_stratum).collect_vec();
-    let gone = matrix.remove_rows(|i| strata[i]);
-    file.input.count("rows that divide another among taxa, skipped (setting: keep)", gone);
+    ids.iter().map(is_stratum).collect()
+}
+
+/// Makes annotations of the rows that tell of the samples, unless the view is mostly made of such.
+fn set_aside_descriptions(file: &mut ViewFile, tables: &[SampleTable]) {
+    let mut describes = describing_rows(&file.matrix, file.spec.entity, tables);
+    spare_kept(file, &mut describes);
+    let rows = describes.iter().positions(|&describes| describes).collect_vec();
+    if 2 * rows.len() >= describes.len() {
+        return;
+    }
+    let matrix = &mut file.matrix;
+    for row in rows {
+        let cells = matrix.values.row(row).iter().map(f32::to_string);
+        matrix.columns.annotations.push(Annotation::new(&matrix.rows.ids[row], cells));
+    }
+    remove_rows(file, describes, "numbers that describe the samples, not read as features");
 }
 
 /// For each row, whether it tells of the samples.
@@ -184,7 +204,8 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
     };
     let is_suspect = (0..ids.len()).map(|i| is_named(&ids[i]) || (was_a_column && is_appended(i))).collect_vec();
     let is_at_an_end = at_the_ends(&is_suspect);
-    (0..ids.len()).map(|i| is_suspect[i] && (is_at_an_end(i) || is_named(&ids[i]))).collect()
+    // Amid the features, `rin` or `os` is a fly's gene.
+    (0..ids.len()).map(|i| is_suspect[i] && (is_at_an_end(i) || DESIGN.has(&ids[i]))).collect()
 }
 
 /// Whether a sample table has a column with this row's name and values.

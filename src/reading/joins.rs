@@ -5,7 +5,7 @@ use itertools::Itertools;
 use std::collections::HashSet;
 
 /// Lists that share less than this part of the shorter one have met by chance.
-pub const LEAST_SHARE: f64 = 0.1;
+const LEAST_SHARE: f64 = 0.1;
 
 /// The stronger join is the greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -60,6 +60,10 @@ pub(super) fn read(
     read_file(folder, &spec.file, format!("known links {name}"), spec.table_keys(), |source, input| {
         let raw = read_known(source, ends.map(|end| end.view.entity), &spec.columns, input)?;
         let height = raw.evidence.len();
+        ensure!(
+            height > 0 || spec.min_overlap == Some(0.0),
+            "the file holds no link. Fill it, or remove it from the study file"
+        );
         let mut resolved = Resolved::of(&raw, ends, [0, 1]);
         if raw.by_position && 2 * resolved.rows().len() < height {
             let swapped = Resolved::of(&raw, ends, [1, 0]);

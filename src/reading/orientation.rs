@@ -7,7 +7,7 @@ use super::id_columns::{self, Candidate, Choice, Standing};
 use super::joins::{Join, Keys};
 use super::looks::{Look, has_digit};
 use super::view_file::ViewFile;
-use crate::formats::vocabulary::{ABOUT_FEATURES, CLINICAL, DESIGN, FEATURE_ID, SAMPLE_ID, SUBJECT_ID, plain};
+use crate::formats::vocabulary::{FEATURE_ID, SAMPLE_ID, SUBJECT_ID, heads_annotation, plain};
 use crate::formats::{Axis, Labelled, Labels};
 use itertools::Itertools;
 use std::cmp::Ordering;
@@ -31,9 +31,7 @@ impl Sides {
     pub fn of(file: &ViewFile) -> Self {
         let candidates = |labels: &Labels| {
             // Two tables of metabolites both have `mz`, which does not make it a sample.
-            let describes = |id: &&String| {
-                !has_digit(id) && [&ABOUT_FEATURES, &DESIGN, &CLINICAL].iter().any(|words| words.has(id))
-            };
+            let describes = |id: &&String| !has_digit(id) && heads_annotation(id);
             let ids = labels.ids.iter().map(|id| if describes(&id) { String::new() } else { id.clone() }).collect_vec();
             let annotations = labels.annotations.iter().filter(|_| file.spec.id_column.is_none());
             let others = annotations.map(|column| (column.name.as_str(), &column.cells[..]));

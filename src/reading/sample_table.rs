@@ -79,6 +79,7 @@ impl TableFile {
         let mut rows_of = IndexMap::<&str, Vec<usize>>::new();
         ids.iter().enumerate().for_each(|(row, id)| rows_of.entry(id).or_default().push(row));
         let nameless = rows_of.shift_remove("").unwrap_or_default();
+        ensure!(!rows_of.is_empty(), "the file has no row with an id. Fill it, or remove it from `samples`");
         ensure!(
             rows_of.len() <= limits::SAMPLES,
             "{} samples are past the limit of {}",
@@ -97,7 +98,7 @@ impl TableFile {
         let mut differing = Vec::new();
         for (place, column) in raw.columns.iter().enumerate().filter(|(place, _)| *place != id_column) {
             let name = if column.name.is_empty() { format!("column_{}", place + 1) } else { column.name.clone() };
-            if place < id_column && is_row_numbers(&column.name, &column.cells) {
+            if (place < id_column || column.name.is_empty()) && is_row_numbers(&column.name, &column.cells) {
                 numbering.push(name);
                 continue;
             }

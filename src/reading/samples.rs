@@ -1,7 +1,7 @@
 //! Joins sample tables on their ids. A table of patients applies to each of a patient's samples.
 
 use super::column_types::{Origin, Typing};
-use super::joins::LEAST_SHARE;
+
 use super::roster::Roster;
 use super::sample_ids::{Barcode, match_samples};
 use super::sample_table::SampleTable;
@@ -12,6 +12,11 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 use std::collections::HashSet;
+
+/// A table is of other samples if fewer than this share of the rows that could join do,
+const MIN_OVERLAP: f64 = 0.05;
+/// or fewer than this many, where it has the rows for twice that.
+const LEAST_ROWS: usize = 3;
 
 pub fn join(tables: &mut [SampleTable], roster: &Roster, views: &[View]) -> Result<Samples> {
     let mut samples = Samples { ids: roster.ids.iter().cloned().sorted().collect(), ..Samples::default() };
@@ -54,8 +59,12 @@ fn account(table: &mut SampleTable, targets: &[Vec<usize>], ids: &[String], is_m
         (0..ids.len()).filter(|&s| is_measured[s] && !described.contains(&s)).map(|s| &ids[s]).collect_vec();
     let joined = table.ids.len() - unmeasured.len();
     let possible = joined + unmeasured.len().min(undescribed.len());
+    let least = match table.min_overlap {
+        Some(share) => share * possible as f64,
+        None => (MIN_OVERLAP * possible as f64).max(LEAST_ROWS.min(possible / 2) as f64),
+    };
     ensure!(
-        joined as f64 >= table.min_overlap.unwrap_or(LEAST_SHARE) * possible as f64,
+        joined as f64 >= least,
         "only {joined} of its {} rows describe a measured sample. Its column `{}` has {}; the views have {}. Name \
          another column with samples = {{ file = \"...\", id_column = \"NAME\" }}. In the same braces, `strip` or \
          `sample_ids` respell the ids, and min_overlap = 0 accepts them. If a view's samples are its rows, set \

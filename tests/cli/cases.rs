@@ -209,7 +209,7 @@ fn gdc_patients_join_on_their_barcodes() {
 fn multimir_gives_its_confirmed_pairs() {
     let lab = case("multimir-columns");
     let links = lab.study().known.remove(0).links;
-    assert_eq!((links.len(), links[0].cited.as_str()), (6, "mirtarbase; PMID 99000"));
+    assert_eq!((links.len(), links[0].cited.as_str()), (6, "PMID 99000; mirtarbase"));
     assert_mentions(&account(&lab), &["found no effect, left out: 2"]);
 }
 

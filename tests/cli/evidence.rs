@@ -43,10 +43,10 @@ const CLUTTER: [fn(Sheet) -> Sheet; 8] = [
     |sheet| sheet.with_column(1, "my_own_measure", |row| 7 * row + 1),
     |sheet| sheet.with_column(99, "n_detected", |row| row % 3),
     |sheet| sheet.with_column(1, "chrom", |row| if row == 8 { "X".into() } else { row.to_string() }),
-    |sheet| sheet.with_column(99, "remark", |row| if row == 5 { "check this" } else { "" }),
-    |sheet| sheet.with_row(1, "Batch", |column| column % 2),
+    |sheet| sheet.with_row(1, "Label", |column| ["0", "1", "QC"][column % 3]),
     |sheet| sheet.with_row(99, "age", |column| 40 + column),
     |sheet| sheet.with_row(99, "__no_feature", |column| 1000 + column),
+    |sheet| sheet.with_column(99, "remark", |row| if row == 5 { "check this" } else { "" }),
 ];
 
 proptest! {
@@ -113,6 +113,21 @@ fn a_sample_table_may_have_its_ids_anywhere_lack_a_header_or_be_turned() {
     }
     trial.file("samples.tsv", Sheet(table.0[1..].to_vec()));
     assert_eq!(json!(trial.lab.study().samples.columns["column_2"][..1]), json!(["a"]));
+}
+
+#[test]
+fn a_matrix_may_have_its_ids_after_its_values_but_must_have_them() {
+    let reversed = |sheet: Sheet| Sheet(sheet.0.into_iter().map(|row| row.into_iter().rev().collect()).collect());
+    Trial::new(reversed(Sheet::genes().corner("SampleID").turned().with_column(0, "Idx", |row| row))).assert_clean();
+    let without_ids = Sheet(Sheet::genes().0.into_iter().map(|row| row[1..].to_vec()).collect());
+    Trial::new(without_ids).assert_refused(&["genes.tsv", "no ids", "`S01`"]);
+}
+
+#[test]
+fn a_sample_table_of_which_two_rows_join_is_refused() {
+    let ids = spelt(|sample| format!("{}{sample:02}", if sample < 3 { "S" } else { "T" }));
+    let trial = Trial::new(Sheet::genes());
+    trial.file("samples.tsv", Sheet::groups("id", &ids)).keys(WITH_TABLE, "").assert_refused(&["only 2 of its 12"]);
 }
 
 #[test]

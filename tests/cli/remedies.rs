@@ -17,7 +17,7 @@ fn text_among_the_values_can_be_declared_missing_or_left_out() {
     assert!(value(&trial.keys("", "missing = ['<LOD']").genes(), "BB2", "S03").is_nan());
     assert_eq!(trial.keys("", "skip_rows = 'BB*'").genes().features.len(), 7);
     assert_eq!(trial.keys("", "skip_columns = 'S03'").genes().samples.len(), 11);
-    trial.keys("", "skip_columns = 'S3'").assert_refused(&["skip_columns", "did you mean `S03`"]);
+    trial.keys("", "skip_columns = 'S3'").assert_refused(&["skip_columns", "no column `S3`"]);
 
     let trial = Trial::new(with_cell(2, 3, "-999"));
     assert!(value(&trial.keys("", "missing = -999").genes(), "BB2", "S03").is_nan());
@@ -174,4 +174,12 @@ fn rank_sums_features_to_their_taxa() {
         "without a genus, left out: 2",
         "4 mechanism",
     ]);
+}
+
+#[test]
+fn points_that_may_group_thousands_are_refused_until_the_decimal_mark_is_given() {
+    let trial = Trial::new("id\tS01\tS02\tS03\nAAA1\t718\t1.073\t604\nBB2\t13\t78\t2.100\n");
+    trial.assert_refused(&["line 2", "`1.073`", "decimal"]);
+    assert_eq!(value(&trial.keys("", "decimal = ','").genes(), "AAA1", "S02"), 1073.0);
+    assert_eq!(value(&trial.keys("", "decimal = '.'").genes(), "AAA1", "S02"), 1.073);
 }
