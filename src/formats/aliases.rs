@@ -2,6 +2,7 @@
 
 use super::numbers::is_missing;
 use super::table::Table;
+use super::vocabulary::without_decimal_zero;
 use itertools::Itertools;
 
 /// Columns of current ids in HGNC's complete set and custom downloads, BioMart, NCBI's gene_info and STRING's proteins.
@@ -52,7 +53,7 @@ pub fn read_aliases(table: &Table) -> RawAliases {
     // The header comes along as a row, since a plain table may have none.
     let column = |column: usize, is_list: bool| -> Vec<Vec<String>> {
         let ids = |cell: &str| -> Vec<String> {
-            let listed = cell.split(|c| is_list && matches!(c, '|' | ',')).map(str::trim);
+            let listed = cell.split(|c| is_list && matches!(c, '|' | ',')).map(str::trim).map(without_decimal_zero);
             listed.filter(|id| if is_list { !is_missing(id) } else { !id.is_empty() }).map(str::to_owned).collect()
         };
         table.all_pairs([column, column]).skip(usize::from(is_recognised)).map(|[cell, _]| ids(cell)).collect()

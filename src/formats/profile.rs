@@ -5,7 +5,7 @@ use super::numbers::is_number;
 use super::source::Source;
 use super::table::Table;
 use super::values::{self, Role};
-use super::vocabulary::spells_features;
+use super::vocabulary::{ANY_ID, heads_ids, spells_features};
 use crate::study::{Input, examples};
 use anyhow::{Context, Result, ensure};
 
@@ -17,7 +17,12 @@ pub fn read_profile(
     input: &mut Input,
 ) -> Result<Labelled> {
     let mut table = Table::read(source, input)?;
-    let id = id_column.map_or(Ok(0), |name| table.column(name)).context("id_column")?;
+    let holds_text = |column: &usize| table.cells(*column).next().is_some_and(|cell| !is_number(cell));
+    let id = match id_column {
+        Some(name) => table.column(name).context("id_column")?,
+        None if heads_ids(&table.header[0]) || ANY_ID.has(&table.header[0]) => 0,
+        None => (0..table.header.len()).find(holds_text).unwrap_or(0),
+    };
     let by_layout = || table.layout?.value_column.iter().find_map(|name| table.column(name).ok());
     let value = match value_column {
         Some(name) => table.column(name).context("value_column")?,

@@ -2,7 +2,7 @@
 
 use super::file::read_table;
 use super::ids::{Matches, feature_rules, match_features, match_micro_rnas, symbol_and_entrez};
-use crate::formats::vocabulary::spells_features;
+use crate::formats::vocabulary::{spells_features, without_decimal_zero};
 use crate::formats::{Annotation, Lineage, RawAliases, is_missing, read_aliases};
 use crate::study::{Entity, Input, View, examples};
 use anyhow::Result;
@@ -74,7 +74,8 @@ impl Aliases {
         for column in annotations.iter().filter(|column| spells_features(&column.name)) {
             for (feature, cell) in column.cells.iter().enumerate() {
                 // Arrays list a probe's genes as `A /// B`.
-                let listed = cell.split(';').flat_map(|part| part.split("///")).map(str::trim);
+                let listed =
+                    cell.split(';').flat_map(|part| part.split("///")).map(str::trim).map(without_decimal_zero);
                 listed.filter(|id| !is_missing(id)).for_each(|id| own.add(id, feature));
             }
         }

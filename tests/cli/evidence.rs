@@ -199,7 +199,7 @@ fn an_ensembl_matrix_takes_symbols_through_the_hgnc_table() {
         .with_column(0, "hgnc_id", |row| format!("HGNC:{row}"))
         .with_column(2, "name", |row| format!("invented gene {row}"))
         .with_column(3, "prev_symbol", |row| format!("\"OLD{row}|SHARED\""))
-        .with_column(4, "entrez_id", |row| 990_000 + row)
+        .with_column(4, "entrez_id", |row| format!("99000{row}.0"))
         .with_column(5, "ensembl_gene_id", ensembl);
     let trial = Trial::new(Sheet::matrix(&versioned, &samples()));
     trial.file("hgnc.txt", hgnc).file("prior.tsv", "source\ttarget\nAAA1\tbb2\nOLD3\t990004\nSHARED\tG7\n");

@@ -137,3 +137,45 @@ fn a_format_that_is_not_read_is_named() {
         trial.assert_refused(&["genes.tsv", name, "not read"]);
     }
 }
+
+#[test]
+fn a_long_table_takes_the_sample_ids_that_join() {
+    let wide = Sheet::genes().0;
+    let rows = (1..=8)
+        .cartesian_product(1..=12)
+        .map(|(i, j)| format!("{}\tline {j}\t{}\t{}", wide[i][0], wide[0][j], wide[i][j]));
+    let trial = Trial::new(format!("DRUG_NAME\tCELL_LINE_NAME\tSANGER_MODEL_ID\tAUC\n{}\n", rows.format("\n")));
+    trial.assert_says(&["layout: GDSC", "those in `SANGER_MODEL_ID`"]).assert_clean();
+}
+
+#[test]
+fn a_shared_file_with_two_cutoffs_needs_one_chosen() {
+    let at = |cutoff: &str| {
+        Sheet::genes().corner("Group").turned().with_column(0, "label", |_| cutoff).with_column(2, "numOtus", |_| 8)
+    };
+    let trial = Trial::new(format!("{}{}", at("0.03"), at("0.05")));
+    let remedy = "where = { \"label\" = \"0.03\" }";
+    trial.assert_refused(&[remedy]).keys("", remedy).assert_clean();
+}
+
+#[test]
+fn a_biom_table_is_summed_by_its_own_taxonomy() {
+    let otu = |id: &str, genus: &str| serde_json::json!({"id": id, "metadata": {"taxonomy": ["k__Bacteria", genus]}});
+    let biom = serde_json::json!({
+        "rows": [otu("1", "g__A"), otu("2", "g__B"), otu("3", "g__A")], "columns": [{"id": "S01"}, {"id": "S02"}],
+        "matrix_type": "dense", "data": [[1, 2], [3, 4], [5, 6]],
+    });
+    let genera = Trial::new(biom).keys("", "rank = 'genus'").genes();
+    assert_eq!(genera.names, ["A", "B"]);
+    assert_eq!(genera.values.data(), [6.0, 8.0, 3.0, 4.0]);
+}
+
+#[test]
+fn string_matches_symbols_through_its_table_of_proteins() {
+    let trial = Trial::new(Sheet::genes());
+    trial.file("links.txt", "protein1 protein2 combined_score\n9606.ENSP1 9606.ENSP2 900\n9606.ENSP1 9606.ENSP3 200\n");
+    let proteins = (1..=3).map(|protein| format!("9606.ENSP{protein}\t{}\t99\tinvented\n", GENES[protein])).join("");
+    trial.file("info.txt", format!("#string_protein_id\tpreferred_name\tprotein_size\tannotation\n{proteins}"));
+    trial.keys("", "aliases = 'info.txt'\npriors = [{ kind = 'similarity', file = 'links.txt', min_weight = 0.7 }]");
+    assert_eq!(trial.genes().priors[0].len(), 1);
+}
