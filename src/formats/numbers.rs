@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -13,7 +13,8 @@ pub enum Decimal {
     Comma,
 }
 
-const MISSING: [&str; 13] = [
+/// What R, pandas and spreadsheets write, then the terms of TCGA, the GDC and INSDC.
+const MISSING: [&str; 25] = [
     "",
     "na",
     "n/a",
@@ -21,15 +22,30 @@ const MISSING: [&str; 13] = [
     "null",
     "#n/a",
     "<na>",
+    "#div/0!",
+    "#num!",
+    "#value!",
     "[not available]",
     "[not applicable]",
     "[not evaluated]",
     "[unknown]",
-    "#div/0!",
-    "#num!",
+    "[discrepancy]",
+    "[not reported]",
+    "'--",
+    "not reported",
+    "not allowed to collect",
+    "not available",
+    "not applicable",
+    "not collected",
+    "not provided",
+    "restricted access",
+    "missing",
 ];
 /// Missing among numbers; in a text column these may be real labels.
-const NOT_A_NUMBER: [&str; 8] = ["none", ".", "-", "--", "?", "nd", "n.a.", "-nan"];
+const NOT_A_NUMBER: [&str; 13] =
+    ["none", ".", "-", "--", "–", "—", "?", "nd", "n.d.", "n.a.", "-nan", "unknown", "filtered"];
+/// What laboratories write for an amount below the limit of detection or quantification.
+const BELOW_LIMIT: [&str; 6] = ["lod", "loq", "lloq", "blq", "bloq", "bdl"];
 
 static WITH_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(",", r"\."));
 static WITH_COMMA: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.", ","));
@@ -40,12 +56,28 @@ fn pattern(group: &str, mark: &str) -> Regex {
 }
 
 pub fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+    // INSDC adds a reason, as in `missing: control sample`.
+    let has_reason = cell.split_once(':').is_some_and(|(term, _)| term.eq_ignore_ascii_case("missing"));
+    has_reason || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether the cell gives a bound in place of a number, as `>89`, `90+` and `<LOD` do.
+pub fn is_bound(cell: &str) -> bool {
+    cell.starts_with(['<', '>', '≤', '≥'])
+        || cell.strip_suffix('+').is_some_and(is_number)
+        || BELOW_LIMIT.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Whether the cell is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some_and(f64::is_finite))
+}
+
+fn in_doubt(line: usize, cell: &str) -> anyhow::Error {
+    anyhow!(
+        "line {line}: `{cell}` may hold a decimal mark or a thousands separator. Save the file without thousands \
+         separators and with tabs and points, or set decimal = \".\" or \",\" for it"
+    )
 }
 
 impl Decimal {
@@ -62,13 +94,23 @@ impl Decimal {
                 _ => {}
             }
         }
-        match unsure {
-            None => Ok(Self::Point),
-            Some((line, cell)) => bail!(
-                "line {line}: `{cell}` may hold a decimal mark or a thousands separator. Save the file without \
-                 thousands separators and with tabs and points, or set decimal = \".\" or \",\" for it"
-            ),
+        unsure.map_or(Ok(Self::Point), |(line, cell)| Err(in_doubt(line, cell)))
+    }
+
+    /// Refuses counts such as `718`, `1.073` and `604`, in which the point may well group thousands.
+    pub fn ensure_no_grouping_points<'a>(cells: impl Iterator<Item = (usize, &'a str)>) -> Result<()> {
+        let mut first_with_point = None;
+        let mut has_hundreds = false;
+        for (line, cell) in cells {
+            match cell.parse::<u64>() {
+                Ok(1000..) => return Ok(()),
+                Ok(number) => has_hundreds |= number >= 100,
+                Err(_) if !cell.contains('.') => {}
+                Err(_) if WITH_COMMA.is_match(cell) => _ = first_with_point.get_or_insert((line, cell)),
+                Err(_) => return Ok(()),
+            }
         }
+        first_with_point.filter(|_| has_hundreds).map_or(Ok(()), |(line, cell)| Err(in_doubt(line, cell)))
     }
 
     /// NaN for a missing value; `None` for text.

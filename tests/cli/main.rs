@@ -2,23 +2,28 @@
 
 mod counts;
 mod direct;
+mod cases;
+mod evidence;
 mod faults;
 mod formats;
 mod graph;
 #[path = "../common/harness.rs"]
 mod harness;
 mod input;
+mod layouts;
 mod links;
 #[path = "../common/planting.rs"]
 mod planting;
 mod predictions;
 mod queries;
 mod real_studies;
+mod remedies;
 mod report;
 mod resavings;
 mod server;
 #[path = "../common/statistics.rs"]
 mod statistics;
 mod stored;
+mod tables;
 mod trust;
 mod workflow;
