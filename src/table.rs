@@ -92,7 +92,7 @@ impl Cell<'_> {
     pub fn short(&self) -> String {
         match self.number().filter(|number| number.fract() != 0.0) {
             Some(number) if number.abs() < 1e-3 => format!("{number:.1e}"),
-            Some(number) if (0.999..1.0).contains(&number) => format!("{:.5}", number.min(0.99999)),
+            Some(number) if (0.999..1.0).contains(&number) => format!("{:.4}", number.min(0.9999)),
             Some(number) => format!("{number:.*}", (3.0 - number.abs().log10().floor()).clamp(1.0, 4.0) as usize),
             None => self.text().replace(char::is_control, " "),
         }

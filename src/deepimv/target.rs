@@ -9,9 +9,11 @@ use serde_json::Value;
 
 /// Whole numbers with no more levels than this are classes.
 const MOST_NUMBERED_CLASSES: usize = 12;
-const NEGATIVE_WORDS: [&str; 12] =
-    ["control", "normal", "healthy", "no", "false", "alive", "living", "negative", "wt", "wildtype", "low", "censored"];
-const POSITIVE_WORDS: [&str; 6] = ["yes", "true", "dead", "deceased", "event", "recurred"];
+const NEGATIVE_WORDS: [&str; 13] = [
+    "control", "normal", "healthy", "no", "false", "alive", "living", "negative", "wt", "wildtype", "low", "censored",
+    "-",
+];
+const POSITIVE_WORDS: [&str; 7] = ["yes", "true", "dead", "deceased", "event", "recurred", "+"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {

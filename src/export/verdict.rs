@@ -1,6 +1,6 @@
 //! What one pair's probability rests on, in plain words.
 
-use crate::links::direct::{DirectLinks, Pair};
+use crate::links::direct::{DirectLinks, Pair, rival_modules};
 use crate::links::{Answer, Status};
 use crate::run::NamedLink;
 use crate::study::examples;
@@ -72,6 +72,14 @@ fn direct_evidence(named: &NamedLink, links: &DirectLinks) -> Vec<String> {
     )];
     if scores.correlation.abs() >= NOTABLE_CORRELATION && low < 0.0 && 0.0 < high {
         sentences.push("So those account for the correlation; the modules may show what the two share.".into());
+    }
+    let features = study.views[links.roles.predictors].features.len();
+    for (place, (number, module)) in rival_modules(&named.model.modules.modules, links.roles.predictors).enumerate() {
+        let is_lead = links.responses[response].leads.contains(&(features + place));
+        if is_lead && module.members.iter().any(|member| member.feature == predictor) {
+            let member = examples([name(predictor)]);
+            sentences.push(format!("{response_name} follows module {number} as a whole, to which {member} belongs."));
+        }
     }
     sentences.push(format!(
         "Beforehand, about 1 pair in {:.0} was expected to be a link.",

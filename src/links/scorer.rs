@@ -21,9 +21,7 @@ pub(super) enum Engine {
 impl Engine {
     fn new(study: &Study, model: &Model, block: &Block) -> Result<Self> {
         Ok(match &block.answer {
-            Answer::Direct(links) => {
-                Self::Direct(direct::Engine::new(study, block.views, &model.covariates, links)?.into())
-            }
+            Answer::Direct(links) => Self::Direct(direct::Engine::new(study, block.views, model, links)?.into()),
             Answer::Associated(_) => Self::Associated(Evidence::new(study, block.views, &model.covariates)?.into()),
         })
     }

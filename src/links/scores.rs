@@ -4,7 +4,7 @@ use crate::numeric::stats;
 use serde::{Deserialize, Serialize};
 
 /// No model is right often enough for more. Pairs that reach it are ordered by their strength.
-pub const HIGHEST_PROBABILITY: f64 = 0.999_999;
+pub const HIGHEST_PROBABILITY: f64 = 0.9999;
 /// The normal quantile of a two-sided 95% interval.
 const Z_95: f32 = 1.96;
 

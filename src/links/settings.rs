@@ -4,6 +4,9 @@ use crate::bayrel::Encoder;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+/// Probabilities stop at 0.9999, so no q-value lies below 0.0001.
+const LEAST_FDR: f64 = 0.0002;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -84,6 +87,7 @@ impl Default for Settings {
 impl Settings {
     pub fn check(&self) -> Result<()> {
         ensure!(self.fdr > 0.0 && self.fdr < 1.0, "fdr is {}, and must lie between 0 and 1, such as 0.05", self.fdr);
+        ensure!(self.fdr >= LEAST_FDR, "fdr is {}, and no list is surer than {LEAST_FDR}. Raise it to that", self.fdr);
         ensure!((1..=256).contains(&self.fits), "fits is {}, and must be 1 to 256", self.fits);
         ensure!((8..=10_000).contains(&self.shuffles), "shuffles is {}, and must be 8 to 10000", self.shuffles);
         ensure!(self.links_per_feature > 0, "links_per_feature must be at least 1");

@@ -131,7 +131,8 @@ impl Task {
         match settings.links {
             Question::Direct => {
                 work.stage("fine-mapping", view_pairs.len());
-                let mut problem = direct::Problem::new(study, &settings, &covariates, &neighbourhoods, &expected);
+                let mut problem =
+                    direct::Problem::new(study, &settings, &covariates, &neighbourhoods, &modules.modules, &expected);
                 for &views in &view_pairs {
                     let (links, engine) = DirectLinks::fit(&mut problem, views)?;
                     add(views, Answer::Direct(links), Engine::Direct(engine.into()));

@@ -75,13 +75,13 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
         names: names::own(&feature_ids, &annotations_of(&matrix.rows, features.values())),
         features: feature_ids,
         samples: samples.keys().cloned().collect(),
-        transform: spec.transform.unwrap_or_else(|| Transform::suited_to(&values)),
+        transform: spec.transform.unwrap_or_else(|| Transform::suited_to(&values, spec.entity)),
         values,
         ..View::default()
     };
     if spec.transform.is_none() && view.transform == Transform::Clr {
         input.notes.push(
-            "these look like counts: the models use centred log-ratios and adjust for depth (setting: transform)"
+            "these look like counts or proportions: the models use log-ratios and adjust for depth (setting: transform)"
                 .into(),
         );
     }

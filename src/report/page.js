@@ -14,7 +14,7 @@ function format(value) {
   if (typeof value !== "number") return value === null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
   if (Number.isInteger(value)) return String(value);
   if (Math.abs(value) < 1e-3) return value.toExponential(1);
-  if (value >= 0.999 && value < 1) return Math.min(value, 0.99999).toFixed(5);
+  if (value >= 0.999 && value < 1) return Math.min(value, 0.9999).toFixed(4);
   return value.toFixed(Math.abs(value) >= 10 ? 1 : 3);
 }
 

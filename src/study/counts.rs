@@ -2,7 +2,9 @@
 //!
 //! A sample's size factor is the level of its typical feature. The mean log count would not do: it
 //! follows any strong module, and dividing by it passes that module on to every other feature.
+//! In a sparse view, such as most microbiomes, the size factor is the total.
 
+use super::Entity;
 use crate::numeric::components::principal_axes;
 use crate::numeric::{Matrix, random, stats};
 use itertools::Itertools;
@@ -22,15 +24,20 @@ const ROUNDING: f32 = 0.01;
 const LEAST_SHARE_OF_WHOLE: f32 = 0.8;
 /// The mean of abundances is at least this many times their median; that of logarithms is not.
 const LEAST_MEAN_OVER_MEDIAN: f32 = 1.2;
+/// Where the entity does not say that the values are abundances, this share of whole numbers does.
+const LEAST_WHOLE_SHARE: f32 = 0.05;
 /// Measurements in unrelated units rise and fall together less than this, as a mean correlation.
 const LEAST_COMMON_SCALE: f32 = 0.15;
 
-/// Size factors rest on the features that half of the samples have, but on so many at least and at most.
+/// Size factors rest on the features that this share of the samples have: a zero does not move with the size.
+const LEAST_PREVALENCE: f32 = 0.9;
+/// A view with fewer of them, unless they are half of it, is too sparse to have a typical feature.
 const LEAST_REFERENCE_FEATURES: usize = 20;
+/// More would cost time and add nothing.
 const MOST_REFERENCE_FEATURES: usize = 2000;
 /// Modules that are strong enough to move the mean lie among this many principal components.
 const COMPONENTS: usize = 5;
-/// Zeros do not move with the size, so one correction falls short.
+/// The offset of the logarithms damps each correction, so one falls short.
 const ROUNDS: usize = 3;
 
 /// What a view of counts is divided by.
@@ -62,7 +69,11 @@ impl LibrarySizes {
         let totals = totals(counts);
         let size_factors = totals.iter().map(|&total| if total > 0.0 { total } else { 1.0 }).collect();
         let mut sizes = Self { totals, size_factors };
-        let reference = reference_features(counts);
+        let common = counts.rows().filter(|row| prevalence(row) >= LEAST_PREVALENCE).count();
+        if common < LEAST_REFERENCE_FEATURES.min(counts.height().div_ceil(2)) {
+            return sizes;
+        }
+        let reference = commonest(counts, common);
         for _ in 0..ROUNDS {
             let levels = typical_levels(sizes.log_ratios(&reference));
             sizes.size_factors.iter_mut().zip(levels).for_each(|(size, level)| *size *= level.exp());
@@ -80,12 +91,16 @@ impl LibrarySizes {
     }
 }
 
-fn reference_features(counts: &Matrix) -> Matrix {
-    let prevalences = counts.rows().map(|row| row.iter().filter(|x| **x > 0.0).count()).collect_vec();
-    let common = prevalences.iter().filter(|&&samples| 2 * samples >= counts.width()).count();
-    let commonest_first = (0..counts.height()).sorted_by_key(|&i| std::cmp::Reverse(prevalences[i]));
-    let step = common.div_ceil(MOST_REFERENCE_FEATURES).max(1);
-    counts.select_rows(&commonest_first.take(common.max(LEAST_REFERENCE_FEATURES)).step_by(step).collect_vec())
+fn prevalence(counts: &[f32]) -> f32 {
+    counts.iter().filter(|x| **x > 0.0).count() as f32 / counts.len() as f32
+}
+
+/// The `count` features that the most samples have, thinned evenly where they are very many.
+fn commonest(counts: &Matrix, count: usize) -> Matrix {
+    let prevalences = counts.rows().map(prevalence).collect_vec();
+    let commonest_first = (0..counts.height()).sorted_by(|&a, &b| prevalences[b].total_cmp(&prevalences[a]));
+    let step = count.div_ceil(MOST_REFERENCE_FEATURES).max(1);
+    counts.select_rows(&commonest_first.take(count).step_by(step).collect_vec())
 }
 
 /// How far each sample's typical feature lies above its mean over the samples. The median is taken
@@ -103,7 +118,7 @@ fn typical_levels(mut logs: Matrix) -> Vec<f32> {
 }
 
 /// Whether the values are counts, estimated counts or proportions.
-pub fn are_relative(values: &Matrix) -> bool {
+pub fn are_relative(values: &Matrix, entity: Entity) -> bool {
     let present = || values.data().iter().copied().filter(|x| !x.is_nan());
     if values.height() < LEAST_FEATURES || present().any(|x| x < 0.0) {
         return false;
@@ -113,8 +128,11 @@ pub fn are_relative(values: &Matrix) -> bool {
     let are_large = present().any(|x| x > LEAST_TOP_COUNT);
     let are_whole_numbers = present().all(|x| x.fract() == 0.0);
     let are_skewed = || stats::mean(present()) > LEAST_MEAN_OVER_MEDIAN * stats::quantile(present(), 0.5);
+    let are_often_whole = || stats::mean(present().map(|x| f32::from(x.fract() == 0.0))) >= LEAST_WHOLE_SHARE;
+    let is_abundance = !matches!(entity, Entity::Drug | Entity::Feature);
+    let are_estimated_counts = || (is_abundance || are_often_whole()) && are_skewed() && share_a_scale(values);
 
-    if are_large && depth_spread > LEAST_DEPTH_SPREAD && (are_whole_numbers || are_skewed() && share_a_scale(values)) {
+    if are_large && depth_spread > LEAST_DEPTH_SPREAD && (are_whole_numbers || are_estimated_counts()) {
         return true;
     }
     let highest_total = stats::quantile(totals.iter().copied(), 1.0);
@@ -130,7 +148,7 @@ pub fn are_relative(values: &Matrix) -> bool {
 
 /// Whether the features rise and fall together from sample to sample, as they do with depth.
 fn share_a_scale(values: &Matrix) -> bool {
-    let mut logs = reference_features(values);
+    let mut logs = commonest(values, LEAST_REFERENCE_FEATURES.max(values.height() / 4));
     logs.update(|_, row| {
         stats::take_logs(row);
         stats::standardise(row);
@@ -170,6 +188,8 @@ mod tests {
         let counts = abundances(drawn.row(0), &drawn.row(1).iter().map(|x| (0.5 * x).exp()).collect_vec());
         let totals = totals(&counts);
         let percentages = Matrix::from_fn(300, 100, |i, s| 100.0 * counts[(i, s)] / totals[s]);
+        assert!(!are_relative(&counts, Entity::Feature));
+        let are_relative = |values: &Matrix| are_relative(values, Entity::Gene);
         assert!(are_relative(&counts) && are_relative(&counts.map(f32::round)) && are_relative(&percentages));
         assert!(!are_relative(&counts.map(f32::ln_1p)) && !are_relative(&percentages.map(f32::sqrt)));
     }

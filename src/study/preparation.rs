@@ -2,7 +2,7 @@
 //! and serves new samples too.
 
 use super::counts::{self, Centring, LibrarySizes};
-use super::{Input, View};
+use super::{Entity, Input, View};
 use crate::numeric::{Matrix, stats};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -24,8 +24,8 @@ pub enum Transform {
 
 impl Transform {
     /// The default: `Clr` for counts, estimated counts and proportions.
-    pub fn suited_to(values: &Matrix) -> Self {
-        if counts::are_relative(values) { Self::Clr } else { Self::None }
+    pub fn suited_to(values: &Matrix, entity: Entity) -> Self {
+        if counts::are_relative(values, entity) { Self::Clr } else { Self::None }
     }
 
     pub fn apply(self, values: &Matrix) -> Cow<'_, Matrix> {

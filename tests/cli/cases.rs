@@ -337,3 +337,33 @@ fn init_names_features_from_their_taxonomy() {
     lab.write("study.toml", lab.out(&["init", "otus.tsv", "metabolites.tsv", "final.cons.taxonomy"]));
     assert_eq!(lab.study().views[0].names[..2], ["GenusA", "GenusB"]);
 }
+
+#[test]
+fn a_plus_is_the_positive_class() {
+    let (_, said) = case("plus-minus").both(&["train", "deepimv", "study.toml", "--target", "response"]);
+    assert_mentions(&said, &["that of class +."]);
+}
+
+/// What a training says under each question.
+fn summaries(lab: &Lab) -> [String; 2] {
+    ["direct", "associated"]
+        .map(|links| lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--links", links]).1)
+}
+
+#[test]
+fn estimated_counts_that_share_only_their_depth_are_not_linked() {
+    for said in summaries(&case("salmon-fractional-counts")) {
+        assert_mentions(&said, &["Read as counts"]);
+        assert!(said.contains("No pair of the 160") || said.contains("\n1 of 160"), "{said}");
+    }
+}
+
+#[test]
+fn numbered_subjects_are_a_factor_whether_or_not_the_table_says_so() {
+    let lab = case("numbered-subject-covariate");
+    let declared = summaries(&lab);
+    lab.edit("samples.tsv", |text| text.lines().filter(|line| !line.starts_with("#q2")).join("\n"));
+    for said in declared.iter().chain(&summaries(&lab)) {
+        assert_mentions(said, &["No pair of the 64", "subject (a factor of 20 levels)", "in the 40 samples"]);
+    }
+}

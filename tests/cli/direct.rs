@@ -5,7 +5,7 @@ use crate::planting::{Planting, Recovered, classes};
 use crate::statistics::train;
 use itertools::Itertools;
 use omilink::links::{Ablation, Settings, Status};
-use omilink::numeric::{Matrix, random};
+use omilink::numeric::{Matrix, random, stats};
 use omilink::simulation::Simulation;
 use omilink::study::{Entity, Study};
 use rand::RngExt;
@@ -219,10 +219,14 @@ fn expected_pairs_gain_odds_by_a_fitted_factor_and_confirm_nothing() {
 #[test]
 fn where_no_link_passes_the_summary_leads_with_modules_and_says_what_could_have_been_found() {
     let mut simulated = Simulation { samples: 40, direct_links: 0, ..small("modules") }.generate();
-    let follower = simulated.factors[1].iter().position(|factor| *factor == Some(0)).unwrap();
     let members = (0..12).filter(|&gene| simulated.factors[1][gene] == Some(0));
     let genes = &simulated.study.views[1].values;
-    let sign = |gene: usize| omilink::numeric::stats::correlation(genes.row(gene), genes.row(follower)).signum();
+    let closeness = |gene: &usize| {
+        let correlations = members.clone().map(|other| stats::correlation(genes.row(*gene), genes.row(other)));
+        correlations.map(f32::abs).sum::<f32>()
+    };
+    let follower = members.clone().max_by(|a, b| closeness(a).total_cmp(&closeness(b))).unwrap();
+    let sign = |gene: usize| stats::correlation(genes.row(gene), genes.row(follower)).signum();
     let level = |s: usize| members.clone().map(|gene| sign(gene) * genes[(gene, s)]).sum::<f32>();
     let grades = (0..40).map(|s| if level(s) > 0.0 { "high" } else { "low" }.into()).collect();
     simulated.study.samples.columns = [("grade".to_owned(), grades)].into();

@@ -39,7 +39,10 @@ fn kills_and_a_stopped_server_leave_everything_whole_and_a_repeat_completes_it()
     lab.out(&["import", bystander.path("study.toml").to_str().unwrap()]);
     lab.links("bystander", &[]);
     lab.hold(&sizeable("killed").generate());
-    let (import, train) = (["import", "study.toml"], ["train", "bayrel", "killed", "--set", "fits=3", "--out", "run"]);
+    let (import, train) = (
+        ["import", "study.toml"],
+        ["train", "bayrel", "killed", "--links", "associated", "--set", "fits=3", "--out", "run"],
+    );
     let (import_time, imported, train_time) = (timed(&lab, &import), lab.snapshot("killed"), timed(&lab, &train));
     let (earlier, undisturbed) = (lab.snapshot("bystander"), lab.snapshot("killed"));
     let visible = || lab.rows(&["query", "top-links", "study=killed", "limit=999999"]).len();
@@ -124,7 +127,10 @@ fn a_cut_connection_imports_nothing_and_loses_no_training() {
     assert!(lab.snapshot("cut").is_empty());
     lab.out(&["import", "study.toml"]);
     let advice = format!("omilink publish '{}'", lab.path("run").display());
-    assert_mentions(&over_failing_route(&["train", "bayrel", "cut", "--set", "fits=1", "--out", "run"]), &[&advice]);
+    assert_mentions(
+        &over_failing_route(&["train", "bayrel", "cut", "--links", "associated", "--set", "fits=1", "--out", "run"]),
+        &[&advice],
+    );
     assert!(lab.rows(&["query", "top-links", "study=cut"]).is_empty());
     lab.out(&["publish", "run"]);
     assert_eq!(
@@ -137,7 +143,8 @@ fn a_cut_connection_imports_nothing_and_loses_no_training() {
 fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
     let lab = Lab::new();
     lab.hold(&sizeable("resumed").generate());
-    let train = ["train", "bayrel", "study.toml", "--set", "fits=3", "--threads", "1", "--out"];
+    let train =
+        ["train", "bayrel", "study.toml", "--links", "associated", "--set", "fits=3", "--threads", "1", "--out"];
     lab.out(&[&train[..], &["undisturbed"]].concat());
     let train = [&train[..], &["run"]].concat();
 

@@ -1,8 +1,8 @@
 //! Drives the real binary, against a real Neo4j where one is needed.
 
+mod cases;
 mod counts;
 mod direct;
-mod cases;
 mod evidence;
 mod faults;
 mod formats;

@@ -12,7 +12,8 @@ const SAMPLES: usize = 400;
 /// Three views of noise, the last of which half the samples lack. The outcomes depend on two genes.
 fn cohort(name: &str) -> Simulated {
     let views = vec![(Entity::Drug, 20, 5), (Entity::Gene, 150, 12), (Entity::MicroRna, 20, 5)];
-    let mut simulated = Simulation { samples: SAMPLES, views, shared_modules: 0, ..small(name) }.generate();
+    let mut simulated =
+        Simulation { samples: SAMPLES, views, shared_modules: 0, direct_links: 0, ..small(name) }.generate();
     let (study, rng) = (&mut simulated.study, &mut random::stream(1, "test", 0));
     let risk = (0..SAMPLES)
         .map(|s| 1.5 * study.views[1].values[(6, s)] - 1.5 * study.views[1].values[(41, s)] + random::normal(rng))

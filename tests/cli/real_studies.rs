@@ -90,7 +90,7 @@ fn the_cf_example_is_verified_and_has_readable_names() {
     let Some(folder) = shared("data/cf_raw") else { return };
     let study =
         lab.out(&["example", "cf", "--mirror", &serve(move |path| std::fs::read(folder.join(&path[1..])).ok())]);
-    let links = lab.rows(&["export", "pairs", &lab.links(study.trim(), &[])]);
+    let links = lab.rows(&["export", "pairs", &lab.links(study.trim(), &["--links", "associated"])]);
     let is_expected = |row: &&Row| {
         row["status"] == "inferred" && row["source_name"].starts_with("Pseudomonas") && number(row, "correlation") > 0.0
     };

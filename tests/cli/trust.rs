@@ -103,7 +103,7 @@ fn independent_compositions_that_share_their_depths_give_no_links() {
         });
     }
     assert!(passing(&mut study, quick()) > 500, "depth alone links raw counts");
-    study.views.iter_mut().for_each(|view| view.transform = Transform::suited_to(&view.values));
+    study.views.iter_mut().for_each(|view| view.transform = Transform::suited_to(&view.values, view.entity));
     assert_eq!(passing(&mut study, quick()), 0);
 }
 

@@ -2,11 +2,11 @@
 //! response, given all the leads.
 
 use super::mixed_model::{Conditioning, MixedModel, Residual};
-use super::values::Values;
+use super::values::{Values, rival_modules};
 use super::{DirectLinks, LEAST_LISTED};
-use crate::links::Scores;
 use crate::links::correlations::Correlations;
-use crate::links::design::{Covariates, Design};
+use crate::links::design::Design;
+use crate::links::{Model, Scores};
 use crate::study::Study;
 use anyhow::Result;
 use itertools::Itertools;
@@ -24,10 +24,11 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(study: &Study, views: [usize; 2], covariates: &Covariates, links: &DirectLinks) -> Result<Self> {
-        let design = Design::new(study, views, covariates)?;
+    pub fn new(study: &Study, views: [usize; 2], model: &Model, links: &DirectLinks) -> Result<Self> {
+        let design = Design::new(study, views, &model.covariates)?;
         let responses = Values::new(&study.views[links.roles.responses], &design);
-        let predictors = Values::new(&study.views[links.roles.predictors], &design);
+        let rivals = rival_modules(&model.modules.modules, links.roles.predictors).map(|(_, module)| module);
+        let predictors = Values::new(&study.views[links.roles.predictors], &design).with_signals(rivals);
         let model = MixedModel::new(&responses, &predictors, &design, &links.adjustment);
         let values = views.map(|v| design.values_of(&study.views[v]));
         Ok(Self::with_model(model, Correlations::new(design, values), links))

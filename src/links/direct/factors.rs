@@ -7,7 +7,7 @@
 use super::mixed_model::{Conditioning, MixedModel, Regression};
 use super::stepwise::{self, Candidate, Search};
 use crate::links::design::Design;
-use crate::numeric::components::principal_axes;
+use crate::numeric::components::{principal_axes, remove_axis};
 use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -30,6 +30,8 @@ const SURE_MARGIN: f32 = 0.3;
 /// one if, without it, its partners still share a signal with this share of its variance.
 const LEAST_MARKER_LINKS: usize = 50;
 const LEAST_MARKER_LEFTOVER: f32 = 0.25;
+/// Any responses share the strongest few factors, so those do not count as such a signal.
+const GENERAL_FACTORS: usize = 3;
 /// Each sample's noise is estimated as if this many more responses had shown it to be ordinary.
 const ORDINARY_RESPONSES: f32 = 20.0;
 /// Half of the full weighting, which is -0.5: a sample that strays may be responding.
@@ -55,9 +57,9 @@ impl Adjustment {
         weighted
     }
 
-    /// `model` has no adjustment yet.
-    pub fn fit(model: &MixedModel) -> Self {
-        let sure = sure_links(&stepwise::search(model, &[]), model.predictors());
+    /// `model` has no adjustment yet. So many of its predictors are features.
+    pub fn fit(model: &MixedModel, features: usize) -> Self {
+        let sure = sure_links(&stepwise::search(model, &[]), features);
         let regress =
             |(response, leads): (usize, Vec<usize>)| model.regress(&Conditioning { response, leads, freed: None });
         let regressions: Vec<Regression> = sure.into_par_iter().enumerate().map(regress).collect();
@@ -89,21 +91,25 @@ impl Adjustment {
     }
 }
 
-/// For each response, the leads that are sure and are not markers of a factor.
-fn sure_links(searches: &[Search], predictors: usize) -> Vec<Vec<usize>> {
-    let threshold = stepwise::highest_by_chance(predictors) + SURE_MARGIN;
+/// For each response, the leads that are sure, and are neither modules nor markers of a factor.
+fn sure_links(searches: &[Search], features: usize) -> Vec<Vec<usize>> {
+    let threshold = stepwise::highest_by_chance(features) + SURE_MARGIN;
     let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
     for (response, search) in searches.iter().enumerate() {
         for (&lead, effect) in search.leads.iter().zip(&search.effects[1..]) {
             let is_sure = |candidate: &&Candidate| candidate.predictor == lead && candidate.test.z.abs() > threshold;
-            if let Some(candidate) = effect.candidates.iter().find(is_sure) {
+            if let Some(candidate) = effect.candidates.iter().find(is_sure).filter(|_| lead < features) {
                 partners.entry(lead).or_default().push(Partner { response, correlation: candidate.test.correlation });
             }
         }
     }
+    let residuals = Matrix::from_rows(searches[0].residual.len(), searches.iter().map(|search| &search.residual));
+    let general = principal_axes(&residuals, GENERAL_FACTORS, &mut random::stream(0, "general factors", 0));
     let mut sure = vec![Vec::new(); searches.len()];
     for (predictor, partners) in partners {
-        if partners.len() < LEAST_MARKER_LINKS || leftover_variance(&partners, searches) < LEAST_MARKER_LEFTOVER {
+        if partners.len() < LEAST_MARKER_LINKS
+            || leftover_variance(&partners, &residuals, &general) < LEAST_MARKER_LEFTOVER
+        {
             partners.iter().for_each(|partner| sure[partner.response].push(predictor));
         }
     }
@@ -117,11 +123,12 @@ struct Partner {
 
 /// If the partners follow a signal of which their predictor misses the variance L, the residuals of
 /// two of them correlate by L times the product of their slopes. This is the least-squares L.
-fn leftover_variance(partners: &[Partner], searches: &[Search]) -> f32 {
-    let mut sum = vec![0.0; searches[0].residual.len()];
+fn leftover_variance(partners: &[Partner], residuals: &Matrix, general: &Matrix) -> f32 {
+    let mut sum = vec![0.0; residuals.width()];
     for partner in partners {
-        sum.iter_mut().zip(&searches[partner.response].residual).for_each(|(sum, x)| *sum += partner.correlation * x);
+        sum.iter_mut().zip(residuals.row(partner.response)).for_each(|(sum, x)| *sum += partner.correlation * x);
     }
+    general.rows().for_each(|axis| remove_axis(&mut sum, axis));
     let squares: f32 = partners.iter().map(|partner| partner.correlation.powi(2)).sum();
     let fourth_powers: f32 = partners.iter().map(|partner| partner.correlation.powi(4)).sum();
     (dot(&sum, &sum) - squares) / (squares * squares - fourth_powers)

@@ -8,7 +8,8 @@
 //!
 //! K is the samples' covariance over the predictors, so g takes up tissue, batch and repeated
 //! subjects unasked ([`mixed_model`]). The hidden factors are those that the responses share
-//! ([`factors`]). A link is a β_j that is not zero.
+//! ([`factors`]). The signals of the predictors' modules compete with their members ([`values`]).
+//! A link is a feature's β_j that is not zero.
 //!
 //! 1. Forward selection finds how many effects a response has. Each is then tested at every
 //!    predictor, given the others ([`stepwise`]): the single-effect regression of SuSiE (Wang et
@@ -41,6 +42,7 @@ pub use sources::PriorWeights;
 
 use super::correlations::Correlations;
 use super::design::{Covariates, Design};
+use super::modules::Module;
 use super::profiles::Scale;
 use super::tracking::tracked_column;
 use super::{Ablation, Scores, Settings, Tracked};
@@ -55,6 +57,7 @@ use mixed_model::MixedModel;
 use serde::{Deserialize, Serialize};
 use sources::{BaseOdds, Sources};
 use values::Values;
+pub use values::rival_modules;
 
 /// A pair below this probability is not stored, unless it is worth a look.
 pub(super) const LEAST_LISTED: f64 = 1e-3;
@@ -86,7 +89,7 @@ pub struct DirectLinks {
 
 #[derive(Serialize, Deserialize)]
 pub struct ResponseFit {
-    /// The best predictor of each effect.
+    /// The best predictor of each effect. One past the view's features is one of its [`rival_modules`].
     pub leads: Vec<usize>,
     /// The variance of its statistics over all predictors, where that is above 1.
     inflation: f32,
@@ -100,6 +103,7 @@ pub(super) struct Problem<'a> {
     settings: &'a Settings,
     covariates: &'a Covariates,
     neighbourhoods: &'a [Neighbourhoods],
+    modules: &'a [Module],
     expected: &'a [KnownSet],
     signals_so_far: u32,
 }
@@ -110,9 +114,10 @@ impl<'a> Problem<'a> {
         settings: &'a Settings,
         covariates: &'a Covariates,
         neighbourhoods: &'a [Neighbourhoods],
+        modules: &'a [Module],
         expected: &'a [KnownSet],
     ) -> Self {
-        Self { study, settings, covariates, neighbourhoods, expected, signals_so_far: 0 }
+        Self { study, settings, covariates, neighbourhoods, modules, expected, signals_so_far: 0 }
     }
 }
 
@@ -124,10 +129,11 @@ impl DirectLinks {
         let response_view = &study.views[roles.responses];
         let predictor_view = &study.views[roles.predictors];
         let responses = Values::new(response_view, &design);
-        let predictors = Values::new(predictor_view, &design);
+        let rivals = rival_modules(problem.modules, roles.predictors).map(|(_, module)| module);
+        let predictors = Values::new(predictor_view, &design).with_signals(rivals);
 
         let unadjusted = MixedModel::new(&responses, &predictors, &design, &Adjustment::none(&design));
-        let adjustment = Adjustment::fit(&unadjusted);
+        let adjustment = Adjustment::fit(&unadjusted, predictors.features());
         let hidden =
             unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
         let tracked = hidden.filter_map(|factor| tracked_column(&study.samples, &design.samples, factor));

@@ -83,7 +83,9 @@ impl Listing<'_> {
 
     /// Its signals are numbered by their effect.
     fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<Pair> {
-        let combined = self.combine(response);
+        let mut combined = self.combine(response);
+        // What lies at a module's signal is no link.
+        combined.retain(|&predictor, _| predictor < self.predictors.features());
         let signals = self.signals(response, &combined);
         let highest = combined.values().map(|predictor| predictor.highest).fold(0.0, f64::max);
         let mut listed = Vec::new();

@@ -67,6 +67,11 @@ enum Kind<'a> {
         set: &'a Expected,
         sign: Sign,
     },
+    /// The signals of modules, which follow the features among the predictors. Either sign has this share.
+    Modules {
+        first: usize,
+        share: f32,
+    },
     Votes(Votes),
 }
 
@@ -89,7 +94,8 @@ impl Source<'_> {
     pub fn value(&self, place: Place, candidate: &Candidate) -> f32 {
         match &self.kind {
             Kind::Predictors { sign, .. } | Kind::Expected { sign, .. } if *sign != Sign::of(candidate.test.z) => 0.0,
-            Kind::Predictors { shares, .. } => shares[candidate.predictor],
+            Kind::Predictors { shares, .. } => shares.get(candidate.predictor).copied().unwrap_or(0.0),
+            Kind::Modules { first, share } => f32::from(candidate.predictor >= *first) * share,
             Kind::Expected { set, .. } => {
                 f32::from(set.predictors[place.response].binary_search(&candidate.predictor).is_ok())
             }
@@ -153,7 +159,8 @@ impl<'a> Sources<'a> {
     /// Predictors may matter more the more they vary, the higher they are, or the more neighbours
     /// they have in their own `network`.
     pub fn new(searches: &[Search], predictors: &Values, network: Option<&Network>, expected: &'a [Expected]) -> Self {
-        let count = predictors.means.len();
+        let count = predictors.features();
+        let modules = predictors.standardised.height() - count;
         let degrees = network.map(|network| network.adjacency().row_sums());
         let traits = [&predictors.deviations, &predictors.means].into_iter().chain(&degrees);
         let traits =
@@ -171,6 +178,10 @@ impl<'a> Sources<'a> {
                 let total = set.predictors.iter().map(Vec::len).sum::<usize>() as f64;
                 all.push(Source { kind: Kind::Expected { set, sign }, total, prior_links: PRIOR_LINKS });
             }
+        }
+        if modules > 0 {
+            let kind = Kind::Modules { first: count, share: 0.5 / modules as f32 };
+            all.push(Source { kind, total: searches.len() as f64, prior_links: PRIOR_LINKS_OF_CHANCE });
         }
         Self { all, predictors: count }
     }
@@ -204,7 +215,7 @@ impl<'a> Sources<'a> {
         let mut odds = PriorOdds::default();
         for (source, &weight) in self.all.iter().zip(weights) {
             let part = match source.kind {
-                Kind::Predictors { .. } => &mut odds.base,
+                Kind::Predictors { .. } | Kind::Modules { .. } => &mut odds.base,
                 Kind::Expected { .. } => &mut odds.expected,
                 Kind::Votes(_) => &mut odds.votes,
             };
@@ -215,12 +226,13 @@ impl<'a> Sources<'a> {
 
     pub fn describe(&self, weights: &[f64]) -> PriorWeights {
         let weighted = || self.all.iter().zip(weights.iter().copied());
-        let links: f64 = weighted().map(|(source, weight)| weight * source.total).sum();
+        let of_features = weighted().filter(|(source, _)| !matches!(source.kind, Kind::Modules { .. }));
+        let links: f64 = of_features.map(|(source, weight)| weight * source.total).sum();
         let mut described =
             PriorWeights { base_odds: 2.0 * self.typical_odds(weights), network_share: None, expected: Vec::new() };
         for (source, weight) in weighted() {
             match &source.kind {
-                Kind::Predictors { .. } => {}
+                Kind::Predictors { .. } | Kind::Modules { .. } => {}
                 Kind::Votes(_) => described.network_share = Some(weight * source.total / links),
                 Kind::Expected { set, .. } => {
                     let rise = weight / described.base_odds;

@@ -4,6 +4,8 @@
 //! values are kept, and only their extremes are pulled in.
 
 use crate::links::design::Design;
+use crate::links::modules::Module;
+use crate::numeric::sparse::add_weighted_rows;
 use crate::numeric::{Matrix, stats};
 use crate::study::{Transform, View};
 use itertools::Itertools;
@@ -14,6 +16,10 @@ const MOST_SKEWNESS: f32 = 2.0;
 const RANGES_TO_AN_ERROR: f32 = 3.0;
 /// Values are clipped at this many standard deviations.
 const CLIP: f32 = 5.0;
+/// Fewer alike features are rivals within one signal, such as the genes of an amplicon.
+const LEAST_RIVAL_MEMBERS: usize = 4;
+/// Keeps one member from being the whole signal.
+const LEAST_UNIQUENESS: f32 = 0.2;
 
 pub struct Values {
     /// Features by the design's samples, with mean 0 and variance 1. A missing value is 0.
@@ -23,6 +29,12 @@ pub struct Values {
     /// Each feature's mean and standard deviation before it was standardised.
     pub means: Vec<f32>,
     pub deviations: Vec<f32>,
+}
+
+/// The modules of a view that compete with their members as predictors, with their numbers.
+pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (usize, &Module)> {
+    let numbered = (1..).zip(modules);
+    numbered.filter(move |(_, module)| module.view == view && module.members.len() >= LEAST_RIVAL_MEMBERS)
 }
 
 impl Values {
@@ -47,6 +59,29 @@ impl Values {
             row.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
         });
         Self { standardised: values, missing, means, deviations }
+    }
+
+    /// Adds each module's signal as a further row. A response that follows the signal goes with every
+    /// member, and the best member would pass for a direct link; the signal explains it better still.
+    pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
+        let signal = |module: &Module| {
+            // The weights of a factor score, which leave no member anything to add.
+            let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
+            let weights = module.members.iter().map(|member| (member.feature, weight(member.loading))).collect_vec();
+            let mut signal = vec![0.0; self.standardised.width()];
+            add_weighted_rows(&weights, &self.standardised, &mut signal);
+            z_scores(&mut signal);
+            signal
+        };
+        let signals = modules.map(signal).collect_vec();
+        let rows = self.standardised.rows().chain(signals.iter().map(Vec::as_slice));
+        self.standardised = Matrix::from_rows(self.standardised.width(), rows);
+        self
+    }
+
+    /// The rows that are features. Any after them are signals of modules.
+    pub fn features(&self) -> usize {
+        self.means.len()
     }
 }
 
