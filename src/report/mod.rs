@@ -55,7 +55,8 @@ fn methods(run: &Run) -> String {
             let probability = match settings.links {
                 Question::Direct => format!(
                     "Each feature of one view was regressed on all features of the other in a linear mixed model (Kang et al. 2008){adjusted}, \
-                     with the samples' covariance as a random effect and hidden factors of its own view as fixed effects. Effects were found \
+                     with the samples' covariance as a random effect and hidden factors of its own view as fixed effects. The \
+                     signals of the other view's modules competed with their members. Effects were found \
                      by forward selection, and each was fine-mapped by single-effect regression (Wang et al. 2020), with tests that allow for \
                      heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the embedding, \
                      were fitted by empirical Bayes."

@@ -126,7 +126,7 @@ fn modules(study: &Study, model: &Model, named: usize) -> Vec<String> {
             format!("{modules} modules of features each follow one signal. None is linked to a module of another view.")
         }
         (modules, links) => {
-            format!("{modules} modules of features each follow one signal, with {links} links between views.")
+            format!("{modules} modules of features each follow one signal. Links between modules: {links}.")
         }
     }];
     for link in catalogue.links.iter().take(named) {

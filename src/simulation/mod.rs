@@ -79,7 +79,7 @@ impl Default for Simulation {
 impl Simulation {
     /// Drugs, miRNAs and genes with linked modules, direct links, all three kinds of prior, and an outcome to predict.
     pub fn demo() -> Simulated {
-        let views = vec![(Entity::Drug, 40, 5), (Entity::MicroRna, 60, 7), (Entity::Gene, 300, 25)];
+        let views = vec![(Entity::Drug, 40, 5), (Entity::MicroRna, 80, 10), (Entity::Gene, 300, 25)];
         let design = Self {
             name: "demo".into(),
             samples: 200,

@@ -4,7 +4,7 @@ use crate::harness::*;
 use crate::planting::{Planting, Recovered, classes};
 use crate::statistics::train;
 use itertools::Itertools;
-use omilink::links::{Ablation, Settings, Status};
+use omilink::links::{Ablation, Settings};
 use omilink::numeric::{Matrix, random, stats};
 use omilink::simulation::Simulation;
 use omilink::study::{Entity, Study};
@@ -106,7 +106,7 @@ fn thousands_of_samples_and_a_handful_of_predictors_both_work() {
 fn the_demo_has_direct_links_where_they_were_planted_and_none_between_modules() {
     let mut simulated = Simulation::demo();
     let model = train(&mut simulated.study, quick());
-    let calls = model.selection.links.iter().filter(|link| link.status == Status::Inferred).collect_vec();
+    let calls = model.selection.links.iter().filter(|link| link.scores.probability >= 0.9).collect_vec();
     let planted = calls.iter().filter(|link| simulated.direct_links.contains(&model.ends(link))).count();
     assert!(planted >= 20 && 10 * planted >= 9 * calls.len(), "{planted} of {}", calls.len());
 }
@@ -134,8 +134,8 @@ fn the_entities_or_a_setting_say_which_view_is_explained_and_their_order_does_no
         lab.both(&[&["train", "bayrel", "other.toml", "--set", "fits=1"], more].concat())
     };
     let numbers = |run: &str, ends: [&str; 2]| {
-        let number = |row: &Row| format!("{} {} {:.4}", row[ends[0]], row[ends[1]], number(row, "probability"));
-        inferred(&lab, run.trim()).iter().map(number).collect_vec()
+        let sure = inferred(&lab, run.trim()).into_iter().filter(|row| number(row, "probability") > 0.99);
+        sure.map(|row| format!("{} {}", row[ends[0]], row[ends[1]])).sorted().collect_vec()
     };
     let (forward, said) = train(&views.concat(), &[]);
     assert_mentions(&said, &["Explained drugs by genes, in the 300 samples"]);

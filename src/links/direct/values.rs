@@ -6,7 +6,7 @@
 use crate::links::design::Design;
 use crate::links::modules::Module;
 use crate::numeric::sparse::add_weighted_rows;
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Matrix, dot, stats};
 use crate::study::{Transform, View};
 use itertools::Itertools;
 
@@ -18,6 +18,8 @@ const RANGES_TO_AN_ERROR: f32 = 3.0;
 const CLIP: f32 = 5.0;
 /// Fewer alike features are rivals within one signal, such as the genes of an amplicon.
 const LEAST_RIVAL_MEMBERS: usize = 4;
+/// The loadings start near their end.
+const FACTOR_ROUNDS: usize = 20;
 /// Keeps one member from being the whole signal.
 const LEAST_UNIQUENESS: f32 = 0.2;
 
@@ -64,16 +66,7 @@ impl Values {
     /// Adds each module's signal as a further row. A response that follows the signal goes with every
     /// member, and the best member would pass for a direct link; the signal explains it better still.
     pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
-        let signal = |module: &Module| {
-            // The weights of a factor score, which leave no member anything to add.
-            let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
-            let weights = module.members.iter().map(|member| (member.feature, weight(member.loading))).collect_vec();
-            let mut signal = vec![0.0; self.standardised.width()];
-            add_weighted_rows(&weights, &self.standardised, &mut signal);
-            z_scores(&mut signal);
-            signal
-        };
-        let signals = modules.map(signal).collect_vec();
+        let signals = modules.map(|module| factor_scores(&self.standardised, module)).collect_vec();
         let rows = self.standardised.rows().chain(signals.iter().map(Vec::as_slice));
         self.standardised = Matrix::from_rows(self.standardised.width(), rows);
         self
@@ -83,6 +76,31 @@ impl Values {
     pub fn features(&self) -> usize {
         self.means.len()
     }
+}
+
+/// One-factor analysis of the members, by EM (Rubin and Thayer 1982). With the likeliest loadings, no
+/// member says more of the factor than the scores do. The published loadings are too low for that,
+/// being each member's correlation with the others alone.
+fn factor_scores(values: &Matrix, module: &Module) -> Vec<f32> {
+    let samples = values.width() as f32;
+    let mut loadings = module.members.iter().map(|member| member.loading).collect_vec();
+    let mut scores = vec![0.0; values.width()];
+    for _ in 0..FACTOR_ROUNDS {
+        let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
+        let posterior_variance = (1.0 + loadings.iter().map(|&loading| loading * weight(loading)).sum::<f32>()).recip();
+        let weights = module
+            .members
+            .iter()
+            .zip(&loadings)
+            .map(|(member, &loading)| (member.feature, posterior_variance * weight(loading)));
+        scores.fill(0.0);
+        add_weighted_rows(&weights.collect_vec(), values, &mut scores);
+        let second_moment = dot(&scores, &scores) + samples * posterior_variance;
+        loadings =
+            module.members.iter().map(|member| dot(values.row(member.feature), &scores) / second_moment).collect();
+    }
+    z_scores(&mut scores);
+    scores
 }
 
 fn pull_in_errors(values: &mut [f32]) {

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 /// A member is more likely in the module than not.
 const LEAST_MEMBERSHIP: f32 = 0.5;
-/// With hundreds of samples nearly every feature follows some signal a little. A member owes it a
-/// sixth of its variance or more.
-const LEAST_LOADING: f32 = 0.4;
+/// With hundreds of samples nearly every feature follows some signal a little. A member owes it about
+/// a tenth of its variance or more.
+const LEAST_LOADING: f32 = 0.3;
 /// Two features that go together are a pair, not a group.
 const LEAST_MEMBERS: usize = 3;
 /// Most signals are dependent, too. A link is kept if it is among this many strongest of either module.
