@@ -40,8 +40,9 @@ pub struct Signal {
 impl Scores {
     /// What pairs are ranked by; higher is better.
     pub fn merit(&self) -> f64 {
-        let tie_break = if self.probability == HIGHEST_PROBABILITY { self.strength } else { 0.0 };
-        self.probability + f64::from(tie_break)
+        // Strength breaks ties. Below the top it must be too small to do more.
+        let weight = if self.probability == HIGHEST_PROBABILITY { 1.0 } else { 1e-12 * self.probability };
+        self.probability + weight * f64::from(self.strength)
     }
 
     pub fn p_value(&self) -> Option<f64> {

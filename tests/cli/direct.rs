@@ -134,8 +134,7 @@ fn the_entities_or_a_setting_say_which_view_is_explained_and_their_order_does_no
         lab.both(&[&["train", "bayrel", "other.toml", "--set", "fits=1"], more].concat())
     };
     let numbers = |run: &str, ends: [&str; 2]| {
-        let sure = inferred(&lab, run.trim()).into_iter().filter(|row| number(row, "probability") > 0.99);
-        sure.map(|row| format!("{} {}", row[ends[0]], row[ends[1]])).sorted().collect_vec()
+        inferred(&lab, run.trim()).iter().map(|row| format!("{} {}", row[ends[0]], row[ends[1]])).sorted().collect_vec()
     };
     let (forward, said) = train(&views.concat(), &[]);
     assert_mentions(&said, &["Explained drugs by genes, in the 300 samples"]);

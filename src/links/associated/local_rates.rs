@@ -18,6 +18,9 @@ const ENOUGH_SHUFFLED: f64 = 10.0;
 /// correlations between whole modules, and an excess counts only beyond that spread.
 const BULK: f64 = 20.0;
 
+/// A statistic whose rate among all pairs is this low speaks for itself, even where modules explain
+/// every pair that has it.
+const SURE: f64 = 1e-3;
 const MOSTLY_NULL: f64 = 0.7;
 
 pub(super) fn bin(z: f32) -> usize {
@@ -98,23 +101,28 @@ pub struct LocalRates {
 
 impl LocalRates {
     pub(super) fn fit(counts: &Counts, shuffles: &[Histogram], blocks: usize) -> Self {
-        let seen = counts.unexplained.0.iter().map(|&weight| weight as f64 / f64::from(WEIGHT_UNIT)).collect_vec();
-        let pairs = seen.iter().sum::<f64>().max(1.0);
-        let excess = excess_over_normal(shuffles, pairs);
-        let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
-        let rates = monotone_ratio(&expected, &seen);
-        // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
-        let floor = rates[BINS - 1] * blocks as f64;
+        let rates = |seen: &Histogram, unit: f32| {
+            let seen = seen.0.iter().map(|&weight| weight as f64 / f64::from(unit)).collect_vec();
+            let pairs = seen.iter().sum::<f64>().max(1.0);
+            let excess = excess_over_normal(shuffles, pairs);
+            let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
+            let rates = monotone_ratio(&expected, &seen);
+            // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
+            let floor = rates[BINS - 1] * blocks as f64;
+            rates.iter().map(|rate| rate.max(floor).min(1.0)).collect_vec()
+        };
+        let both = rates(&counts.unexplained, WEIGHT_UNIT).into_iter().zip(rates(&counts.all, 1.0));
         Self {
-            null_probabilities: rates.iter().map(|rate| rate.max(floor).min(1.0)).collect(),
+            null_probabilities: both
+                .map(|(unexplained, all)| if all <= SURE { all.min(unexplained) } else { unexplained })
+                .collect(),
             real: counts.all.clone(),
             shuffled: shuffles.iter().fold(Histogram::default(), |sum, shuffle| sum.add(shuffle)),
         }
     }
 
-    /// Falls strictly with |z|, so that no two strengths tie.
     pub fn null_probability(&self, z: f32) -> f64 {
-        if z.is_nan() { 1.0 } else { self.null_probabilities[bin(z)] * (1.0 - 1e-6 * f64::from(z.abs())) }
+        if z.is_nan() { 1.0 } else { self.null_probabilities[bin(z)] }
     }
 }
 

@@ -30,6 +30,8 @@ use std::ops::Range;
 
 /// Modules are never surer than this, so their sure members are still told apart by their own statistic.
 const MODULE_CEILING: f64 = 0.999;
+/// In small modules, about this share of the pairs that look sure have a member that does not follow.
+const STRAYS: f32 = 0.015;
 /// Real pairs stray about this far from the correlation that their modules predict. A pair whose
 /// own is smaller has no sign to speak of, and its modules count in proportion.
 const LEAST_TELLING_CORRELATION: f32 = 0.08;
@@ -127,14 +129,11 @@ impl Associations {
     fn set_probability(&self, evidence: &Evidence, z: f32, scores: &mut Scores) {
         let agreeing_correlation = (scores.correlation * z.signum()).max(0.0);
         let is_faint = agreeing_correlation < LEAST_TELLING_CORRELATION;
-        scores.module_probability *= (agreeing_correlation / LEAST_TELLING_CORRELATION).min(1.0);
+        scores.module_probability *= (1.0 - STRAYS) * (agreeing_correlation / LEAST_TELLING_CORRELATION).min(1.0);
         // The statistic weighs the extremes more than ranks do, and must not claim what they deny.
         let z = if is_faint { z.abs().min(evidence.scale.deviate(agreeing_correlation)) } else { z };
-        scores.probability = self.either_way(scores.module_probability, z).min(HIGHEST_PROBABILITY);
-    }
-
-    fn either_way(&self, module_probability: f32, z: f32) -> f64 {
-        1.0 - (1.0 - MODULE_CEILING * f64::from(module_probability)) * self.rates.null_probability(z)
+        scores.probability =
+            either_way(scores.module_probability, self.rates.null_probability(z)).min(HIGHEST_PROBABILITY);
     }
 
     fn format1_probability(&self, ceiling: &Ceiling, z: f32, scores: &Scores) -> f64 {
@@ -142,7 +141,13 @@ impl Associations {
         if !z.is_nan() && local_rates::bin(z) >= ceiling.first_sure_bin {
             CEILING + (1.0 - CEILING) * f64::from(scores.strength)
         } else {
-            CEILING * self.either_way(scores.module_probability, z)
+            let tie_break = if z.is_nan() { 1.0 } else { 1.0 - 1e-6 * f64::from(z.abs()) };
+            CEILING * either_way(scores.module_probability, tie_break * self.rates.null_probability(z))
         }
     }
+}
+
+/// That modules explain the pair, or else its own statistic does.
+fn either_way(module_probability: f32, null_probability: f64) -> f64 {
+    1.0 - (1.0 - MODULE_CEILING * f64::from(module_probability)) * null_probability
 }

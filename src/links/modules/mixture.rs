@@ -24,8 +24,6 @@ const LOADING: Spread = Spread { mean: 0.55, variance: 0.04 };
 const LOADING_WEIGHT: f32 = 5.0;
 /// Fitted signals flatter their weakest members, so the odds of membership are divided by this.
 const CAUTION: f32 = 2.5;
-/// A module with fewer members than this flatters them more, in proportion.
-const SMALL_MODULE: f32 = 8.0;
 const PIECE: usize = 256;
 
 pub struct Modules {
@@ -74,11 +72,9 @@ impl Modules {
         }
         let mut signals = mixture.weights.weigh(scores);
         signals.update(|_, row| stats::normalise(row));
-        let size = |k: usize| mixture.membership.column(k).sum::<f32>().max(1.0);
-        let cautions = (0..signals.height()).map(|k| CAUTION * (SMALL_MODULE / size(k)).max(1.0)).collect_vec();
         let membership = Matrix::from_fn(scores.height(), signals.height(), |i, k| {
             let member = mixture.membership[(i, k)];
-            if member < 1e-4 { 0.0 } else { member / (member + (1.0 - member) * cautions[k]) }
+            if member < 1e-4 { 0.0 } else { member / (member + (1.0 - member) * CAUTION) }
         });
         let loadings =
             Matrix::from_fn(scores.height(), signals.height(), |i, k| membership[(i, k)] * mixture.loadings[(i, k)]);
