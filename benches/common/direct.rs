@@ -1,11 +1,11 @@
 //! The sections of the quality benchmark that measure direct links.
 
-use crate::planting::{Planting, Recovered, classes};
+use crate::planting::{Planting, Recovered, classes, make_gaps};
 use crate::statistics::train;
 use crate::{STUDIES, data, real, seeded, shared};
 use itertools::Itertools;
 use omilink::links::{Ablation, Scorer, Settings, comparison, shortlist};
-use omilink::numeric::{Matrix, random, stats};
+use omilink::numeric::{random, stats};
 use omilink::reading::read_study;
 use omilink::simulation::Simulated;
 use omilink::study::Study;
@@ -54,16 +54,6 @@ fn write_mutations(folder: &Path) -> PathBuf {
     folder.join("genes.tsv")
 }
 
-fn with_gaps(mut study: Study, seed: u64) -> Study {
-    for view in &mut study.views {
-        let rng = &mut random::stream(seed, &view.name, 0);
-        let values = &view.values;
-        let with_gap = |i: usize, s: usize| if rng.random_bool(0.15) { f32::NAN } else { values[(i, s)] };
-        view.values = Matrix::from_fn(values.height(), values.width(), with_gap);
-    }
-    study
-}
-
 pub fn planted() {
     println!("| planted in | {HEADINGS} |");
     let report =
@@ -71,7 +61,11 @@ pub fn planted() {
     for flags in [&[][..], &["--batch"], &["--samples", "150"], &["--samples", "60"], &["--repeats", "2"]] {
         report(&format!("gdsc {}", flags.join(" ")), &|seed| plant(&gdsc(), seed, flags));
     }
-    report("gdsc, 15% of the cells missing", &|seed| with_gaps(plant(&gdsc(), seed, &[]), seed));
+    report("gdsc, 15% of the cells missing", &|seed| {
+        let mut study = plant(&gdsc(), seed, &[]);
+        make_gaps(&mut study, seed);
+        study
+    });
     let folder = tempfile::tempdir().unwrap();
     let mutations = [data("gdsc/drug.tsv.gz"), write_mutations(folder.path())];
     report("gdsc, genes as mutations", &|seed| plant(&mutations, seed, &[]));

@@ -29,6 +29,7 @@ pub fn verdict(named: &NamedLink, linked_neighbours: usize, neighbours: usize) -
     if let Answer::Direct(links) = answer {
         sentences.extend(direct_evidence(named, links));
     }
+    sentences.extend(module_link(named));
     if neighbours > 0 {
         sentences
             .push(format!("{linked_neighbours} of their {neighbours} prior neighbours are linked to the other too."));
@@ -39,6 +40,15 @@ pub fn verdict(named: &NamedLink, linked_neighbours: usize, neighbours: usize) -
         sets => format!("{sets} of the study's databases know the pair."),
     });
     sentences.join(" ")
+}
+
+fn module_link(NamedLink { model, link, .. }: &NamedLink) -> Option<String> {
+    let numbers = model.modules.numbers();
+    let [source, target] = model.ends(link).map(|end| numbers.get(&end).copied());
+    let (source, target) = source.zip(target)?;
+    let linked =
+        model.modules.links.iter().find(|linked| linked.source + 1 == source && linked.target + 1 == target)?;
+    Some(format!("Their modules, {source} and {target}, are linked, with a correlation of {:.2}.", linked.correlation))
 }
 
 fn short(number: f64) -> String {
@@ -71,7 +81,7 @@ fn direct_evidence(named: &NamedLink, links: &DirectLinks) -> Vec<String> {
         short(scores.p_value().unwrap_or(1.0).max(f64::MIN_POSITIVE))
     )];
     if scores.correlation.abs() >= NOTABLE_CORRELATION && low < 0.0 && 0.0 < high {
-        sentences.push("So those account for the correlation; the modules may show what the two share.".into());
+        sentences.push("So those account for the correlation.".into());
     }
     let features = study.views[links.roles.predictors].features.len();
     for (place, (number, module)) in rival_modules(&named.model.modules.modules, links.roles.predictors).enumerate() {

@@ -131,8 +131,15 @@ impl Task {
         match settings.links {
             Question::Direct => {
                 work.stage("fine-mapping", view_pairs.len());
-                let mut problem =
-                    direct::Problem::new(study, &settings, &covariates, &neighbourhoods, &modules.modules, &expected);
+                let mut problem = direct::Problem {
+                    study,
+                    settings: &settings,
+                    covariates: &covariates,
+                    neighbourhoods: &neighbourhoods,
+                    modules: &modules.modules,
+                    expected: &expected,
+                    signals_so_far: 0,
+                };
                 for &views in &view_pairs {
                     let (links, engine) = DirectLinks::fit(&mut problem, views)?;
                     add(views, Answer::Direct(links), Engine::Direct(engine.into()));

@@ -1,14 +1,13 @@
 //! Direct links, signals and modules. `./x bench quality` measures the error rates at length.
 
 use crate::harness::*;
-use crate::planting::{Planting, Recovered, classes};
+use crate::planting::{Planting, Recovered, classes, make_gaps};
 use crate::statistics::train;
 use itertools::Itertools;
 use omilink::links::{Ablation, Settings};
 use omilink::numeric::{Matrix, random, stats};
 use omilink::simulation::Simulation;
 use omilink::study::{Entity, Study};
-use rand::RngExt;
 
 fn quick() -> Settings {
     Settings { fits: 1, ..Settings::default() }
@@ -39,14 +38,6 @@ fn planted_links_are_found_at_the_stated_error_rate_among_hidden_factors_and_bat
 #[test]
 fn the_error_rate_holds_with_repeated_subjects_gaps_and_rare_binary_predictors() {
     let strong = Planting { slopes: 0.4..0.6, ..Planting::default() };
-    let with_gaps = |study: &mut Study| {
-        for view in &mut study.views {
-            let rng = &mut random::stream(1, &view.name, 0);
-            let values = &view.values;
-            let with_gap = |i: usize, s: usize| if rng.random_bool(0.15) { f32::NAN } else { values[(i, s)] };
-            view.values = Matrix::from_fn(values.height(), values.width(), with_gap);
-        }
-    };
     // The linked genes stay as they are, among others that are 1 in about one sample of 60.
     let with_mutations = |study: &mut Study| {
         study.views[1]
@@ -55,7 +46,7 @@ fn the_error_rate_holds_with_repeated_subjects_gaps_and_rare_binary_predictors()
     };
     let results = [
         recovered(&Planting { repeats: 2, ..strong.clone() }, 2, &quick(), |_| {}),
-        recovered(&strong, 2, &quick(), with_gaps),
+        recovered(&strong, 2, &quick(), |study| make_gaps(study, 1)),
         recovered(&strong, 2, &quick(), with_mutations),
     ];
     for found in results {

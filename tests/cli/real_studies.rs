@@ -67,6 +67,15 @@ fn a_known_partner_comes_first_more_often_than_by_the_baselines() {
 }
 
 #[test]
+fn aml_has_no_direct_link_but_modules_and_known_links_among_its_candidates() {
+    let Some(study) = shared("data/aml/study.toml") else { return };
+    let lab = Lab::new();
+    let (run, said) = lab.both(&["train", "bayrel", study.to_str().unwrap()]);
+    assert_mentions(&said, &["No pair of the 480869 passes", "Links between modules", "With 30 samples"]);
+    assert!(lab.rows(&["export", "pairs", run.trim()]).iter().any(|row| row["known"] == "dgidb"));
+}
+
+#[test]
 fn mature_names_recover_the_pairs_of_brca_by_rule_alone() {
     let Some(folder) = shared("data/brca") else { return };
     let study = read_study(&folder.join("study.toml")).unwrap();

@@ -55,7 +55,8 @@ impl Planting {
         let sensitivity = random::normal_matrix(1, subjects, rng);
         let hidden =
             |features: usize, rng: &mut random::Rng| random::normal_matrix(features, FACTORS, rng).times(&factors);
-        let (gene_part, drug_part) = (hidden(self.genes, rng), hidden(self.drugs, rng));
+        let gene_part = hidden(self.genes, rng);
+        let drug_part = hidden(self.drugs, rng);
         let genes = Matrix::from_fn(self.genes, subjects, |j, s| 0.25 * gene_part[(j, s)] + 0.8 * random::normal(rng));
         let mut drugs = Matrix::from_fn(self.drugs, subjects, |i, s| {
             0.25 * drug_part[(i, s)] + 0.4 * sensitivity[(0, s)] + (0.5 * random::normal(rng)).exp()
@@ -103,6 +104,16 @@ impl Planting {
         };
         study.canonicalise();
         Simulated { study, ..Simulated::default() }
+    }
+}
+
+/// Takes 15% of the values away, at random.
+pub fn make_gaps(study: &mut Study, seed: u64) {
+    for view in &mut study.views {
+        let rng = &mut random::stream(seed, &view.name, 0);
+        let values = &view.values;
+        let with_gap = |i: usize, s: usize| if rng.random_bool(0.15) { f32::NAN } else { values[(i, s)] };
+        view.values = Matrix::from_fn(values.height(), values.width(), with_gap);
     }
 }
 

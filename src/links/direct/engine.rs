@@ -58,8 +58,9 @@ impl Engine {
                     itertools::izip!(predictors.clone(), partials.correlations, partials.information)
                 {
                     let (source, target) = links.roles.turn(response, predictor);
-                    let cell = (source - sources.start, target);
-                    rows[cell.0][target] = Scores {
+                    let row = source - sources.start;
+                    let cell = (row, target);
+                    rows[row][target] = Scores {
                         correlation: measured.correlations[cell],
                         samples: measured.samples[cell] as u32,
                         ..self.further_effect(links, response, predictor, correlation, information)

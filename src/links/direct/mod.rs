@@ -99,26 +99,14 @@ pub struct ResponseFit {
 
 /// What all pairs of views share.
 pub(super) struct Problem<'a> {
-    study: &'a Study,
-    settings: &'a Settings,
-    covariates: &'a Covariates,
-    neighbourhoods: &'a [Neighbourhoods],
-    modules: &'a [Module],
-    expected: &'a [KnownSet],
-    signals_so_far: u32,
-}
-
-impl<'a> Problem<'a> {
-    pub fn new(
-        study: &'a Study,
-        settings: &'a Settings,
-        covariates: &'a Covariates,
-        neighbourhoods: &'a [Neighbourhoods],
-        modules: &'a [Module],
-        expected: &'a [KnownSet],
-    ) -> Self {
-        Self { study, settings, covariates, neighbourhoods, modules, expected, signals_so_far: 0 }
-    }
+    pub study: &'a Study,
+    pub settings: &'a Settings,
+    pub covariates: &'a Covariates,
+    pub neighbourhoods: &'a [Neighbourhoods],
+    pub modules: &'a [Module],
+    pub expected: &'a [KnownSet],
+    /// Signals are numbered through the whole run.
+    pub signals_so_far: u32,
 }
 
 impl DirectLinks {
