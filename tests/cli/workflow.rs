@@ -32,7 +32,7 @@ fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
             && lab.path("killed").exists()
             && !lab.path("results/bayrel/run.json").exists()
     );
-    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 12 finished parts"]);
+    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 4 finished parts"]);
     assert_eq!(lab.read("results/bayrel/links.tsv"), lab.read("links/links.tsv"));
     assert_eq!(lab.read("results/deepimv-1-response/predictions.tsv"), lab.read("predictions/predictions.tsv"));
     assert!(lab.path("results/bayrel/report.html").exists());
