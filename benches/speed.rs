@@ -13,7 +13,7 @@ use itertools::Itertools;
 use omilink::numeric::{Matrix, random, stats};
 use omilink::run::Run;
 use omilink::simulation::{Simulated, Simulation};
-use omilink::store::{Credentials, Database, SAVED_QUERIES};
+use omilink::store::{Credentials, Database, saved_queries};
 use omilink::study::{Entity, Study, View};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -273,7 +273,7 @@ fn commands() {
         database: None,
     })
     .unwrap();
-    for query in &SAVED_QUERIES {
+    for query in saved_queries() {
         let given = [
             ("study", "brca"),
             ("other", "brca"),

@@ -13,6 +13,14 @@ use rand::RngExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const SECTIONS: &[crate::sections::Section] = &[
+    ("planted", planted),
+    ("unplanted", unplanted),
+    ("regulator", regulator),
+    ("priors", priors),
+    ("shortlists", shortlists),
+];
+
 const HEADINGS: &str = "calls | false share | power | calibration error | coverage of signals at 0.95";
 
 /// Links planted in real matrices, by the independent generator under `OMILINK_DATA`.

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use super::prediction_args::{DeepimvFlags, PredictArgs};
 use crate::run::Shard;
 use crate::study::Options;
 use crate::table::Format;
@@ -77,14 +78,7 @@ pub enum Command {
     Publish { run: String },
     /// Apply a DeepIMV run to a study's samples and print the predictions
     #[command(after_help = "Example: omilink predict results/response new-cohort.toml")]
-    Predict {
-        run: String,
-        /// A study file, or an imported study, whose samples then get the predictions
-        study: String,
-        /// Save the predictions as a run in this folder
-        #[arg(long)]
-        out: Option<PathBuf>,
-    },
+    Predict(PredictArgs),
     /// Print a run's figures beside their baselines
     #[command(after_help = "Example: omilink evaluate results/seed-1")]
     Evaluate {
@@ -230,31 +224,6 @@ pub struct BayrelFlags {
     /// The false discovery rate [default: 0.05]
     #[arg(long)]
     fdr: Option<f64>,
-}
-
-#[derive(Args, serde::Serialize)]
-pub struct DeepimvFlags {
-    /// The sample column to predict; with --event, the time
-    #[arg(long, value_name = "COLUMN")]
-    target: String,
-    /// The column that says whether the event happened (survival)
-    #[arg(long, value_name = "COLUMN")]
-    event: Option<String>,
-    /// Predict whether the event happens within this time
-    #[arg(long, value_name = "TIME", requires = "event")]
-    within: Option<f64>,
-    /// A column that holds train, val or test [default: out-of-fold predictions]
-    #[arg(long, value_name = "COLUMN")]
-    split: Option<String>,
-    /// Keep samples with the same value, such as a patient's, in one fold
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
-    /// [default: 5]
-    #[arg(long)]
-    folds: Option<usize>,
-    /// Start from the published settings
-    #[arg(long, value_parser = ["paper"])]
-    preset: Option<String>,
 }
 
 #[derive(Args)]

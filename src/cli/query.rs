@@ -4,7 +4,7 @@ use super::args::{QueryArgs, assignment, typed};
 use super::console::{self, say};
 use super::db;
 use crate::row;
-use crate::store::{Database, SAVED_QUERIES, SavedQuery};
+use crate::store::{Database, SavedQuery, saved_queries};
 use crate::study::Options;
 use crate::table::{Cell, Format, Section, Writer};
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -40,7 +40,7 @@ pub fn query(args: &QueryArgs, format: Option<Format>) -> Result<()> {
 }
 
 fn list(format: Format) -> Result<()> {
-    let rows = SAVED_QUERIES.iter().map(|query| {
+    let rows = saved_queries().map(|query| {
         let parameters = query.parameters().map(|parameter| {
             if parameter.default.is_some() { format!("[{}]", parameter.name) } else { parameter.name.to_owned() }
         });

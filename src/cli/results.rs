@@ -56,7 +56,7 @@ pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
         ExportCommand::Pairs { run, all } => export::pairs(&runs::open(run)?.0, *all, format, out),
         ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
         ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
-        ExportCommand::Predictions { run } => export::predictions(&runs::open(run)?.0, format, out),
+        ExportCommand::Predictions { run } => export::predictions::write(&runs::open(run)?.0, format, out),
         ExportCommand::Graph { run } => export::graph(&runs::open(run)?.0, out),
     }
 }

@@ -9,8 +9,7 @@ use crate::simulation::Simulation;
 use crate::store::{Database, SavedQuery};
 use crate::study::{Options, Study};
 use crate::table::Format;
-use crate::work::InMemory;
-use crate::{export, files, report};
+use crate::{files, report};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
@@ -54,7 +53,7 @@ fn publish(database: &Database, run: &Run, folder: &Path) -> Result<()> {
 }
 
 /// Trains and saves, and publishes where the study came from the graph.
-fn complete(mut request: Request, Opened { study, imported }: Opened, training: &Training) -> Result<Option<Run>> {
+pub fn complete(mut request: Request, Opened { study, imported }: Opened, training: &Training) -> Result<Option<Run>> {
     if let Some((_, hash)) = &imported {
         request.manifest.import_hash.clone_from(hash);
     }
@@ -80,26 +79,6 @@ pub fn publish_saved(given: &str) -> Result<()> {
         Some(_) => {}
     }
     publish(&database, &run, &folder)
-}
-
-pub fn predict(given: &str, study: &str, out: Option<PathBuf>, format: Format) -> Result<()> {
-    let (trained, _) = runs::open(given)?;
-    trained.deepimv()?;
-    let opened = studies::open(study)?;
-    let request = Request::prediction(&opened.study, &trained)?;
-    // In-sample predictions must not replace the out-of-fold ones on the samples.
-    let is_own_study = opened.study.name == trained.study.name;
-    let run = if out.is_some() || (opened.imported.is_some() && !is_own_study) {
-        complete(
-            request,
-            Opened { imported: opened.imported.filter(|_| !is_own_study), ..opened },
-            &Training { out, ..Training::default() },
-        )?
-    } else {
-        request.notes.iter().for_each(|note| say(note));
-        request.train(opened.study, tch::Device::Cpu, &InMemory)?
-    };
-    export::predictions(&run.expect("not a shard"), format, &mut console::out_as(format)?)
 }
 
 pub fn run(path: &Path, seed: Option<u32>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A run's figures beside their baselines, as tables.
 
-use crate::deepimv;
+use super::predictions::assessment;
 use crate::links::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover};
 use crate::links::shortlist;
 use crate::row;
@@ -9,13 +9,11 @@ use crate::table::{Cell, Section};
 use anyhow::Result;
 use itertools::Itertools;
 
-const DRIVERS_SHOWN: usize = 20;
-
 /// `groups` names two exclusive groups of features, as (id, group).
 pub fn sections<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Section<'a>>> {
     match &run.model {
         Model::Bayrel(_) => links(run, groups),
-        Model::Deepimv(model) => Ok(predictions(model)),
+        Model::Deepimv(model) => Ok(assessment::sections(model)),
     }
 }
 
@@ -71,57 +69,4 @@ fn links<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Section<'a
             with_groups.map(|(names, figures)| [names, numbers(&figures.positive_accuracy)].concat()),
         ),
     ])
-}
-
-fn predictions(model: &deepimv::Model) -> Vec<Section<'_>> {
-    let assessment = &model.assessment;
-    let metrics = assessment.methods[0].metrics.keys().map(String::as_str).collect_vec();
-    let main = metrics[0];
-    let methods = assessment
-        .methods
-        .iter()
-        .map(|method| [row![&method.name], method.metrics.values().map(|&value| value.into()).collect()].concat());
-    let counts = assessment
-        .by_view_count
-        .iter()
-        .map(|count| row![count.views, count.samples_with_exactly, count.with_exactly, count.with_at_most]);
-    let worth = model
-        .views
-        .iter()
-        .zip(&assessment.views)
-        .map(|(view, worth)| row![&view.name, worth.samples, worth.information, worth.alone, worth.loss_without]);
-    let together =
-        row!["(all)", assessment.labels.len(), assessment.information, assessment.methods[0].metrics[0], None::<f64>];
-    let drivers = model
-        .drivers(DRIVERS_SHOWN)
-        .into_iter()
-        .map(|(view, id, found)| row![&view.name, id, found.importance, found.slope]);
-    vec![
-        Section::new(
-            "methods",
-            format!("On {} held-out samples", assessment.labels.len()),
-            &[&["method"], &metrics[..]].concat(),
-            methods,
-        ),
-        Section::new(
-            "by_view_count",
-            format!(
-                "By number of views ({main} of the samples that have exactly so many, and of all cut down to at most so many)"
-            ),
-            &["views", "samples", "with_exactly", "with_at_most"],
-            counts,
-        ),
-        Section::new(
-            "views",
-            format!("What each view adds (information in nats; {main} from it alone; {main} lost without it)"),
-            &["view", "samples", "information", "alone", "loss_without"],
-            worth.chain([together]),
-        ),
-        Section::new(
-            "drivers",
-            "Top features (integrated gradients; a positive slope raises the prediction)",
-            &["view", "feature", "importance", "slope"],
-            drivers,
-        ),
-    ]
 }

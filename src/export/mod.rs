@@ -3,18 +3,17 @@
 pub mod evaluation;
 pub mod explanation;
 mod graphml;
+pub mod predictions;
 mod verdict;
 
 pub use graphml::graph;
 
-use crate::deepimv::Prediction;
 use crate::links::Link;
 use crate::links::modules::Member;
 use crate::row;
 use crate::run::{NamedLink, Run, link_column_names};
-use crate::table::{Cell, Format, Writer};
+use crate::table::{Format, Writer};
 use anyhow::Result;
-use itertools::Itertools;
 use std::io::Write;
 
 /// Best first: the links that were kept, or `all` pairs.
@@ -67,28 +66,5 @@ pub fn module_links(run: &Run, format: Format, out: &mut dyn Write) -> Result<()
             target_view
         ])?;
     }
-    writer.finish()
-}
-
-pub fn predictions(run: &Run, format: Format, out: &mut dyn Write) -> Result<()> {
-    let model = run.deepimv()?;
-    let classes = model.target.class_names().into_iter().map(|class| format!("p_{class}")).collect_vec();
-    let columns = [
-        &["sample", "role", "prediction"].map(String::from)[..],
-        &classes,
-        &["uncertainty", "views", "disagreement"].map(String::from),
-    ]
-    .concat();
-    let mut writer = Writer::new(out, format, &columns)?;
-    writer.write_all(&model.predictions, |prediction: &Prediction| {
-        let mut cells = row![&prediction.sample, prediction.role.name(), prediction.value(&model.target)];
-        cells.extend(prediction.estimate.values.iter().take(classes.len()).map(|&p| Cell::from(p)));
-        cells.extend(row![
-            prediction.estimate.uncertainty,
-            model.views_of(prediction).join(","),
-            prediction.disagreement(&model.target)
-        ]);
-        cells
-    })?;
     writer.finish()
 }

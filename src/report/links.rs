@@ -111,3 +111,38 @@ pub fn data(run: &Run, model: &Model) -> Value {
         "blocks": blocks.collect_vec(), "curves": model.fits.iter().map(|fit| &fit.curve).collect_vec(),
     })
 }
+
+pub fn methods(model: &Model, version: &str) -> String {
+    const BAYREL: &str = "Hajiramezanali et al., NeurIPS 2020";
+    let settings = &model.settings;
+    let adjusted = if settings.covariates.is_empty() {
+        String::new()
+    } else {
+        format!(", adjusted for {}", settings.covariates.join(", "))
+    };
+    let probability = match settings.links {
+        crate::links::Question::Direct => format!(
+            "Each feature of one view was regressed on all features of the other in a linear mixed model (Kang et al. 2008){adjusted}, \
+                     with the samples' covariance as a random effect and hidden factors of its own view as fixed effects. The \
+                     signals of the other view's modules competed with their members. Effects were found \
+                     by forward selection, and each was fine-mapped by single-effect regression (Wang et al. 2020), with tests that allow for \
+                     heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the embedding, \
+                     were fitted by empirical Bayes."
+        ),
+        crate::links::Question::Associated => format!(
+            "Each pair's posterior probability of dependence combines a mixture model of the embedding neighbourhoods with the local \
+                     false discovery rate of its own normal-scores correlation{adjusted}, whose null was checked against {} permutations of \
+                     the samples.",
+            settings.shuffles
+        ),
+    };
+    format!(
+        "Cross-view links were inferred with omilink {version}. Features were embedded by {} fits of BayReL ({BAYREL}) with a {} \
+                 encoder over each view's prior network (seed {}). {probability} Pairs were called at a false discovery rate of {}. Modules \
+                 come from a mixture model in which each feature follows at most one latent signal. A link is no proof of cause or of binding.",
+        settings.fits,
+        format!("{:?}", settings.encoder).to_uppercase(),
+        settings.seed,
+        settings.fdr
+    )
+}

@@ -93,3 +93,20 @@ pub fn data(model: &Model) -> Value {
         "projections": projections.collect_vec(), "curves": assessment.curves,
     })
 }
+
+pub fn methods(model: &Model, version: &str) -> String {
+    const DEEPIMV: &str = "Lee and van der Schaar, AISTATS 2021";
+    let settings = &model.settings;
+    let blend = if settings.linear_blend { ", blended with per-view linear models" } else { "" };
+    let held_out = settings
+        .split
+        .as_ref()
+        .map_or(format!("{}-fold cross-validation", settings.folds), |split| format!("the test samples of {split}"));
+    format!(
+        "{} was predicted with omilink {version}, by an ensemble of {} DeepIMV networks ({DEEPIMV}) on up to {} components of \
+                 each view{blend} (seed {}). All transformations were fitted on training samples; stopping and calibration used validation \
+                 samples. Performance is from {held_out}, beside ridge-penalised linear models on the same inputs. Features were ranked \
+                 by integrated gradients (Sundararajan et al. 2017).",
+        model.target.name, settings.members, settings.components, settings.seed
+    )
+}

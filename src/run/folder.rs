@@ -92,9 +92,9 @@ impl<'a> Workshop<'a> {
                 Model::Bayrel(_) => {
                     files::write_whole(&self.folder.join("links.tsv"), |out| export::pairs(run, false, tsv, out))
                 }
-                Model::Deepimv(_) => {
-                    files::write_whole(&self.folder.join("predictions.tsv"), |out| export::predictions(run, tsv, out))
-                }
+                Model::Deepimv(_) => files::write_whole(&self.folder.join("predictions.tsv"), |out| {
+                    export::predictions::write(run, tsv, out)
+                }),
             },
         );
         packed.and(listed).context("the finished parts are kept: make room, then repeat the command")?;

@@ -4,12 +4,15 @@ mod columns;
 mod folder;
 mod given;
 mod link_summary;
+mod prediction_request;
+mod prediction_summary;
 mod request;
 mod summary;
 
 pub use columns::{Column, NamedLink, Type, edge_columns, link_column_names};
 pub use folder::{Shard, Workshop, locate, register, saved_runs};
-pub use request::{Request, bayrel_settings, deepimv_settings};
+pub use prediction_request::deepimv_settings;
+pub use request::{Request, bayrel_settings};
 
 use crate::study::{Input, Study, Transform};
 use crate::{deepimv, links};

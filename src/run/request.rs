@@ -1,17 +1,17 @@
 //! From settings as the user wrote them to a checked request, and from that to a run.
 
 use super::{FORMAT, Manifest, Model, Run, given, summary};
-use crate::reading::{match_features, with_suggestion};
-use crate::study::{Input, Options, Study, View, fingerprint};
+use crate::reading::with_suggestion;
+use crate::study::{Options, Study, fingerprint};
 use crate::work::{Cost, Workplace};
 use crate::{deepimv, links};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 /// `defaults` with each layer of options laid over it in turn.
-fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
+pub(super) fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
     let mut merged = serde_json::to_value(defaults)?;
     for (key, value) in layers.iter().copied().flatten() {
         merged[key] = value.clone();
@@ -26,20 +26,7 @@ pub fn bayrel_settings(study: &Study, options: &Options) -> Result<links::Settin
     layered(&defaults, &study.plan.bayrel.iter().chain([options]).collect_vec())
 }
 
-/// The study file's settings for the same target apply beneath `options`.
-pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Settings> {
-    let planned =
-        study.plan.deepimv.iter().filter(|planned| planned.get("target") == options.get("target")).exactly_one();
-    let mut options: Options = planned.into_iter().chain([options]).flat_map(Options::clone).collect();
-    let defaults = match options.remove("preset") {
-        None => deepimv::Settings::default(),
-        Some(preset) if preset == "paper" => deepimv::Settings::paper(),
-        Some(preset) => bail!("there is no preset {preset}. The only one is \"paper\""),
-    };
-    layered(&defaults, &[&options])
-}
-
-enum Task {
+pub(super) enum Task {
     Bayrel(Box<links::Task>),
     Deepimv(Box<deepimv::Task>),
     /// A model that has been applied to the study already.
@@ -55,7 +42,7 @@ pub struct Request {
 
 impl Request {
     /// `identity` is whatever the result depends on beside the study and the settings.
-    fn new(
+    pub(super) fn new(
         study: &Study,
         model: &str,
         settings: Value,
@@ -96,29 +83,6 @@ impl Request {
             Self::new(study, "bayrel", serde_json::to_value(settings)?, identity, Task::Bayrel(task.into()), notes);
         request.manifest.inputs.extend(inputs);
         Ok(request)
-    }
-
-    pub fn deepimv(study: &Study, options: &Options) -> Result<Self> {
-        let settings = deepimv_settings(study, options)?;
-        let mut task = deepimv::Task::new(study, settings.clone())?;
-        let notes = std::mem::take(&mut task.notes);
-        Ok(Self::new(study, "deepimv", serde_json::to_value(settings)?, (), Task::Deepimv(task.into()), notes))
-    }
-
-    /// Applies a DeepIMV run to a study.
-    pub fn prediction(study: &Study, trained: &Run) -> Result<Self> {
-        let (mut model, mut input) = (trained.deepimv()?.clone(), Input::default());
-        let align = |view: &View, schema: &deepimv::Schema| {
-            match_features(&view.features, &schema.features, schema.entity)
-                .targets
-                .iter()
-                .map(|found| found.first().copied())
-                .collect()
-        };
-        model.apply(study, align, &mut input).with_context(|| format!("cannot apply {}", trained.manifest.id))?;
-        let mut settings = trained.manifest.settings.clone();
-        settings["applied_from"] = trained.manifest.id.clone().into();
-        Ok(Self::new(study, "deepimv", settings, (), Task::Applied(Box::new(model)), input.notes))
     }
 
     pub fn cost(&self, study: &Study) -> Option<Cost> {

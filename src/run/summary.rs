@@ -1,53 +1,16 @@
 //! A run in plain words, and its headline figures.
 
-use super::{Model, Run, link_summary};
-use crate::deepimv::{self, Role};
+use super::{Model, Run, link_summary, prediction_summary};
 use anyhow::Result;
 use indexmap::IndexMap;
-use itertools::Itertools;
 
-type Summary = (Vec<String>, IndexMap<String, Option<f64>>);
+pub type Summary = (Vec<String>, IndexMap<String, Option<f64>>);
 
 pub fn summarise(run: &Run) -> Result<Summary> {
     Ok(match &run.model {
         Model::Bayrel(model) => (link_summary::lines(&run.study, model)?, link_summary::figures(model)),
         Model::Deepimv(model) => {
-            predictions(model, run.manifest.settings.get("applied_from").and_then(|id| id.as_str()))
+            prediction_summary::summarise(model, run.manifest.settings.get("applied_from").and_then(|id| id.as_str()))
         }
     })
-}
-
-fn predictions(model: &deepimv::Model, applied_from: Option<&str>) -> Summary {
-    let (target, methods) = (&model.target, &model.assessment.methods);
-    let count = |role: Role| model.predictions.iter().filter(|prediction| prediction.role == role).count();
-    let mut lines =
-        vec![format!("Predicted {} ({}) for {} samples.", target.name, target.task(), model.predictions.len())];
-    if let [_, positive] = &target.class_names()[..] {
-        lines.push(format!("Each probability is that of class {positive}."));
-    }
-    lines.push(match (applied_from, &model.settings.split) {
-        (Some(id), _) => format!("The model is that of run {id}, and the figures below are from that run's held-out samples."),
-        (None, Some(split)) => format!("The figures are from the {} test samples of {split}; train and val samples were seen in training.", count(Role::Test)),
-        (None, None) => format!(
-            "The {} labelled samples have out-of-fold predictions: no model saw their own label. {} others are predicted by the final model.",
-            count(Role::OutOfFold),
-            count(Role::New)
-        ),
-    });
-    let (name, main) =
-        methods[0].metrics.first().map(|(name, value)| (name.as_str(), *value)).expect("every task has a metric");
-    if let Some(main) = main {
-        let others = methods[1..]
-            .iter()
-            .filter_map(|method| Some(format!("{:.3} ({})", method.metrics[0]?, method.name)))
-            .join(", ");
-        lines.push(format!("Held-out {name} is {main:.3}, against {others}."));
-        lines.extend(
-            methods[0].metrics.get("brier").copied().flatten().map(|brier| format!("The Brier score is {brier:.3}.")),
-        );
-        let is_telling = matches!(name, "auroc" | "concordance")
-            && methods.last().and_then(|pattern| pattern.metrics[0]).is_some_and(|value| value > 0.6);
-        lines.extend(is_telling.then(|| "Which views a sample lacks says much about the target by itself; that will not carry over to other cohorts.".into()));
-    }
-    (lines, methods[0].metrics.clone())
 }

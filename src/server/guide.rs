@@ -1,6 +1,6 @@
 //! The guide and style for Neo4j Browser, which loads them only over HTTP from `localhost`.
 
-use crate::store::{Examples, SAVED_QUERIES};
+use crate::store::{Examples, saved_queries};
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use quick_xml::escape::escape;
@@ -13,7 +13,7 @@ const IDLE: Duration = Duration::from_secs(1800);
 
 /// The guide, with parameters that suit one study. `{{STYLE}}` is left for [`GuideServer::serve`].
 pub fn render(examples: &Examples) -> String {
-    let slides = SAVED_QUERIES.iter().map(|query| {
+    let slides = saved_queries().map(|query| {
         let parameters = query.browser_parameters(&examples.values);
         format!(
             "<slide class=\"row-fluid\"><div class=\"col-sm-3\"><h3>{}</h3><p class=\"lead\">{}</p></div><div class=\"col-sm-9\">\

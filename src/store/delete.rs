@@ -1,7 +1,7 @@
 //! Lists and deletes runs and studies. A node that a user has added to stays, marked `removed`.
 
 use super::connection::Transaction;
-use super::publish::refresh_sample_properties;
+use super::publish_predictions::refresh_sample_properties;
 use super::{Database, cypher};
 use crate::study::Study;
 use anyhow::Result;

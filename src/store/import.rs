@@ -213,7 +213,7 @@ impl Database {
     pub fn import(&self, study: &Study) -> Result<Changes> {
         self.exclusively(|transaction| {
             let changes = write_study(transaction, study)?;
-            super::publish::refresh_sample_properties(transaction, &study.name)?;
+            super::publish_predictions::refresh_sample_properties(transaction, &study.name)?;
             Ok(changes)
         })
     }

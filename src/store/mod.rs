@@ -6,8 +6,10 @@ mod connection;
 mod delete;
 mod import;
 mod load;
+mod prediction_queries;
 mod publish;
 mod publish_links;
+mod publish_predictions;
 mod queries;
 mod relationships;
 mod values;
@@ -15,7 +17,7 @@ mod values;
 pub use connection::{Credentials, Database};
 pub use delete::StoredRun;
 pub use import::Changes;
-pub use queries::{Examples, SAVED_QUERIES, SavedQuery};
+pub use queries::{Examples, SavedQuery, saved_queries};
 
 /// Of the graph. Later versions must open every earlier one; tests/fixtures holds one of each.
 pub const FORMAT: i64 = 2;

@@ -3,6 +3,7 @@
 //! A saved query's first comment is its purpose. Each further one is a parameter: `// name: what it
 //! is` where it is required, and `// name = default: what it is` where not.
 
+use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
 use super::{Database, cypher};
 use crate::study::{Options, suggestion};
@@ -14,14 +15,16 @@ use serde_json::Value;
 
 pub struct SavedQuery {
     pub name: &'static str,
-    text: &'static str,
+    pub(super) text: &'static str,
 }
 
 macro_rules! saved {
     ($($name:literal),*) => { [$(SavedQuery { name: $name, text: include_str!(concat!("../../cypher/queries/", $name, ".cypher")) }),*] };
 }
 
-pub const SAVED_QUERIES: [SavedQuery; 18] = saved![
+pub(super) use saved;
+
+const LINK_QUERIES: &[SavedQuery] = &saved![
     "top-links",
     "validated-links",
     "novel-links",
@@ -35,12 +38,12 @@ pub const SAVED_QUERIES: [SavedQuery; 18] = saved![
     "hubs",
     "modules",
     "module-links",
-    "module-members",
-    "risky-samples",
-    "disagreeing-samples",
-    "drivers",
-    "driver-links"
+    "module-members"
 ];
+
+pub fn saved_queries() -> impl Iterator<Item = &'static SavedQuery> {
+    LINK_QUERIES.iter().chain(PREDICTION_QUERIES)
+}
 
 pub struct Parameter {
     pub name: &'static str,
@@ -56,12 +59,9 @@ pub struct Examples {
 
 impl SavedQuery {
     pub fn find(name: &str) -> Result<&'static Self> {
-        let found = SAVED_QUERIES.iter().find(|query| query.name == name);
+        let found = saved_queries().find(|query| query.name == name);
         found.with_context(|| {
-            format!(
-                "there is no saved query `{name}`: {}",
-                suggestion(name, SAVED_QUERIES.iter().map(|query| query.name))
-            )
+            format!("there is no saved query `{name}`: {}", suggestion(name, saved_queries().map(|query| query.name)))
         })
     }
 
@@ -211,7 +211,7 @@ mod tests {
     #[test]
     fn each_saved_query_declares_the_parameters_that_it_uses() {
         let used = Regex::new(r"\$(\w+)").unwrap();
-        for query in &SAVED_QUERIES {
+        for query in saved_queries() {
             let used = used.captures_iter(query.text).map(|found| found[1].to_owned()).sorted().dedup().collect_vec();
             assert_eq!(
                 used,

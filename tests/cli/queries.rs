@@ -3,7 +3,7 @@
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::simulation::Simulation;
-use omilink::store::SAVED_QUERIES;
+use omilink::store::saved_queries;
 use omilink::study::{Relations, Study};
 use serde_json::json;
 use std::sync::LazyLock;
@@ -229,8 +229,11 @@ fn scanned(step: &serde_json::Value) -> u64 {
 
 #[test]
 fn every_saved_query_is_listed_and_starts_from_an_index() {
-    assert_eq!(column(&EXPLORED.lab.rows(&["query"]), "name"), SAVED_QUERIES.each_ref().map(|query| query.name));
-    for query in &SAVED_QUERIES {
+    assert_eq!(
+        column(&EXPLORED.lab.rows(&["query"]), "name"),
+        saved_queries().map(|query| query.name).collect::<Vec<_>>()
+    );
+    for query in saved_queries() {
         let mut parameters = json!(query.bind(&[]).unwrap());
         for (name, value) in [
             ("study", "explored"),
@@ -274,5 +277,5 @@ fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
             answered += 1;
         }
     }
-    assert_eq!(answered, SAVED_QUERIES.len() + 2);
+    assert_eq!(answered, saved_queries().count() + 2);
 }
