@@ -30,8 +30,6 @@ use std::ops::Range;
 
 /// Modules are never surer than this, so their sure members are still told apart by their own statistic.
 const MODULE_CEILING: f64 = 0.999;
-/// In small modules, about this share of the pairs that look sure have a member that does not follow.
-const STRAYS: f32 = 0.015;
 /// Real pairs stray about this far from the correlation that their modules predict. A pair whose
 /// own is smaller has no sign to speak of, and its modules count in proportion.
 const LEAST_TELLING_CORRELATION: f32 = 0.08;
@@ -129,7 +127,7 @@ impl Associations {
     fn set_probability(&self, evidence: &Evidence, z: f32, scores: &mut Scores) {
         let agreeing_correlation = (scores.correlation * z.signum()).max(0.0);
         let is_faint = agreeing_correlation < LEAST_TELLING_CORRELATION;
-        scores.module_probability *= (1.0 - STRAYS) * (agreeing_correlation / LEAST_TELLING_CORRELATION).min(1.0);
+        scores.module_probability *= (agreeing_correlation / LEAST_TELLING_CORRELATION).min(1.0);
         // The statistic weighs the extremes more than ranks do, and must not claim what they deny.
         let z = if is_faint { z.abs().min(evidence.scale.deviate(agreeing_correlation)) } else { z };
         scores.probability =

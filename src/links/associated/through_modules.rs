@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 const STARTS: usize = 3;
 /// A pair's true statistic strays at least this far (as a variance) from what its modules predict.
 const LEAST_STRAY: f32 = 0.25;
+/// About one module in eight has a member that looks sure and follows by chance alone. That is a
+/// larger share of a small module.
+const CHANCE_MEMBERS: f32 = 0.12;
 const NEGLIGIBLE: f32 = 1e-4;
 
 /// Both products are factored by view: features by the second view's linked modules.
@@ -64,6 +67,10 @@ impl ThroughModules {
         let linked = link_probabilities(&first_signals.statistics(&second_signals, evidence.scale), blocks);
         let used = (0..linked.width()).filter(|&l| linked.column(l).any(|p| p > 10.0 * NEGLIGIBLE)).collect_vec();
         let (linked, correlations) = (linked.map(|p| p / STARTS as f32), first.signals.dots(&second.signals));
+        let [first_shares, second_shares] = [first, second].map(true_member_shares);
+        let linked = Matrix::from_fn(linked.height(), linked.width(), |k, l| {
+            linked[(k, l)] * first_shares[k] * second_shares[l]
+        });
         let implied = Matrix::from_fn(linked.height(), linked.width(), |k, l| linked[(k, l)] * correlations[(k, l)]);
         Self {
             linking: [first.membership.times(&linked.select_columns(&used)), second.membership.select_columns(&used)],
@@ -108,6 +115,11 @@ impl ThroughModules {
         let cells = itertools::izip!(statistics.data(), linked.data(), predicted.data());
         Matrix::new(rows.len(), statistics.width(), cells.map(probability).collect())
     }
+}
+
+fn true_member_shares(modules: &Modules) -> Vec<f32> {
+    let size = |k: usize| modules.membership.column(k).sum::<f32>().max(1.0);
+    (0..modules.membership.width()).map(|k| 1.0 - CHANCE_MEMBERS / size(k)).collect()
 }
 
 /// A signal varies in the samples in which its members do.
