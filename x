@@ -11,7 +11,7 @@ usage() {
 ./x lint      rustfmt, clippy, shellcheck, ruff and mypy
 ./x bench     time the commands (./x bench quality measures the results instead)
 
-OMILINK_CUDA=1 selects a CUDA libtorch. OMILINK_TOOLS moves the installed tools.
+OMILINK_CUDA=1 selects a CUDA libtorch, until OMILINK_CUDA=0. OMILINK_TOOLS moves the installed tools.
 TEXT
 }
 
@@ -61,9 +61,13 @@ set_up() {
   local name=toolchain packages compiler
   has cargo || fail "Rust is missing. Install it with rustup"
   read -ra packages <<<"$(sed -n '/^dependencies:/,$s/^  - //p' environment.yml | tr '\n' ' ')"
-  if [[ -n ${OMILINK_CUDA:-} ]]; then
+  # The last build's choice stands until OMILINK_CUDA says otherwise.
+  if [[ -z ${OMILINK_CUDA:-} && $(readlink .toolchain) == */toolchain-cuda ]]; then OMILINK_CUDA=1; fi
+  if [[ ${OMILINK_CUDA:-0} != 0 ]]; then
     name=toolchain-cuda
-    packages=("${packages[@]/cpu_generic/cuda}")
+    # CUDA 13 drops the V100 and P100. A cluster's login node has no driver to tell the solver of.
+    packages=("${packages[@]/cpu_generic/cuda129_generic}")
+    export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
   fi
   environment "$name" "${packages[@]}"
   if [[ ! -x $tools/$name/compiler/c++ ]]; then

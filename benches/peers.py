@@ -35,8 +35,9 @@ def read_matrix(path: str) -> None:
 
 def import_study(path: str) -> None:
     folder, study = Path(path).parent, tomllib.loads(Path(path).read_text())
-    samples = read_table(folder / study["samples"]).to_dict("records")
-    write("MERGE (s:Sample {study: 'peer', id: row.id}) SET s += row", samples)
+    if "samples" in study:
+        samples = read_table(folder / study["samples"]).to_dict("records")
+        write("MERGE (s:Sample {study: 'peer', id: row.id}) SET s += row", samples)
     for name, view in study["views"].items():
         kind, matrix = view["entity"], read_table(folder / view["file"]).set_index("id")
         write(
@@ -46,7 +47,7 @@ def import_study(path: str) -> None:
             view=name,
             kind=kind,
         )
-        for prior in view["priors"]:
+        for prior in view.get("priors", []):
             edges = read_table(folder / prior["file"])
             relation = "REGULATES" if prior["kind"] == "regulation" else "SIMILAR_TO"
             write(
@@ -55,7 +56,7 @@ def import_study(path: str) -> None:
                 kinds=[kind, kind],
                 file=prior["file"],
             )
-    for name, known in study["known"].items():
+    for name, known in study.get("known", {}).items():
         write(
             f"{ENDS} MERGE (a)-[r:VALIDATED {{study: 'peer', source: $name}}]->(b) SET r.evidence = row.evidence",
             read_table(folder / known["file"]).to_dict("records"),

@@ -1,9 +1,10 @@
 //! Where omilink keeps things, and writing so that nothing is left half written.
 
+use crate::hashing;
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 use std::fs::{File, TryLockError};
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -28,13 +29,25 @@ pub fn cache() -> Result<PathBuf> {
     folder("OMILINK_CACHE", dirs::cache_dir())
 }
 
+/// What omilink keeps holds patients' measurements, so it is its owner's alone.
+const PRIVATE_FOLDER: u32 = 0o700;
+const PRIVATE_FILE: u32 = 0o600;
+
+/// A folder that exists already keeps its permissions.
 pub fn create_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))
+    let created = std::fs::DirBuilder::new().recursive(true).mode(PRIVATE_FOLDER).create(path);
+    created.with_context(|| format!("cannot create the folder {}", path.display()))
+}
+
+/// For a folder that only omilink writes in, which an earlier version may have left open to all.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    create_folder(path)?;
+    std::fs::set_permissions(path, PermissionsExt::from_mode(PRIVATE_FOLDER))
+        .with_context(|| format!("cannot make {} private. Give each user an OMILINK_HOME of their own", path.display()))
 }
 
 /// Writes beside `path`, then renames. `mode` is cut down by the umask.
-pub fn write_with_mode(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    use std::os::unix::fs::PermissionsExt;
+fn write_with_mode(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || {
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = tempfile::Builder::new()
@@ -51,7 +64,12 @@ pub fn write_with_mode(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write)
 }
 
 pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    write_with_mode(path, 0o666, fill)
+    write_with_mode(path, PRIVATE_FILE, fill)
+}
+
+/// For a file without measurements, which others may read as far as the umask allows.
+pub fn write_shareable(path: &Path, text: &str) -> Result<()> {
+    write_with_mode(path, 0o666, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 pub fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -101,7 +119,7 @@ pub fn download(url: &str, to: &Path) -> Result<()> {
 }
 
 pub fn has_checksum(path: &Path, sha256: &str) -> bool {
-    std::fs::read(path).is_ok_and(|bytes| hex::encode(Sha256::digest(bytes)).eq_ignore_ascii_case(sha256))
+    std::fs::read(path).is_ok_and(|bytes| hashing::sha256(&bytes).eq_ignore_ascii_case(sha256))
 }
 
 /// `to` appears only once it is whole and has the right SHA-256.

@@ -9,6 +9,7 @@ pub mod example;
 pub mod export;
 pub mod files;
 pub mod formats;
+mod hashing;
 pub mod links;
 pub mod numeric;
 pub mod reading;

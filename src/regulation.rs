@@ -86,7 +86,7 @@ impl Forest<'_> {
 
 pub fn infer(view: &View, regulators: &[usize], settings: &Settings, progress: &dyn Workplace) -> Prior {
     let mut values = view.transform.apply(&view.values).into_owned();
-    values.update(|_, row| stats::standardise(row));
+    values.update(|_, row| stats::standardise_any_scale(row));
     progress.stage("trees", values.height());
     let of_gene = |target: usize| {
         let others = regulators.iter().copied().filter(|&regulator| regulator != target).collect_vec();

@@ -1,2 +1,2 @@
 MATCH (s:Study {name: $study})
-SET s += {hash: null, columns: null, inputs: null, plan: null, predicted: null, removed: true}
+SET s += {hash: null, columns: null, inputs: null, plan: null, predicted: null, import_bytes: null, import_number: null, removed: true}

@@ -13,6 +13,7 @@ use tch::{Device, Tensor};
 
 /// Nodes, and edges, of each view in a step.
 const BATCH: usize = 128;
+const PAIRS_OF_FOUR_VIEWS: usize = 6;
 const RATE: f64 = 0.01;
 const STEPS_PER_CHECK: usize = 25;
 /// Converged once three checks have gained less than this for each view.
@@ -65,6 +66,15 @@ struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
+    /// With many views, only as many of their pairs, so that a step's cost grows with the views alone.
+    fn draw_view_pairs(&self, rng: &mut Rng) -> Vec<[usize; 2]> {
+        let most = self.inputs.views.len().max(PAIRS_OF_FOUR_VIEWS);
+        if self.view_pairs.len() <= most {
+            return self.view_pairs.to_vec();
+        }
+        random::subset(self.view_pairs.len(), most, rng).into_iter().map(|pair| self.view_pairs[pair]).collect()
+    }
+
     fn draw(&self, size: usize, rng: &mut Rng) -> (Vec<ViewSample>, Vec<PairSample>) {
         let (mut views, mut neighbourhoods) = (Vec::new(), Vec::new());
         for (view, edges) in self.inputs.views.iter().zip(&self.edges) {
@@ -85,7 +95,7 @@ impl Sampler<'_> {
             neighbourhoods.push(view.neighbourhood.select_rows(&nodes));
         }
         let Inputs { unit, chance, .. } = self.inputs;
-        let pairs = self.view_pairs.iter().map(|&[a, b]| {
+        let pairs = self.draw_view_pairs(rng).into_iter().map(|[a, b]| {
             let shared = neighbourhoods[a].all().dots(&neighbourhoods[b]).map(|x| (unit * x + chance).clamp(0.0, 1.0));
             let noise = self.logistic.take(&[shared.height() as i64, shared.width() as i64], rng);
             PairSample { views: [a, b], shared_variance: shared.tensor(self.device), noise }

@@ -4,6 +4,7 @@ use super::console::{self, say};
 use crate::reading::read_study;
 use crate::row;
 use crate::run::{Request, bayrel_settings, deepimv_settings};
+use crate::store::Database;
 use crate::study::{Options, Study, examples};
 use crate::table::{Format, Section};
 use anyhow::{Context, Result};
@@ -94,6 +95,8 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
             (cost.core_seconds / threads.min(8) as f64).ceil() as usize
         ])
     });
+    let import = Database::import_cost(&study);
+    let import = [row![(import.bytes / 1_000_000) as usize, import.core_seconds.ceil() as usize]];
     console::print_sections(
         &[
             Section::new("files", "Files", &["file", "role", "read", "notes", "sha256"], files),
@@ -110,6 +113,12 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
                 format!("Training will need roughly this, on {threads} threads"),
                 &["model", "target", "megabytes", "seconds"],
                 needs,
+            ),
+            Section::new(
+                "import",
+                "A first import will need roughly this, beside the server's memory",
+                &["megabytes", "seconds"],
+                import,
             ),
         ],
         format,

@@ -64,7 +64,7 @@ pub struct Progress(ProgressBar, std::time::Instant);
 impl Progress {
     pub fn new() -> Self {
         let style =
-            ProgressStyle::with_template("{msg:12} {bar:30} {percent:>3}% {elapsed}").expect("a valid template");
+            ProgressStyle::with_template("{msg:13} {bar:30} {percent:>3}% {elapsed}").expect("a valid template");
         Self(
             ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear),
             std::time::Instant::now(),

@@ -7,7 +7,7 @@ use crate::server::guide::{self, GuideServer};
 use crate::server::{Server, VERSION};
 use crate::store::{Credentials, Database};
 use crate::table::{Format, Section};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -30,7 +30,16 @@ fn credentials() -> Result<Credentials> {
 }
 
 pub fn connect() -> Result<Database> {
-    Database::connect(credentials()?)
+    connect_with(credentials()?)
+}
+
+fn connect_with(credentials: Credentials) -> Result<Database> {
+    // The private server has been seen to run, so its silence only means that it is busy.
+    if Credentials::from_environment()?.is_none() {
+        Database::connect_patiently(credentials)
+    } else {
+        Database::connect(credentials)
+    }
 }
 
 /// Does not set up a private server only to find it empty.
@@ -107,10 +116,13 @@ fn open(study: Option<String>, browser: Option<url::Url>, print_only: bool) -> R
     let (is_private, credentials) = (Credentials::from_environment()?.is_none(), credentials()?);
     let (mut bolt, user) =
         (url::Url::parse(&credentials.uri.replace("127.0.0.1", "localhost"))?, credentials.user.clone());
-    let (database, server) = (Database::connect(credentials)?, Server::private()?);
+    let (database, server) = (connect_with(credentials)?, Server::private()?);
     let mut address = match browser {
         Some(given) => given,
         None if is_private => server.address().and_then(|address| address.browser()).context(NO_BROWSER)?.parse()?,
+        None if bolt.scheme() != "bolt" => {
+            bail!("omilink cannot tell where the Browser of {} is. Give its address with --browser", database.uri)
+        }
         None => format!("http://{}:7474/browser/", bolt.host_str().unwrap_or("localhost")).parse()?,
     };
     let _ = bolt.set_username(&user);

@@ -7,9 +7,11 @@ use crate::reading::{self, match_features};
 use crate::store::Database;
 use crate::study::{Entity, Input, Relations, Study, examples};
 use crate::table::{Format, Section};
+use crate::work::Workplace;
 use crate::{example, files, regulation, row};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use std::borrow::Cow;
 use std::path::Path;
 
 /// A study, and where it came from if that is the graph.
@@ -48,7 +50,7 @@ pub fn init(files: &[String], name: Option<String>, out: Option<&Path>) -> Resul
     let reading::Draft { text, remarks } = reading::draft(&name, files, relative)?;
     remarks.iter().for_each(|remark| say(remark));
     let Some(out) = out else { return console::print(&text) };
-    files::write_bytes(out, text)?;
+    files::write_shareable(out, &text)?;
     say(&format!("Wrote {0}. Next: omilink check {0}", out.display()));
     Ok(())
 }
@@ -60,8 +62,12 @@ pub fn example(folder: &Path, mirror: Option<&str>) -> Result<()> {
 }
 
 pub fn import(study: &Study, database: &Database) -> Result<()> {
-    let mut study = study.clone();
-    study.derive_missing_priors();
+    let progress = Progress::new();
+    let mut study = Cow::Borrowed(study);
+    if study.views.iter().any(|view| view.priors.is_empty()) {
+        progress.stage("co-expression", 1);
+        study.to_mut().derive_missing_priors();
+    }
     for view in study.views.iter().filter(|view| view.priors.iter().any(|prior| prior.is_coexpression())) {
         say(&format!(
             "View {} has no prior, so it gets a co-expression graph of {} edges, marked as derived.",
@@ -70,7 +76,8 @@ pub fn import(study: &Study, database: &Database) -> Result<()> {
         ));
     }
     say(&format!("Writing {} to {}", study.name, database.uri));
-    let changes = database.import(&study).context("nothing was imported")?;
+    let changes = database.import(&study, &progress).context("nothing was imported")?;
+    progress.clear();
     say(&match (changes.created, changes.updated, changes.removed, changes.is_different) {
         (0, 0, 0, false) => format!("The study {} is in the graph already; nothing changed.", study.name),
         (created, updated, removed, _) => {

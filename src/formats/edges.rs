@@ -3,7 +3,7 @@
 use super::grid::Line;
 use super::keys::MatrixOptions;
 use super::lineage::Rank;
-use super::numbers::is_number;
+use super::numbers::{is_missing, is_number};
 use super::raw_prior::RawPrior;
 use super::source::Source;
 use super::table::{Table, line_numbers};
@@ -12,6 +12,8 @@ use super::{classes, wide};
 use crate::study::{Edge, Input, Relations};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
+use itertools::Itertools;
+use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,6 +69,9 @@ const TARGET: [&str; 14] = [
     "id2",
     "mirna2",
 ];
+/// Two ids and a weight.
+const WIDEST_LIST: usize = 3;
+const CELLS_SAMPLED: usize = 40;
 const WEIGHT: [&str; 6] = ["weight", "importance", "combinedscore", "score", "similarity", "correlation"];
 const SIGN: [&str; 6] = ["mor", "sign", "mode", "modeofregulation", "effect", "regulation"];
 
@@ -122,12 +127,24 @@ pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input
     if given.is_empty() {
         given.extend(table.find(&SOURCE).zip(table.find(&TARGET)).into_iter().flat_map(<[usize; 2]>::from));
     }
-    let second_is_number = || table.pairs([1, 2]).take(20).all(|cells| cells.into_iter().all(is_number));
-    let is_square = table.header.len() > 3 && table.header.len().abs_diff(table.height()) <= 1 && second_is_number();
-    if options.labels.is_some() || (given.is_empty() && is_square) {
+    if options.labels.is_some() || (given.is_empty() && is_square(&table)) {
         return read_square(table, kind, options, input);
     }
     read_list(table, kind, &given, input)
+}
+
+/// A matrix has the same ids along both sides, or else as many rows as columns, and numbers in them.
+fn is_square(table: &Table) -> bool {
+    if table.header.len() <= WIDEST_LIST {
+        return false;
+    }
+    let names: HashSet<String> = table.header.iter().map(|name| name.to_lowercase()).collect();
+    let first_cells = table.cells(table.first_two()[0]).take(table.header.len()).map(str::to_lowercase);
+    let shared_ids = first_cells.filter(|id| names.contains(id)).unique().count();
+    let holds_numbers =
+        table.pairs([1, 2]).flatten().take(CELLS_SAMPLED).all(|cell| is_number(cell) || is_missing(cell));
+    let has_square_shape = table.header.len().abs_diff(table.height()) <= 1;
+    (2 * shared_ids > table.header.len() && 2 * shared_ids > table.height()) || (has_square_shape && holds_numbers)
 }
 
 fn sign_of(cell: &str) -> i8 {
@@ -174,7 +191,9 @@ impl Signs {
 
 fn read_list(mut table: Table, kind: PriorKind, named: &[usize], input: &mut Input) -> Result<RawPrior> {
     ensure!(table.header.len() >= 2, "a network needs two columns of ids, with tabs or commas between them");
-    let mut weight = named.get(2).copied().or(table.find(&WEIGHT));
+    // Most of BioGRID's rows have no `Score`, and the others have their own publication's.
+    let is_biogrid = table.find(&["officialsymbolinteractora"]).is_some();
+    let mut weight = named.get(2).copied().or(table.find(&WEIGHT).filter(|_| !is_biogrid));
     let mut signs = Signs::of(&table);
     let ends = named.first_chunk().copied().unwrap_or_else(|| table.first_two());
     if named.is_empty() && weight.is_none() {

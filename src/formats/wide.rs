@@ -156,9 +156,11 @@ fn chosen_columns(table: &Table, options: &MatrixOptions) -> Result<Option<BTree
         }
         chosen.extend(columns.into_iter().map(|column| (column, table.header[column].clone())));
     }
-    for pattern in table.layout.iter().flat_map(|layout| &layout.sample_columns) {
+    let Some(layout) = table.layout else { return Ok(Some(chosen).filter(|chosen| !chosen.is_empty())) };
+    for pattern in &layout.sample_columns {
         if chosen.is_empty() {
-            let names = table.header.iter().enumerate();
+            let names =
+                table.header.iter().enumerate().filter(|(_, name)| !Pattern::any_matches(&layout.skip_columns, name));
             chosen.extend(names.filter_map(|(column, name)| Some((column, pattern.capture(name)?.to_owned()))));
         }
     }

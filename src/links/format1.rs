@@ -37,6 +37,12 @@ struct Rates {
 }
 
 impl Model {
+    /// Whether it was fitted to views of these sizes.
+    pub fn fits_study(&self, study: &Study) -> bool {
+        let sizes = || study.views.iter().map(|view| view.features.len());
+        self.fits.iter().all(|fit| fit.embeddings.iter().map(|embedding| embedding.mean.height()).eq(sizes()))
+    }
+
     /// Also finds the run's modules, which that format does not hold.
     pub fn upgrade(self, study: &mut Study) -> Result<super::Model> {
         study.views.iter_mut().for_each(|view| view.centring = Centring::Mean);

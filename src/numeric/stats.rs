@@ -29,17 +29,18 @@ pub fn is_constant(values: &[f32]) -> bool {
     present.next().is_none_or(|first| present.all(|x| x == first))
 }
 
+/// An integer that sorts as the number does.
+pub fn sortable_bits(x: f32) -> u32 {
+    // Adding zero makes -0 into 0.
+    let bits = (x + 0.0).to_bits();
+    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+}
+
 /// Ranks from 1; tied values share their mean rank.
 pub fn ranks(values: &[f32]) -> Vec<f32> {
     let present = values.iter().enumerate().filter(|(_, x)| !x.is_nan());
     // The value's sortable bits above its position: integers sort much faster than pairs.
-    let mut order: Vec<u64> = present
-        .map(|(i, x)| {
-            let bits = (x + 0.0).to_bits();
-            let sortable = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
-            u64::from(sortable) << 32 | i as u64
-        })
-        .collect();
+    let mut order: Vec<u64> = present.map(|(i, &x)| u64::from(sortable_bits(x)) << 32 | i as u64).collect();
     order.sort_unstable();
     let (mut ranks, mut below) = (vec![f32::NAN; values.len()], 0);
     for tie in order.chunk_by(|a, b| a >> 32 == b >> 32) {
@@ -56,6 +57,13 @@ pub fn standardise(values: &mut [f32]) {
     let centre = mean(values.iter().copied());
     values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - centre });
     normalise(values);
+}
+
+/// The same for measurements, whose unit may make them all tiny or huge.
+pub fn standardise_any_scale(values: &mut [f32]) {
+    let largest = values.iter().fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+    values.iter_mut().for_each(|x| *x /= largest);
+    standardise(values);
 }
 
 /// Scales to length 1, or to 0 where only rounding error is left.

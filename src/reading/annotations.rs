@@ -188,6 +188,7 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
     let has_accessions =
         was_a_column && matches!(entity, Entity::Gene | Entity::MicroRna | Entity::Microbe) && !are_lineages;
     let numbered = has_accessions.then(|| series(ids, &vec![false; ids.len()])).flatten().unwrap_or(0..ids.len());
+    let are_symbols = entity == Entity::Gene && mostly(ids, |id| !id.contains(char::is_lowercase));
     let table_columns: HashSet<String> =
         tables.iter().flat_map(|table| &table.columns).map(|(name, _)| plain(name)).collect();
     let is_appended = |i: usize| {
@@ -195,7 +196,8 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
         let is_unlike_the_rest = if are_lineages {
             !Lineage::is_one(&ids[i])
         } else {
-            !numbered.contains(&i) && ids[i].contains(char::is_lowercase)
+            let is_word_among_symbols = are_symbols && !has_digit(&ids[i]);
+            (!numbered.contains(&i) || is_word_among_symbols) && ids[i].contains(char::is_lowercase)
         };
         // A drug's response is often copied into the sample table, to be predicted.
         let is_copied =

@@ -34,13 +34,14 @@ pub use ids::match_features;
 pub use known::read_known_file;
 pub use spec::with_suggestion;
 
-use crate::study::{Plan, Study};
+use crate::study::{Options, Plan, Study};
 use aliases::Aliases;
 use anyhow::{Context, Result};
 use column_types::Typing;
 use rayon::prelude::*;
 use roster::Roster;
 use sample_table::TableFile;
+use serde_json::Value;
 use spec::StudySpec;
 use std::path::Path;
 use view_file::ViewFile;
@@ -90,11 +91,27 @@ pub fn read_study(path: &Path) -> Result<Study> {
     }
     let exclusive_groups = spec.exclusive_groups.as_ref().map(|file| read_pairs(&folder.join(file))).transpose()?;
     study.plan = Plan {
-        bayrel: spec.bayrel,
+        bayrel: spec.bayrel.map(|options| with_files_located(options, folder, &study)),
         deepimv: spec.deepimv,
         covariates: spec.covariates,
         exclusive_groups: exclusive_groups.unwrap_or_default(),
     };
     study.canonicalise();
     Ok(study)
+}
+
+/// Settings that name a file of links mean the one beside the study file, wherever the training is started.
+fn with_files_located(mut options: Options, folder: &Path, study: &Study) -> Options {
+    let named = options.iter_mut().filter(|(key, _)| ["learn_from", "expected"].contains(&key.as_str()));
+    let names = named.flat_map(|(_, value)| match value {
+        Value::Array(names) => names.as_mut_slice(),
+        name => std::slice::from_mut(name),
+    });
+    for name in names {
+        let file = name.as_str().filter(|&name| study.known.iter().all(|known| known.name != name));
+        if let Some(path) = file.and_then(|file| folder.join(file).canonicalize().ok()).filter(|path| path.is_file()) {
+            *name = path.to_string_lossy().into();
+        }
+    }
+    options
 }

@@ -10,9 +10,10 @@ pub use distribution::VERSION;
 use crate::files::{self, Notify};
 use anyhow::{Context, Result, bail, ensure};
 use distribution::Distribution;
+use rustix::process::{Pid, Signal};
 use std::ffi::OsString;
-use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -20,6 +21,7 @@ use std::time::{Duration, Instant};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 const ENTRY_POINT: &str = "org.neo4j.server.CommunityEntryPoint";
+const LOG_HEADER: &str = "The private Neo4j of omilink";
 const PATIENCE: Duration = Duration::from_secs(300);
 
 pub struct Server {
@@ -71,9 +73,13 @@ impl Server {
         self.folder.join("console.log")
     }
 
+    /// The same even after the folder has been deleted.
     fn home_argument(&self) -> Option<OsString> {
+        let existing = self.folder.ancestors().find(|folder| folder.exists())?;
+        let mut path = existing.canonicalize().ok()?;
+        path.extend(self.folder.strip_prefix(existing).ok()?);
         let mut argument = OsString::from("--home-dir=");
-        argument.push(self.folder.canonicalize().ok()?);
+        argument.push(path);
         Some(argument)
     }
 
@@ -87,24 +93,42 @@ impl Server {
         system.processes().values().find(|process| is_ours(process.cmd())).map(|process| process.pid().as_u32() as i32)
     }
 
-    /// Where it listens, once it is ready. Its own log says so: an open port could be anyone's.
+    fn address_file(&self) -> PathBuf {
+        self.folder.join("address.json")
+    }
+
+    /// Where it listens, once it is ready. Its own log says so, since an open port could be anyone's.
     pub fn address(&self) -> Option<Address> {
-        let log = std::fs::read_to_string(self.log()).ok()?;
-        let is_ready = log.contains("Started.") && !log.contains("Stopping...") && self.process().is_some();
-        is_ready.then(|| serde_json::from_slice(&std::fs::read(self.folder.join("address.json")).ok()?).ok())?
+        let address: Address = serde_json::from_slice(&std::fs::read(self.address_file()).ok()?).ok()?;
+        self.process()?;
+        let log = std::fs::read_to_string(self.log()).unwrap_or_default();
+        // A log that has been deleted or emptied says nothing, and then the port must do.
+        let is_listening = || !log.starts_with(LOG_HEADER) && TcpStream::connect(("127.0.0.1", address.bolt)).is_ok();
+        (!log.contains("Stopping...") && (log.contains("Started.") || is_listening())).then_some(address)
+    }
+
+    fn has_lost_files(&self) -> bool {
+        !(self.password_file().exists() && self.address_file().exists())
     }
 
     pub fn start(&self, notify: Notify) -> Result<Address> {
-        if let Some(address) = self.address() {
+        if let Some(address) = self.address().filter(|_| !self.has_lost_files()) {
             return Ok(address);
         }
         let _lock = files::lock(&self.folder, false, notify)?;
+        if self.has_lost_files() && self.process().is_some() {
+            notify(&format!(
+                "The private Neo4j's files in {} have been deleted under it, so it is restarted",
+                self.folder.display()
+            ));
+            self.end_process()?;
+        }
         // An omilink that was killed may have left it starting, or stopping.
         if let Some(address) = self.wait_until_ready(|| self.process().is_some())? {
             return Ok(address);
         }
         java().arg("-version").output().ok().filter(|output| output.status.success()).context(NO_JAVA)?;
-        std::fs::set_permissions(&self.folder, PermissionsExt::from_mode(0o700))?;
+        files::create_private_folder(&self.folder)?;
         let distribution = Distribution::obtain(notify)?;
         notify(&format!("Starting the private Neo4j in {}", self.folder.display()));
         // Another program can take a port between our look and the server's start.
@@ -159,30 +183,45 @@ impl Server {
         files::create_folder(&self.folder.join("conf"))?;
         files::write_bytes(&self.folder.join("conf/neo4j.conf"), settings)?;
         let address = Address { bolt, http, has_browser: distribution.offer_browser(&self.folder)? };
-        files::write_bytes(&self.folder.join("address.json"), serde_json::to_vec(&address)?)?;
-        if self.has_data() {
+        files::write_bytes(&self.address_file(), serde_json::to_vec(&address)?)?;
+        if self.has_data() && self.password_file().exists() {
             return Ok(());
         }
-        files::write_with_mode(&self.password_file(), 0o600, |out| {
-            Ok(writeln!(out, "{}", hex::encode(rand::random::<[u8; 16]>()))?)
-        })?;
+        self.set_new_password(distribution)
+    }
+
+    /// The server keeps its users apart from the graph, and takes an initial password when it has none.
+    fn set_new_password(&self, distribution: &Distribution) -> Result<()> {
+        for users in
+            ["data/databases/system", "data/transactions/system", "data/dbms"].map(|part| self.folder.join(part))
+        {
+            if users.exists() {
+                std::fs::remove_dir_all(&users).with_context(|| format!("cannot remove {}", users.display()))?;
+            }
+        }
+        // It gets its name only once the server has it, so that an interrupted attempt is repeated.
+        let password = hex::encode(rand::random::<[u8; 16]>());
+        let unconfirmed = self.folder.join("new-password");
+        files::write_bytes(&unconfirmed, format!("{password}\n"))?;
         // `@file` keeps the password off the command line.
         let mut command = java();
         command.args(["-XX:TieredStopAtLevel=1", "-cp"]).arg(distribution.class_path());
-        command.args(["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", "@password"]);
+        command.args(["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", "@new-password"]);
         let output =
             command.current_dir(&self.folder).env("NEO4J_HOME", &self.folder).env_remove("NEO4J_CONF").output()?;
-        let message = String::from_utf8_lossy(&output.stderr).replace(&self.password()?, "...");
+        let message = String::from_utf8_lossy(&output.stderr).replace(&password, "...");
         ensure!(
             output.status.success(),
             "cannot set up the private Neo4j, which needs Java 17 or 21: {}",
             message.lines().next().unwrap_or("")
         );
-        Ok(())
+        Ok(std::fs::rename(unconfirmed, self.password_file())?)
     }
 
     fn launch(&self, distribution: &Distribution) -> Result<std::process::Child> {
-        let (log, mut command) = (std::fs::File::create(self.log())?, java());
+        let mut log = std::fs::File::create(self.log())?;
+        writeln!(log, "{LOG_HEADER}")?;
+        let mut command = java();
         command.args(["-XX:MaxRAMPercentage=30", "-XX:+UseParallelGC", "-Xms512m", "-Dfile.encoding=UTF-8"]);
         command.args(
             ["java.nio", "java.io", "sun.nio.ch"].map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")),
@@ -204,9 +243,15 @@ impl Server {
             return Ok(false);
         }
         let _lock = files::lock(&self.folder, false, notify)?;
-        if let Some(pid) = self.process().and_then(rustix::process::Pid::from_raw) {
-            rustix::process::kill_process(pid, rustix::process::Signal::TERM)
-                .context("cannot signal the private Neo4j")?;
+        self.end_process()?;
+        Ok(true)
+    }
+
+    fn end_process(&self) -> Result<()> {
+        // With its data deleted it has nothing to save, and would only write scraps of it back.
+        let signal = if self.has_data() { Signal::TERM } else { Signal::KILL };
+        if let Some(pid) = self.process().and_then(Pid::from_raw) {
+            rustix::process::kill_process(pid, signal).context("cannot signal the private Neo4j")?;
         }
         let started = Instant::now();
         while self.process().is_some() {
@@ -217,6 +262,6 @@ impl Server {
             );
             std::thread::sleep(Duration::from_millis(50));
         }
-        Ok(true)
+        Ok(())
     }
 }

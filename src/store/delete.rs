@@ -4,6 +4,7 @@ use super::connection::Transaction;
 use super::publish_predictions::refresh_sample_properties;
 use super::{Database, cypher};
 use crate::study::Study;
+use crate::work::InMemory;
 use anyhow::Result;
 use neo4rs::query;
 
@@ -46,7 +47,7 @@ impl Database {
             let is_cleared = !clear_some_results(transaction, &run.id)?;
             if is_cleared {
                 transaction.run(statement(cypher!("writes/retire-run")))?;
-                transaction.run(statement(cypher!("writes/sweep")))?;
+                transaction.sweep(&run.study)?;
             }
             Ok(is_cleared)
         };
@@ -57,10 +58,11 @@ impl Database {
     /// With its runs. Run folders stay.
     pub fn delete_study(&self, name: &str) -> Result<()> {
         self.runs()?.iter().filter(|run| run.study == name).try_for_each(|run| self.delete_run(run))?;
-        self.exclusively(|transaction| {
-            super::import::write_study(transaction, &Study { name: name.to_owned(), ..Study::default() })?;
+        let empty = Study { name: name.to_owned(), ..Study::default() };
+        let retire = |transaction: &mut Transaction| {
             transaction.run(query(cypher!("writes/retire-study")).param("study", name))?;
-            transaction.run(query(cypher!("writes/sweep")).param("study", name))
-        })
+            transaction.sweep(name)
+        };
+        self.replace_input(&empty, &InMemory, retire).map(drop)
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a study back from the graph, with whatever was edited there.
 
 use super::connection::Transaction;
+use super::relationships::BATCH_VALUES;
 use super::{Database, cypher};
 use crate::numeric::Matrix;
 use crate::study::{
@@ -8,7 +9,7 @@ use crate::study::{
 };
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use neo4rs::{Row, query};
+use neo4rs::{Query, Row, query};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
@@ -66,53 +67,52 @@ impl Database {
                 .read(query(cypher!("reads/study")).param("study", name))?
                 .pop()
                 .context("the study has just been deleted")?;
-            let (inputs, plan) = (serde_json::from_str(root.get("inputs")?)?, serde_json::from_str(root.get("plan")?)?);
-            let (mut study, mut positions) =
-                (Study { name: name.to_owned(), inputs, plan, ..Study::default() }, Positions::new());
-            for row in transaction.read(query(cypher!("reads/views")).param("study", name))? {
-                let (view, nodes) = read_view(transaction, name, &row)
+            let inputs = serde_json::from_str(root.get("inputs")?)?;
+            let plan = serde_json::from_str(root.get("plan")?)?;
+            let hidden: Option<i64> = root.get("hidden")?;
+            let statement = |text: &str| query(text).param("study", name).param("hidden", hidden);
+            let mut study = Study { name: name.to_owned(), inputs, plan, ..Study::default() };
+            let mut positions = Positions::new();
+            let stored_views = transaction.read(statement(cypher!("reads/views")))?;
+            for row in &stored_views {
+                let (view, nodes) = read_view(self, statement(cypher!("reads/measurements")), row)
                     .with_context(|| format!("view `{}`", row.get("name").unwrap_or("")))?;
                 study.views.push(view);
                 positions.push(nodes);
             }
             study.samples = read_samples(transaction, &study, &root.get::<Vec<String>>("predicted")?)?;
-            read_priors(transaction, &mut study, &positions)?;
-            read_known(transaction, &mut study, &positions)?;
+            read_priors(transaction, statement(cypher!("reads/priors")), &mut study, &positions)?;
+            read_known(transaction, statement(cypher!("reads/known")), &mut study, &positions)?;
             study.canonicalise();
+            for (view, row) in study.views.iter_mut().zip(&stored_views) {
+                view.notice_edited_coexpression(row.get("coexpression_hash")?);
+            }
             Ok((study, root.get("hash")?))
         })
     }
 }
 
-fn read_view(transaction: &mut Transaction, study: &str, row: &Row) -> Result<(View, HashMap<i64, usize>)> {
+fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<(View, HashMap<i64, usize>)> {
     let (name, stored): (String, Vec<String>) = (row.get("name")?, row.get("samples")?);
     let order = (0..stored.len()).sorted_by_key(|&j| &stored[j]).collect_vec();
     let mut features = BTreeMap::new();
-    transaction.stream(
-        query(cypher!("reads/measurements")).param("study", study).param("view", name.as_str()),
-        |row| {
-            let id: String = row.get("id")?;
-            let mut values: Vec<f64> =
-                row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
-            let (found, expected) = (values.len(), stored.len());
-            ensure!(
-                found == expected,
-                "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
-            );
-            row.get::<Vec<usize>>("missing")?
-                .into_iter()
-                .filter(|&gap| gap < found)
-                .for_each(|gap| values[gap] = f64::NAN);
-            let values = order
-                .iter()
-                .map(|&j| Some(values[j] as f32).filter(|x| x.is_finite()).unwrap_or(f32::NAN))
-                .collect_vec();
-            if features.insert(id.clone(), (row.get::<String>("name")?, row.get::<i64>("node")?, values)).is_some() {
-                bail!("`{id}` is measured twice. Delete one of its MEASURED_IN relationships");
-            }
-            Ok(())
-        },
-    )?;
+    database.stream_wide(measurements.param("view", name.as_str()), BATCH_VALUES / stored.len().max(1), |row| {
+        let id: String = row.get("id")?;
+        let mut values: Vec<f64> =
+            row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
+        let (found, expected) = (values.len(), stored.len());
+        ensure!(
+            found == expected,
+            "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
+        );
+        row.get::<Vec<usize>>("missing")?.into_iter().filter(|&gap| gap < found).for_each(|gap| values[gap] = f64::NAN);
+        let values =
+            order.iter().map(|&j| Some(values[j] as f32).filter(|x| x.is_finite()).unwrap_or(f32::NAN)).collect_vec();
+        if features.insert(id.clone(), (row.get::<String>("name")?, row.get::<i64>("node")?, values)).is_some() {
+            bail!("`{id}` is measured twice. Delete one of its MEASURED_IN relationships");
+        }
+        Ok(())
+    })?;
     ensure!(!features.is_empty(), "it has no measurements left. Import the study again");
     let view = View {
         entity: serde_json::from_value(row.get("entity")?)?,
@@ -163,8 +163,13 @@ fn read_samples(transaction: &mut Transaction, study: &Study, predicted: &[Strin
 }
 
 /// An edge that names no view counts for each view that has both its ends.
-fn read_priors(transaction: &mut Transaction, study: &mut Study, positions: &Positions) -> Result<()> {
-    transaction.stream(query(cypher!("reads/priors")).param("study", study.name.as_str()), |row| {
+fn read_priors(
+    transaction: &mut Transaction,
+    statement: Query,
+    study: &mut Study,
+    positions: &Positions,
+) -> Result<()> {
+    transaction.stream(statement, |row| {
         let edge: StoredEdge = row.to().context("a prior relationship has a property of the wrong type")?;
         for (view, nodes) in study
             .views
@@ -204,9 +209,9 @@ fn read_priors(transaction: &mut Transaction, study: &mut Study, positions: &Pos
     })
 }
 
-fn read_known(transaction: &mut Transaction, study: &mut Study, positions: &Positions) -> Result<()> {
+fn read_known(transaction: &mut Transaction, statement: Query, study: &mut Study, positions: &Positions) -> Result<()> {
     let mut sets = BTreeMap::<(String, [usize; 2]), Vec<KnownLink>>::new();
-    transaction.stream(query(cypher!("reads/known")).param("study", study.name.as_str()), |row| {
+    transaction.stream(statement, |row| {
         let link: StoredLink = row.to().context("a VALIDATED relationship has a property of the wrong type")?;
         let ends = |side: usize, node: i64| {
             let named =

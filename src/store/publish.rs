@@ -28,7 +28,7 @@ impl Publisher<'_> {
             let id = self.run.manifest.id.as_str();
             let ours = transaction
                 .read(query(cypher!("reads/writer")).param("run", id).param("token", self.token.as_str()))?;
-            ensure!(!ours.is_empty(), "another omilink has begun to publish or delete the run {id}");
+            ensure!(!ours.is_empty(), "another omilink has begun to delete the run {id}");
             work(transaction)
         })
     }
@@ -47,6 +47,11 @@ impl Publisher<'_> {
 impl Database {
     /// The run's study must have been imported.
     pub fn publish(&self, run: &Run, folder: &Path, progress: &dyn Workplace) -> Result<()> {
+        // The later of two that publish the same run finds it whole.
+        self.in_turn(&format!("publishing {}", run.manifest.id), || self.write_run(run, folder, progress))
+    }
+
+    fn write_run(&self, run: &Run, folder: &Path, progress: &dyn Workplace) -> Result<()> {
         let (manifest, publisher) =
             (&run.manifest, Publisher { database: self, run, token: hex::encode(rand::random::<[u8; 8]>()) });
         let mut properties = json!({

@@ -2,6 +2,7 @@
 
 use super::connection::Transaction;
 use super::cypher;
+use super::import::Owner;
 use super::publish::Publisher;
 use super::relationships::{Kind, Relationship};
 use super::values::{bolt, number};
@@ -69,8 +70,10 @@ impl Publisher<'_> {
             let drivers = model.drivers(MOST_DRIVERS).into_iter().zip(1i64..).collect_vec();
             for view in &model.views {
                 let of_view = drivers.iter().filter(|(driver, _)| driver.0.name == view.name).collect_vec();
-                let nodes =
-                    transaction.merge_entities(study, view.entity, of_view.iter().map(|((_, id, _), _)| (*id, *id)))?;
+                let nodes = transaction.merge_entities(
+                    Owner { study, view: &view.name, entity: view.entity },
+                    of_view.iter().map(|((_, id, _), _)| (*id, *id)),
+                )?;
                 let drives = of_view.iter().zip(nodes).map(|(((_, _, found), rank), from)| Relationship {
                     from,
                     to: node,

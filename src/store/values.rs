@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use neo4rs::{BoltList, BoltMap, BoltNode, BoltPath, BoltType};
 use serde_json::{Value, json};
+use std::time::Duration;
 
 /// Lists longer than this, such as measurements, are cut short inside a node or relationship as text.
 const LIST_SHOWN: usize = 8;
@@ -54,14 +55,22 @@ pub fn to_json(value: &BoltType, as_text: bool) -> Value {
             let time = <(chrono::NaiveTime, Option<chrono::FixedOffset>)>::try_from(value.clone()).ok();
             time.map(|(time, offset)| format!("{time}{}", offset.iter().join(""))).into()
         }
-        BoltType::Duration(_) => {
-            std::time::Duration::try_from(value.clone()).ok().map(|length| format!("{length:?}")).into()
-        }
+        BoltType::Duration(length) => duration_text(length.clone().into()).into(),
         BoltType::Point2D(point) => json!({"srid": point.sr_id.value, "x": point.x.value, "y": point.y.value}),
         BoltType::Point3D(point) => {
             json!({"srid": point.sr_id.value, "x": point.x.value, "y": point.y.value, "z": point.z.value})
         }
     }
+}
+
+/// neo4rs casts the signed seconds to unsigned. The nanoseconds count forwards from them.
+fn duration_text(cast: Duration) -> String {
+    let seconds = cast.as_secs() as i64;
+    if seconds >= 0 {
+        return format!("{cast:?}");
+    }
+    let length = Duration::from_secs(seconds.unsigned_abs()) - Duration::from_nanos(cast.subsec_nanos().into());
+    format!("-{length:?}")
 }
 
 fn sorted(map: &BoltMap) -> impl Iterator<Item = (&str, &BoltType)> {

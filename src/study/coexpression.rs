@@ -1,6 +1,6 @@
 //! The stand-in prior of a view that has none: each feature's most rank-correlated features.
 
-use super::{Edge, Prior, Relations, View};
+use super::{Edge, Prior, Relations, View, fingerprint};
 use crate::numeric::neighbours::nearest;
 
 const NEIGHBOURS: usize = 10;
@@ -16,4 +16,24 @@ pub fn graph(view: &View) -> Prior {
     let mut prior = Prior { source: Prior::COEXPRESSION.into(), derived: true, relations };
     prior.sort();
     prior
+}
+
+impl View {
+    /// The relations of its priors, or about as many as its co-expression graph will have.
+    pub fn prior_relations(&self) -> usize {
+        if self.priors.is_empty() { NEIGHBOURS * self.features.len() } else { self.priors.iter().map(Prior::len).sum() }
+    }
+
+    /// Of the co-expression graph together with the values that it was derived from.
+    pub fn coexpression_hash(&self) -> Option<String> {
+        let graphs: Vec<&Prior> = self.priors.iter().filter(|prior| prior.is_coexpression()).collect();
+        (!graphs.is_empty()).then(|| fingerprint(&(graphs, &self.values)))
+    }
+
+    /// `imported` is the hash as the import found it. Without one, the graph is derived again to compare.
+    pub fn notice_edited_coexpression(&mut self, imported: Option<String>) {
+        let Some(now) = self.coexpression_hash() else { return };
+        let unedited = imported.unwrap_or_else(|| fingerprint(&([graph(self)].as_slice(), &self.values)));
+        self.has_edited_coexpression = now != unedited;
+    }
 }

@@ -7,14 +7,25 @@ pub const FILE_BYTES: u64 = 8 << 30;
 /// Neo4j indexes keys of up to about 8 kB.
 pub const ID_BYTES: usize = 4000;
 
-/// The memory that this process may use: the machine's, or a container's or `ulimit`'s lower limit.
+/// The limit of this process's control group, which is how Slurm and containers set one, or else the machine's memory.
+fn machine_memory() -> Option<u64> {
+    use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
+    let mut system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything())).ok()?;
+    let own = sysinfo::get_current_pid().ok()?;
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[own]),
+        false,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    let groups = [system.process(own).and_then(|process| process.cgroup_limits()), system.cgroup_limits()];
+    groups.into_iter().flatten().map(|limits| limits.total_memory).chain([system.total_memory()]).min()
+}
+
+/// The memory that this process may use.
 pub fn memory() -> u64 {
     use rustix::process::{Resource, getrlimit};
-    let wanted = sysinfo::RefreshKind::nothing().with_memory(sysinfo::MemoryRefreshKind::everything());
-    let machine = sysinfo::System::new_with_specifics(wanted)
-        .ok()
-        .map(|system| system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory));
-    let limits = [machine, getrlimit(Resource::As).current, getrlimit(Resource::Data).current];
+    let limits = [machine_memory(), getrlimit(Resource::As).current, getrlimit(Resource::Data).current];
     limits.into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 

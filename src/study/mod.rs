@@ -5,13 +5,16 @@
 
 mod coexpression;
 mod counts;
+mod identity;
 pub mod limits;
 mod preparation;
 mod prior;
 mod samples;
 mod view;
 
+pub use crate::hashing::fingerprint;
 pub use counts::{Centring, LibrarySizes};
+pub use identity::Named;
 pub use preparation::{Filters, Transform};
 pub use prior::{Edge, Membership, Network, Prior, Relations};
 pub use samples::Samples;
@@ -21,7 +24,6 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Study {
@@ -117,23 +119,6 @@ pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -
     }
 }
 
-/// The SHA-256 of a value's serialised form.
-pub fn fingerprint(value: &impl Serialize) -> String {
-    struct Hashing(Sha256);
-    impl std::io::Write for Hashing {
-        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-            self.0.update(bytes);
-            Ok(bytes.len())
-        }
-        fn flush(&mut self) -> std::io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut hashing = Hashing(Sha256::new());
-    rmp_serde::encode::write(&mut hashing, value).expect("hashing cannot fail");
-    hex::encode(hashing.0.finalize())
-}
-
 impl Study {
     pub fn view_position(&self, name: &str) -> Result<usize> {
         let names = || self.views.iter().map(|view| view.name.as_str());
@@ -168,7 +153,8 @@ impl Study {
     /// Identifies the content that results depend on. Graphs that are rebuilt on demand do not count.
     pub fn fingerprint(&self) -> String {
         let views = self.views.iter().map(|view| {
-            let priors: Vec<&Prior> = view.priors.iter().filter(|prior| !prior.is_coexpression()).collect();
+            let priors: Vec<&Prior> =
+                view.priors.iter().filter(|prior| !prior.is_coexpression() || view.has_edited_coexpression).collect();
             (&view.name, view.entity, view.transform, &view.features, &view.samples, &view.values, priors)
         });
         let content = (views.collect_vec(), &self.samples, &self.known);

@@ -5,10 +5,15 @@ use crate::numeric::sparse::Sparse;
 use itertools::Itertools;
 use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::visit::EdgeRef;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// A class links each member to at most this many later ones, so a huge class costs linear time.
 const CLASS_REACH: usize = 100;
+/// With many classes, as in a collection of gene sets, the reach falls to keep the pairs near this many.
+/// Each feature then has neighbours enough, through its many classes.
+const CLASS_PAIRS: usize = 4_000_000;
+const LEAST_CLASS_REACH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prior {
@@ -98,26 +103,56 @@ impl Prior {
     }
 
     pub fn relates(&self, a: usize, b: usize) -> bool {
-        self.pairs().into_iter().any(|(first, second, _)| [(a, b), (b, a)].contains(&(first, second)))
+        match &self.relations {
+            Relations::Regulation(edges) | Relations::Similarity(edges) => {
+                edges.iter().any(|edge| [(a, b), (b, a)].contains(&(edge.source, edge.target)))
+            }
+            Relations::Mechanism(members) => {
+                classes(members).any(|class| [a, b].iter().all(|&end| class.iter().any(|member| member.feature == end)))
+            }
+        }
+    }
+
+    /// The number of edges that it gives a view's network, before repeats are merged.
+    pub fn network_edges(&self) -> usize {
+        match &self.relations {
+            Relations::Regulation(edges) | Relations::Similarity(edges) => edges.len(),
+            Relations::Mechanism(members) => class_pairs(members, class_reach(members)),
+        }
     }
 
     /// Pairs of related features, with weights scaled so that the highest is 1.
-    fn pairs(&self) -> Vec<(usize, usize, f32)> {
+    fn pairs(&self) -> Box<dyn Iterator<Item = (usize, usize, f32)> + '_> {
         match &self.relations {
             Relations::Regulation(edges) | Relations::Similarity(edges) => {
                 let highest = edges.iter().map(|edge| edge.weight).fold(f32::MIN_POSITIVE, f32::max);
-                edges.iter().map(|edge| (edge.source, edge.target, edge.weight / highest)).collect()
+                Box::new(edges.iter().map(move |edge| (edge.source, edge.target, edge.weight / highest)))
             }
-            Relations::Mechanism(members) => members
-                .chunk_by(|a, b| a.class == b.class)
-                .flat_map(|class| {
+            Relations::Mechanism(members) => {
+                let reach = class_reach(members);
+                Box::new(classes(members).flat_map(move |class| {
                     (0..class.len())
-                        .cartesian_product(1..class.len().min(CLASS_REACH + 1))
+                        .cartesian_product(1..=reach.min(class.len() - 1))
                         .map(|(i, step)| (class[i].feature, class[(i + step) % class.len()].feature, 1.0))
-                })
-                .collect(),
+                }))
+            }
         }
     }
+}
+
+fn classes(members: &[Membership]) -> impl Iterator<Item = &[Membership]> {
+    members.chunk_by(|a, b| a.class == b.class)
+}
+
+fn class_pairs(members: &[Membership], reach: usize) -> usize {
+    classes(members).map(|class| class.len() * reach.min(class.len() - 1)).sum()
+}
+
+fn class_reach(members: &[Membership]) -> usize {
+    if class_pairs(members, CLASS_REACH) <= CLASS_PAIRS {
+        return CLASS_REACH;
+    }
+    (CLASS_PAIRS / members.len()).clamp(LEAST_CLASS_REACH, CLASS_REACH)
 }
 
 /// Priors merged into one undirected graph, whose node `i` is feature `i`.
@@ -126,13 +161,13 @@ pub struct Network(pub UnGraph<(), f32>);
 impl Network {
     /// Of several edges between two features, the heaviest stays.
     pub fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize, f32)>) -> Self {
-        let mut edges: Vec<_> =
-            edges.into_iter().filter(|(a, b, _)| a != b).map(|(a, b, weight)| (a.min(b), a.max(b), weight)).collect();
-        edges.sort_by(|x, y| (x.0, x.1).cmp(&(y.0, y.1)).then(y.2.total_cmp(&x.2)));
+        let between_two = edges.into_iter().filter(|(a, b, _)| a != b);
+        let mut edges = between_two.map(|(a, b, weight)| (a.min(b) as u32, a.max(b) as u32, weight)).collect_vec();
+        edges.par_sort_unstable_by(|x, y| (x.0, x.1).cmp(&(y.0, y.1)).then(y.2.total_cmp(&x.2)));
         edges.dedup_by_key(|edge| (edge.0, edge.1));
         let mut graph = UnGraph::with_capacity(nodes, edges.len());
         (0..nodes).for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(edges.into_iter().map(|(a, b, weight)| (a as u32, b as u32, weight)));
+        graph.extend_with_edges(edges);
         Self(graph)
     }
 

@@ -1,6 +1,6 @@
 //! One omics table, with what is known of its features.
 
-use super::{Centring, LibrarySizes, Prior, Transform};
+use super::{Centring, LibrarySizes, Named, Prior, Transform};
 use crate::numeric::Matrix;
 use serde::{Deserialize, Serialize};
 
@@ -61,9 +61,16 @@ pub struct View {
     #[serde(skip)]
     pub centring: Centring,
     pub priors: Vec<Prior>,
+    /// Its co-expression graph is no longer what its values give, so results depend on it too.
+    #[serde(default)]
+    pub has_edited_coexpression: bool,
 }
 
 impl View {
+    pub fn named(&self) -> impl Iterator<Item = Named<'_>> {
+        self.features.iter().zip(&self.names).map(|(id, name)| Named { entity: self.entity, id, name })
+    }
+
     pub fn feature_position(&self, id: &str) -> Option<usize> {
         self.features.binary_search_by(|other| other.as_str().cmp(id)).ok()
     }

@@ -1,5 +1,7 @@
 //! Kills, cut connections, full disks and races lose nothing and show nothing half done.
 
+mod large_import;
+
 use crate::harness::*;
 use omilink::simulation::Simulation;
 use omilink::study::Entity;
@@ -96,13 +98,14 @@ fn kills_and_a_stopped_server_leave_everything_whole_and_a_repeat_completes_it()
     assert!(lab.snapshot("killed") == undisturbed && lab.snapshot("bystander") == earlier);
 }
 
-/// A way to the shared server that breaks once `bytes` have been sent through one connection.
-fn failing_route(bytes: u64) -> String {
+/// A way to a server that breaks once `bytes` have been sent through one connection.
+fn failing_route(server: &str, bytes: u64) -> String {
+    let server = server.trim_start_matches("bolt://").to_owned();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let uri = format!("bolt://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
-            let server = TcpStream::connect(shared_server().uri.trim_start_matches("bolt://")).unwrap();
+            let server = TcpStream::connect(&server).unwrap();
             for (from, mut to, most) in
                 [(client.try_clone().unwrap(), server.try_clone().unwrap(), bytes), (server, client, u64::MAX)]
             {
@@ -121,7 +124,13 @@ fn a_cut_connection_imports_nothing_and_loses_no_training() {
     let lab = Lab::with_database();
     lab.hold(&sizeable("cut").generate());
     let over_failing_route = |args: &[&str]| {
-        failed(lab.program(BINARY).args(args).env("NEO4J_URI", failing_route(150_000)).output().unwrap())
+        failed(
+            lab.program(BINARY)
+                .args(args)
+                .env("NEO4J_URI", failing_route(&shared_server().uri, 150_000))
+                .output()
+                .unwrap(),
+        )
     };
     assert_mentions(&over_failing_route(&["import", "study.toml"]), &["nothing was imported"]);
     assert!(lab.snapshot("cut").is_empty());
@@ -189,10 +198,7 @@ fn two_processes_at_once_corrupt_nothing() {
     let train = |seed| ["train", "bayrel", "raced", "--set", "fits=1", "--seed", seed];
     let runs = together([&train("1"), &train("2")]).map(|output| succeeded(output).0.trim().to_owned());
     lab.cypher(&format!("MATCH (r:Run {{id: '{}'}}) SET r.status = 'publishing'", runs[0]));
-    let (done, overtaken): (Vec<_>, Vec<_>) =
-        together([&["publish", &runs[0]]; 2]).into_iter().partition(|output| output.status.success());
-    overtaken.into_iter().for_each(|output| assert_mentions(&failed(output), &["another omilink"]));
-    assert!(!done.is_empty());
+    together([&["publish", &runs[0]]; 2]).into_iter().for_each(|output| drop(succeeded(output)));
     for run in &runs {
         let whole =
             format!("(:Run {{id: '{run}', status: 'complete'}}), ()-[:INFERRED|CANDIDATE {{run: '{run}'}}]->()");

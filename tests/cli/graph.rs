@@ -1,5 +1,7 @@
 //! Importing, publishing and deleting, on the real server.
 
+mod identity;
+
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::simulation::Simulated;
@@ -220,4 +222,14 @@ fn ad_hoc_cypher_streams_prints_graphs_and_writes_only_when_told() {
     assert_eq!(lab.out(&["query", "--cypher", "UNWIND range(1, 50000) AS n RETURN n"]).lines().count(), 50_001);
     assert_mentions(&lab.error(&["query", "--cypher", "RETRUN 1"]), &["RETRUN"]);
     assert_mentions(&lab.error(&["query", "hubs", "study=no-such"]), &["no study `no-such`"]);
+}
+
+#[test]
+fn a_negative_duration_prints_as_one() {
+    let rows = Lab::with_database().rows(&[
+        "query",
+        "--cypher",
+        "RETURN duration({seconds: -1.5}) AS back, duration({days: 1}) AS on",
+    ]);
+    assert_eq!([&*rows[0]["back"], &*rows[0]["on"]], ["-1.5s", "86400s"]);
 }

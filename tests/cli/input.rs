@@ -220,3 +220,30 @@ fn oversized_input_is_refused_under_a_memory_cap() {
     );
     assert_mentions(&capped(), &["90000 x 90000", "GB of memory"]);
 }
+
+#[test]
+fn files_of_links_in_a_study_file_are_relative_to_it() {
+    let lab = Lab::new();
+    small("nested").generate().write(&lab.path("nested")).unwrap();
+    lab.edit("nested/study.toml", |text| {
+        let views = text.split("\n[known.").next().unwrap();
+        format!("{views}\n[bayrel]\nlearn_from = 'simulated_drugs.tsv'\nexpected = ['simulated_drugs.tsv']\n")
+    });
+    lab.links("nested/study.toml", &["--out", "run"]);
+    assert!(column(&lab.rows(&["export", "pairs", "run"]), "learned_from").contains(&"true"));
+}
+
+#[test]
+fn the_unit_of_the_values_changes_neither_a_derived_network_nor_the_links() {
+    let found = [1.0, 2f32.powi(-20)].map(|unit| {
+        let mut simulated = small("tiny").generate();
+        simulated.study.views.iter_mut().for_each(|view| view.values = view.values.map(|x| x * unit));
+        let lab = Lab::new();
+        lab.hold(&simulated).links("study.toml", &["--out", "run"]);
+        let links = lab.rows(&["export", "pairs", "run"]).into_iter().filter(|link| link["status"] == "inferred");
+        let edges = lab.rows(&["prior", "grn", "study.toml", "--top-k", "2", "--trees", "20"]);
+        let pairs = links.chain(edges).map(|row| [row["source"].clone(), row["target"].clone()]);
+        pairs.collect::<std::collections::BTreeSet<_>>()
+    });
+    assert!(found[0].len() > 120 && found[0] == found[1]);
+}

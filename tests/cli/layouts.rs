@@ -43,6 +43,12 @@ fn wide_layouts_give_their_matrix() {
                 .with_column(0, "Protein", |row| format!("sp|{row}")),
         ),
         (
+            "FragPipe",
+            with_more(with_more(with_samples("@ Intensity"), "@ Unique Intensity"), "@ Total Spectral Count")
+                .corner("Protein ID")
+                .with_column(0, "Protein", |row| format!("sp|{row}")),
+        ),
+        (
             "MaxQuant",
             with_more(with_samples("LFQ.intensity.@"), "iBAQ.@").corner("Protein.IDs").with_column(
                 1,
@@ -178,4 +184,39 @@ fn string_matches_symbols_through_its_table_of_proteins() {
     trial.file("info.txt", format!("#string_protein_id\tpreferred_name\tprotein_size\tannotation\n{proteins}"));
     trial.keys("", "aliases = 'info.txt'\npriors = [{ kind = 'similarity', file = 'links.txt', min_weight = 0.7 }]");
     assert_eq!(trial.genes().priors[0].len(), 1);
+}
+
+#[test]
+fn a_word_appended_to_gene_symbols_is_no_gene() {
+    let sheet = Sheet::genes().turned().corner("sample_id").with_column(99, "Immune score", |row| row);
+    Trial::new(sheet).assert_says(&["not read as features", "Immune score"]).assert_clean();
+}
+
+fn edges_of(prior: impl ToString) -> usize {
+    let trial = Trial::new(Sheet::genes());
+    trial.file("prior.tsv", prior).keys("", "priors = [{ kind = 'similarity', file = 'prior.tsv' }]");
+    trial.genes().priors[0].len()
+}
+
+#[test]
+fn a_square_prior_may_have_gaps_other_letter_case_and_a_column_of_notes() {
+    let square = || Sheet::matrix(&GENES, &GENES.map(String::from));
+    let mut with_gaps = square();
+    with_gaps.0[1][1] = "NA".into();
+    with_gaps.0[3][2].clear();
+    let in_lower_case = Sheet::matrix(&GENES, &GENES.map(str::to_lowercase));
+    for sheet in [square(), with_gaps, in_lower_case, square().with_column(1, "note", |_| "checked")] {
+        assert_eq!(edges_of(sheet), 8 * 7 / 2);
+    }
+}
+
+#[test]
+fn biogrid_keeps_the_interactions_without_a_score() {
+    let rows = GENES
+        .iter()
+        .tuple_windows()
+        .zip(["-", "0.9"].iter().cycle())
+        .map(|((a, b), score)| format!("7\t{a}\t{b}\t{score}"));
+    let header = "#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\tScore";
+    assert_eq!(edges_of(format!("{header}\n{}\n", rows.format("\n"))), 7);
 }

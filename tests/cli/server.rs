@@ -31,6 +31,9 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
     omilink::files::download(&server.browser, &lab.path("browser.html")).unwrap();
     assert_mentions(&lab.read("browser.html"), &["Neo4j Browser"]);
 
+    for folder in ["home", "home/runs", "home/neo4j"] {
+        assert_eq!(std::fs::metadata(lab.path(folder)).unwrap().permissions().mode() & 0o777, 0o700, "{folder}");
+    }
     let written = files_under(&lab.path("home"))
         .into_iter()
         .filter(|path| !path.ends_with("password") && !path.starts_with(lab.path("home/neo4j/data")));
@@ -124,6 +127,51 @@ fn docker_compose_has_the_same_version_and_no_password() {
     let text = include_str!("../../docker-compose.yml");
     assert_mentions(
         text,
-        &[&format!("neo4j:{VERSION}-community"), "127.0.0.1:7687:7687", "127.0.0.1:7474:7474", "${NEO4J_PASSWORD:?"],
+        &[
+            &format!("neo4j:{VERSION}-community"),
+            "127.0.0.1:7687:7687",
+            "127.0.0.1:7474:7474",
+            "${NEO4J_PASSWORD:?",
+            "healthcheck:",
+        ],
     );
+}
+
+#[test]
+fn the_private_server_outlives_the_loss_of_its_log_its_password_and_its_home() {
+    let lab = Lab::new();
+    lab.start_server();
+    lab.cypher("CREATE (:Note)");
+    let pid = || lab.rows(&["db", "status"]).remove(0)["pid"].clone();
+    let first = pid();
+    std::fs::remove_file(lab.path("home/neo4j/console.log")).unwrap();
+    assert_eq!((lab.count("(:Note)"), pid()), (1, first));
+    std::fs::remove_file(lab.path("home/neo4j/password")).unwrap();
+    assert_eq!(lab.count("(:Note)"), 1);
+    let second = pid();
+    std::fs::remove_dir_all(lab.path("home")).unwrap();
+    assert_eq!(pid(), second);
+    assert_eq!(lab.count("(:Note)"), 0);
+    assert_ne!(pid(), second);
+}
+
+#[test]
+fn a_statement_that_fails_after_some_batches_is_not_sent_again() {
+    // A heap this small makes the second batch fail with a transient error.
+    let lab = Lab::new().with("JAVA_TOOL_OPTIONS", "-XX:MaxRAM=2g");
+    lab.start_server();
+    let statement = "UNWIND [1, 2] AS batch CALL (batch) {
+          CREATE (:Once) WITH batch UNWIND range(1, CASE batch WHEN 1 THEN 1 ELSE 1000000000 END) AS n
+          WITH collect([n, toString(n)]) AS pairs CREATE (:Never {count: size(pairs)})
+        } IN TRANSACTIONS OF 1 ROW";
+    assert_mentions(&lab.error(&["query", "--write", "--cypher", statement]), &["not repeated", "memory"]);
+    assert_eq!(lab.count("(:Once)"), 1);
+}
+
+#[test]
+fn the_neo4j_scheme_is_kept_and_no_browser_is_guessed_for_it() {
+    let uri = shared_server().uri.replace("bolt://", "neo4j://");
+    let lab = Lab::with_database().with("NEO4J_URI", &uri);
+    assert_mentions(&lab.hold(&small("routed").generate()).both(&["import", "study.toml"]).1, &[&uri]);
+    assert_mentions(&lab.error(&["db", "open", "routed", "--print"]), &["--browser"]);
 }

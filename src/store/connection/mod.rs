@@ -1,8 +1,15 @@
 //! A blocking connection, with errors that say what to do.
 
+mod credentials;
+
+pub use credentials::Credentials;
+
 use super::{FORMAT, cypher};
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use neo4rs::{ConfigBuilder, Graph, Query, Row, Txn, query};
+use neo4rs::{ConfigBuilder, DetachedRowStream, Graph, Query, Row, Txn, query};
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
 use std::time::Duration;
 use tokio::runtime::Runtime;
 
@@ -11,54 +18,14 @@ const CONNECTING: Duration = Duration::from_secs(8);
 /// For one answer, which includes waiting for another writer and committing a whole study.
 const ANSWERING: Duration = Duration::from_secs(900);
 
-/// Deliberately not `Debug`: it holds the password.
-pub struct Credentials {
-    pub uri: String,
-    pub user: String,
-    pub password: String,
-    pub database: Option<String>,
-}
-
-impl Credentials {
-    /// From `NEO4J_URI` and its companions, where that is set.
-    pub fn from_environment() -> Result<Option<Self>> {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let Some(given) = variable("NEO4J_URI") else { return Ok(None) };
-        // The address is not repeated until it is known to hold no password.
-        ensure!(
-            !given.contains('@'),
-            "NEO4J_URI must not hold a user or password. Set NEO4J_USERNAME and NEO4J_PASSWORD"
-        );
-        let url = url::Url::parse(&if given.contains("://") { given } else { format!("bolt://{given}") });
-        let url = url
-            .ok()
-            .filter(|url| url.has_host())
-            .context("NEO4J_URI is not an address. Write it as bolt://localhost:7687")?;
-        let (scheme, encryption) = url.scheme().split_once('+').unwrap_or((url.scheme(), ""));
-        ensure!(
-            matches!(scheme, "bolt" | "neo4j"),
-            "NEO4J_URI starts with {scheme}://. Use the Bolt address, such as bolt://localhost:7687"
-        );
-        let host = url.host_str().unwrap_or("");
-        let is_local = host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-        ensure!(
-            is_local || !encryption.is_empty() || variable("OMILINK_ALLOW_UNENCRYPTED").as_deref() == Some("1"),
-            "{host} is another machine, and {scheme}:// is unencrypted. Use {scheme}+s://, or set OMILINK_ALLOW_UNENCRYPTED=1"
-        );
-        // neo4rs does not route, so a neo4j:// address is used as the one server that it names.
-        Ok(Some(Self {
-            uri: format!("{}://{host}:{}", url.scheme().replace("neo4j", "bolt"), url.port().unwrap_or(7687)),
-            user: variable("NEO4J_USERNAME").unwrap_or_else(|| "neo4j".into()),
-            password: variable("NEO4J_PASSWORD").unwrap_or_default(),
-            database: variable("NEO4J_DATABASE"),
-        }))
-    }
-}
+const ROWS_PER_FETCH: usize = 5000;
+const NOT_REPEATED: &str = "Neo4j gave the statement up with a transient error, such as a deadlock or too little memory for one \
+    transaction. It was not repeated, and any batches that it had committed stay. Try smaller batches";
 
 pub struct Database {
     graph: Graph,
     runtime: Runtime,
+    credentials: Credentials,
     pub uri: String,
     pub version: String,
     has_schema: std::cell::Cell<bool>,
@@ -66,21 +33,34 @@ pub struct Database {
 
 /// Dropped without a commit, it changes nothing.
 pub(super) struct Transaction<'a> {
-    database: &'a Database,
+    pub database: &'a Database,
     inner: Option<Txn>,
+}
+
+fn configure(credentials: &Credentials) -> ConfigBuilder {
+    let Credentials { uri, user, password, database } = credentials;
+    let config = ConfigBuilder::new().uri(uri).user(user).password(password).fetch_size(ROWS_PER_FETCH);
+    let config = config.connection_timeout(ANSWERING).tcp_keepalive(Duration::from_secs(20));
+    database.as_deref().into_iter().fold(config, ConfigBuilder::db)
 }
 
 impl Database {
     pub fn connect(credentials: Credentials) -> Result<Self> {
-        let Credentials { uri, user, password, database } = credentials;
+        Self::connect_within(credentials, CONNECTING)
+    }
+
+    /// For a server that is known to be running, but may be slow to give its first answer.
+    pub fn connect_patiently(credentials: Credentials) -> Result<Self> {
+        Self::connect_within(credentials, ANSWERING)
+    }
+
+    fn connect_within(credentials: Credentials, patience: Duration) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let mut config =
-            ConfigBuilder::new().uri(&uri).user(user).password(password).fetch_size(5000).connection_timeout(ANSWERING);
-        config = database.into_iter().fold(config.tcp_keepalive(Duration::from_secs(20)), ConfigBuilder::db);
-        let graph = runtime.block_on(async { Graph::connect(config.build()?) })?;
-        let mut database = Self { graph, runtime, uri, version: String::new(), has_schema: false.into() };
+        let graph = runtime.block_on(async { Graph::connect(configure(&credentials).build()?) })?;
+        let uri = credentials.uri.clone();
+        let mut database = Self { graph, runtime, credentials, uri, version: String::new(), has_schema: false.into() };
         let greeting = async { database.graph.execute_read(query(cypher!("reads/server"))).await?.single().await };
-        let row = database.runtime.block_on(async { tokio::time::timeout(CONNECTING, greeting).await });
+        let row = database.runtime.block_on(async { tokio::time::timeout(patience, greeting).await });
         let row = row.unwrap_or(Err(neo4rs::Error::ConnectionTimedOut)).map_err(|error| database.explain(error))?;
         database.version = row.get("version")?;
         ensure_recent(&database.version).with_context(|| database.uri.clone())?;
@@ -91,7 +71,7 @@ impl Database {
                 database.uri
             );
         }
-        database.has_schema.set(format.is_some());
+        database.has_schema.set(format == Some(FORMAT));
         Ok(database)
     }
 
@@ -110,6 +90,10 @@ impl Database {
             Error::Neo4j(error) if error.code().ends_with("AccessMode") => {
                 anyhow!("this query would change the graph. Add --write to allow that")
             }
+            Error::Neo4j(error) if error.code().ends_with("OutOfMemoryError") => anyhow!(
+                "Neo4j has too little memory for this: {}. Try again when it is less busy, or give it a larger heap",
+                error.message()
+            ),
             Error::Neo4j(error) => anyhow!("Neo4j says: {}", error.message()),
             Error::UnsupportedVersion(..) => {
                 anyhow!("Neo4j at {uri} is too old. omilink needs {}.{} or later", OLDEST_SERVER.0, OLDEST_SERVER.1)
@@ -122,12 +106,31 @@ impl Database {
         self.runtime.block_on(future).map_err(|error| self.explain(error))
     }
 
+    /// A pool of its own, with one connection.
+    fn single_connection(&self, rows_per_fetch: usize) -> Result<Graph> {
+        let config = configure(&self.credentials).max_connections(1).fetch_size(rows_per_fetch);
+        self.wait(async { Graph::connect(config.build()?) })
+    }
+
+    /// After a transient error neo4rs sends a statement again, which repeats the batches that
+    /// `CALL {} IN TRANSACTIONS` has committed. So a rival queues for the one connection. It gets
+    /// that only from a failed attempt, and then the repeat is dropped before it can start.
+    fn execute_once(&self, graph: &Graph, statement: Query) -> Result<DetachedRowStream> {
+        let mut attempt = pin!(graph.execute(statement));
+        let mut rival = pin!(graph.start_txn());
+        let outcome = self.runtime.block_on(poll_fn(|context| match attempt.as_mut().poll(context) {
+            Poll::Ready(outcome) => Poll::Ready(Some(outcome)),
+            Poll::Pending => rival.as_mut().poll(context).map(|_| None),
+        }));
+        outcome.context(NOT_REPEATED)?.map_err(|error| self.explain(error))
+    }
+
     /// Streams the rows of one statement. Unless `write` is set, the server refuses any change.
     pub(super) fn stream(&self, statement: Query, write: bool, mut each: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        let mut rows = if write {
-            self.wait(self.graph.execute(statement))
-        } else {
-            self.wait(self.graph.execute_read(statement))
+        let writing = write.then(|| self.single_connection(ROWS_PER_FETCH)).transpose()?;
+        let mut rows = match &writing {
+            Some(graph) => self.execute_once(graph, statement),
+            None => self.wait(self.graph.execute_read(statement)),
         }?;
         // A write commits only once its rows are drained, so that goes on even if nobody wants them.
         let mut outcome = Ok(());
@@ -143,7 +146,7 @@ impl Database {
         collect(|each| self.stream(statement, false, each))
     }
 
-    /// Creates the constraints and indexes on first use.
+    /// Creates the constraints and indexes on first use, and brings those of an earlier format up to date.
     fn ensure_schema(&self) -> Result<()> {
         if !self.has_schema.get() {
             for statement in cypher!("schema").split(';').filter(|statement| !statement.trim().is_empty()) {
@@ -161,8 +164,37 @@ impl Database {
     /// Runs `work` in one transaction, with no other omilink writing.
     pub(super) fn exclusively<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         self.ensure_schema()?;
-        let mut transaction = Transaction { database: self, inner: Some(self.wait(self.graph.start_txn())?) };
-        transaction.run(query(cypher!("writes/lock")).param("format", FORMAT))?;
+        self.transact(|transaction| {
+            transaction.run(query(cypher!("writes/lock")).param("format", FORMAT))?;
+            work(transaction)
+        })
+    }
+
+    /// Runs `work` once no other omilink is doing the job of this name. Other writers go on meanwhile.
+    pub(super) fn in_turn<T>(&self, job: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.ensure_schema()?;
+        let mut turn = self.begin(&self.graph)?;
+        turn.wait_for_turn(job)?;
+        work()
+    }
+
+    /// Streams committed rows that hold long lists, so that only a few are in memory at a time.
+    pub(super) fn stream_wide(
+        &self,
+        statement: Query,
+        rows_per_fetch: usize,
+        each: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let graph = self.single_connection(rows_per_fetch.clamp(1, ROWS_PER_FETCH))?;
+        self.begin(&graph)?.stream(statement, each)
+    }
+
+    fn begin(&self, graph: &Graph) -> Result<Transaction<'_>> {
+        Ok(Transaction { database: self, inner: Some(self.wait(graph.start_txn())?) })
+    }
+
+    pub(super) fn transact<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        let mut transaction = self.begin(&self.graph)?;
         let outcome = work(&mut transaction)?;
         self.wait(transaction.inner.take().expect("open until now").commit())?;
         Ok(outcome)
@@ -170,6 +202,11 @@ impl Database {
 }
 
 impl Transaction<'_> {
+    /// No other transaction gets past the same `job` until this one has ended.
+    pub fn wait_for_turn(&mut self, job: &str) -> Result<()> {
+        self.run(query(cypher!("writes/turn")).param("name", job))
+    }
+
     pub fn run(&mut self, statement: Query) -> Result<()> {
         self.database.wait(self.inner.as_mut().expect("open").run(statement)).map(drop)
     }

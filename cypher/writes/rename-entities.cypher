@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (e) WHERE id(e) = row[0]
+SET e.name = row[1]

@@ -1,0 +1,60 @@
+//! Finds a run's folder by the run's id.
+
+use crate::files;
+use crate::run::Manifest;
+use crate::study::suggestion;
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+
+/// Holds each run's folder under its id, or a link to where it lies.
+fn registry() -> Result<PathBuf> {
+    Ok(files::home()?.join("runs"))
+}
+
+/// Where the run is kept, unless the user chooses a place. A link that no longer leads to the run is removed.
+pub fn entry(id: &str) -> Result<PathBuf> {
+    files::create_private_folder(&registry()?)?;
+    let entry = registry()?.join(id);
+    if entry.is_symlink() && !Manifest::open(&entry).is_ok_and(|manifest| manifest.id == id) {
+        std::fs::remove_file(&entry)?;
+    }
+    Ok(entry)
+}
+
+/// Lets a folder elsewhere be found by its id.
+pub fn register(id: &str, folder: &Path) -> Result<()> {
+    let entry = entry(id)?;
+    if entry.is_dir() && !entry.join(super::MANIFEST).exists() {
+        // An interrupted attempt at the same run, unless it is still going on.
+        let _lock = files::lock(&entry, false, &|_| {})?;
+        if !entry.join(super::MANIFEST).exists() {
+            std::fs::remove_dir_all(&entry)?;
+        }
+    }
+    if !entry.exists() {
+        std::os::unix::fs::symlink(std::path::absolute(folder)?, entry)?;
+    }
+    Ok(())
+}
+
+/// The finished runs of this home, oldest first, each with its entry in the registry.
+pub fn saved_runs() -> Result<Vec<(Manifest, PathBuf)>> {
+    let entries = std::fs::read_dir(registry()?).into_iter().flatten().flatten();
+    let opened = entries.filter_map(|entry| {
+        Some((Manifest::open(&entry.path()).ok().filter(|manifest| *manifest.id == entry.file_name())?, entry.path()))
+    });
+    Ok(itertools::Itertools::sorted_by_key(opened, |(manifest, _)| manifest.created.clone()).collect())
+}
+
+/// The folder of a run that is given by its folder or its id.
+pub fn locate(run: &str) -> Result<PathBuf> {
+    if Path::new(run).is_dir() {
+        return Ok(std::path::absolute(run)?);
+    }
+    let runs = saved_runs()?;
+    let found = runs.iter().find(|(manifest, _)| manifest.id == run).map(|(_, folder)| folder.clone());
+    found.with_context(|| {
+        let hint = suggestion(run, runs.iter().rev().map(|(manifest, _)| manifest.id.as_str()));
+        format!("`{run}` is neither a run folder nor the id of a run on this machine: {hint}")
+    })
+}

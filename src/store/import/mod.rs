@@ -1,0 +1,245 @@
+//! Makes the graph hold a study's input. Readers see all of it, or the study as it was before.
+
+mod content;
+mod difference;
+mod entities;
+mod staging;
+
+pub(super) use entities::Owner;
+
+use super::connection::Transaction;
+use super::publish_predictions::refresh_sample_properties;
+use super::relationships::{Kind, Relationship};
+use super::values::bolt;
+use super::{Database, cypher};
+use crate::study::{Prior, Study, View};
+use crate::work::{Cost, Workplace};
+use anyhow::{Result, ensure};
+use content::{HAS_MECHANISM, MEASURED_IN, REGULATES, SIMILAR_TO, Size, VALIDATED};
+use difference::Stored;
+use entities::{NODES_PER_BATCH, Placed};
+use itertools::Itertools;
+use neo4rs::query;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use staging::Writer;
+use std::collections::{HashMap, HashSet};
+
+const HAS_VIEW: Kind = Kind { name: "HAS_VIEW", properties: &[], identifying: 0 };
+const HAS_SAMPLE: Kind = Kind { name: "HAS_SAMPLE", properties: &[], identifying: 0 };
+/// The most for one transaction: it fits the 70% that a heap of 512 MB has for all of them.
+const ONE_TRANSACTION_BYTES: usize = 300_000_000;
+
+/// Counts of relationships.
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes {
+    pub created: usize,
+    pub updated: usize,
+    pub removed: usize,
+    /// The content differs from that of the last import.
+    pub is_different: bool,
+}
+
+/// The study as the graph has it.
+#[derive(Default, Deserialize)]
+struct Earlier {
+    hash: Option<String>,
+    columns: Vec<String>,
+    samples: Vec<i64>,
+    /// The most samples of any view.
+    width: usize,
+    bytes: usize,
+    version: i64,
+}
+
+struct Import<'a> {
+    study: &'a Study,
+    hash: String,
+    earlier: Earlier,
+    changes: Changes,
+    progress: &'a dyn Workplace,
+}
+
+impl Import<'_> {
+    fn place_features(&self, writer: &mut Writer) -> Result<Vec<Placed>> {
+        self.progress.stage("features", Size::of(self.study).features);
+        let mut taken = HashSet::new();
+        let mut views = Vec::new();
+        for view in &self.study.views {
+            let owner = Owner::new(&self.study.name, view);
+            let mut placed = Placed::default();
+            for features in view.named().collect_vec().chunks(NODES_PER_BATCH) {
+                writer.batch(|batch| placed.extend(batch, owner, features, &taken))?;
+                features.iter().for_each(|_| self.progress.step_done());
+            }
+            taken.extend(&placed.nodes);
+            views.push(placed);
+        }
+        Ok(views)
+    }
+
+    /// The part that may be too large for one transaction.
+    fn write_content(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
+        let study = self.study;
+        let progress = self.progress;
+        let count = |_: &Relationship| progress.step_done();
+
+        progress.stage("measurements", Size::of(study).features);
+        let names = study.views.iter().map(|view| view.name.as_str().into());
+        let reserve = query(cypher!("writes/reserve-views")).param("study", study.name.as_str());
+        let view_nodes = writer.batch(|batch| batch.merge_nodes(&reserve, names))?;
+        let measured = itertools::izip!(&study.views, features, view_nodes)
+            .flat_map(|(view, nodes, view_node)| content::measurements(view, nodes, view_node));
+        let width = Some(self.earlier.width).filter(|&width| width > 0);
+        Stored::read(writer, &MEASURED_IN, None, width)?.replace(writer, measured.inspect(count), &mut self.changes)?;
+
+        progress.stage("networks", Size::of(study).relationships - Size::of(study).features);
+        let mut classes = HashMap::new();
+        for names in content::classes(study).chunks(NODES_PER_BATCH) {
+            let rows = names.iter().map(|&name| name.into());
+            let nodes = writer.batch(|batch| batch.merge_nodes(&query(cypher!("writes/mechanisms")), rows))?;
+            classes.extend(names.iter().copied().zip(nodes));
+        }
+        // A network that `prior grn` derived stays for as long as the study does not change.
+        let spared = (!self.changes.is_different).then_some(Prior::TREE_ENSEMBLE);
+        for (kind, prior_kind) in [(REGULATES, "regulation"), (SIMILAR_TO, "similarity"), (HAS_MECHANISM, "mechanism")]
+        {
+            let is_wanted = |prior: &&Prior| prior.kind() == prior_kind && Some(prior.source.as_str()) != spared;
+            let wanted = study.views.iter().zip(features).flat_map(|(view, nodes)| {
+                view.priors.iter().filter(is_wanted).flat_map(|prior| content::prior(view, prior, nodes, &classes))
+            });
+            Stored::read(writer, &kind, spared, None)?.replace(writer, wanted.inspect(count), &mut self.changes)?;
+        }
+        let known = content::known(study, features);
+        Stored::read(writer, &VALIDATED, None, None)?.replace(writer, known.inspect(count), &mut self.changes)
+    }
+
+    /// The study's own node, views and samples. With these, the new content counts.
+    fn write_outline(&mut self, transaction: &mut Transaction) -> Result<()> {
+        let study = self.study;
+        let name = study.name.as_str();
+        let properties = json!({
+            "hash": self.hash,
+            "columns": study.samples.columns.keys().collect_vec(),
+            "inputs": serde_json::to_string(&study.inputs)?,
+            "plan": serde_json::to_string(&study.plan)?,
+            "import_bytes": Size::of(study).server_bytes(),
+        });
+        let statement = query(cypher!("writes/study")).param("study", name).param("properties", bolt(properties));
+        let root: i64 = transaction.read(statement)?[0].get("node")?;
+
+        let views = study.views.iter().enumerate().map(|(position, view)| view_properties(view, position));
+        let view_nodes = transaction.merge_nodes(&query(cypher!("writes/views")).param("study", name), views)?;
+        let blank: Map<_, _> = self.earlier.columns.iter().map(|column| (column.clone(), Value::Null)).collect();
+        let samples = study.samples.ids.iter().enumerate().map(|(sample, id)| {
+            let mut properties = blank.clone();
+            properties
+                .extend(study.samples.columns.iter().map(|(column, values)| (column.clone(), values[sample].clone())));
+            json!([id, properties])
+        });
+        let sample_nodes = transaction.merge_nodes(&query(cypher!("writes/samples")).param("study", name), samples)?;
+
+        let writer = &mut Writer { transaction, study: name, version: None };
+        for (kind, nodes) in [(HAS_VIEW, view_nodes), (HAS_SAMPLE, sample_nodes)] {
+            let wanted = nodes.into_iter().map(|to| Relationship { from: root, to, values: Vec::new() });
+            Stored::read(writer, &kind, None, None)?.replace(writer, wanted, &mut self.changes)?;
+        }
+        if self.changes.removed > 0 {
+            let retire = query(cypher!("writes/retire-input")).param("study", name).param("blank", bolt(blank));
+            transaction.run(retire.param("former", self.earlier.samples.as_slice()))?;
+            transaction.sweep(name)?;
+        }
+        Ok(())
+    }
+}
+
+fn view_properties(view: &View, position: usize) -> Value {
+    let sizes = view.unfiltered_sizes.as_ref();
+    json!({
+        "name": view.name,
+        "position": position,
+        "entity": view.entity.label(),
+        "transform": view.transform,
+        "samples": view.samples,
+        "totals": sizes.map(|sizes| &sizes.totals),
+        "size_factors": sizes.map(|sizes| &sizes.size_factors),
+        "has_own_names": true,
+        "coexpression_hash": view.coexpression_hash().filter(|_| !view.has_edited_coexpression),
+    })
+}
+
+/// The caller holds the writers' lock.
+fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Workplace) -> Result<Changes> {
+    let name = study.name.as_str();
+    transaction.database.discard_hidden()?;
+    let earlier = transaction.read(query(cypher!("reads/earlier-import")).param("study", name))?.pop();
+    let earlier: Earlier = earlier.map(|row| row.to()).transpose()?.unwrap_or_default();
+    let is_large = Size::of(study).server_bytes().max(earlier.bytes) > ONE_TRANSACTION_BYTES;
+    let version = is_large.then_some(earlier.version + 1);
+    let hash = study.fingerprint();
+    let changes = Changes { is_different: earlier.hash.as_ref() != Some(&hash), ..Changes::default() };
+    let mut import = Import { study, hash, earlier, changes, progress };
+
+    let writer = &mut Writer { transaction, study: name, version };
+    let placed = import.place_features(writer)?;
+    import.write_content(writer, &placed.iter().map(|view| view.nodes.as_slice()).collect_vec())?;
+    let Changes { created, updated, removed, .. } = import.changes;
+
+    for (view, placed) in study.views.iter().zip(&placed) {
+        placed.settle(transaction, Owner::new(name, view))?;
+    }
+    import.write_outline(transaction)?;
+    if let Some(version) = version {
+        let show = query(cypher!("writes/show-version")).param("study", name).param("import_number", version);
+        transaction.run(show.param("adds", created + updated > 0).param("drops", updated + removed > 0))?;
+    }
+    Ok(import.changes)
+}
+
+impl Database {
+    pub fn import(&self, study: &Study, progress: &dyn Workplace) -> Result<Changes> {
+        self.replace_input(study, progress, |transaction| refresh_sample_properties(transaction, &study.name))
+    }
+
+    /// `finish` counts at the same moment as the new input.
+    pub(super) fn replace_input(
+        &self,
+        study: &Study,
+        progress: &dyn Workplace,
+        finish: impl FnOnce(&mut Transaction) -> Result<()>,
+    ) -> Result<Changes> {
+        let changes = self.exclusively(|transaction| {
+            let changes = write_study(transaction, study, progress)?;
+            finish(transaction)?;
+            Ok(changes)
+        })?;
+        // The import has succeeded whatever happens here, and the next one tidies up too.
+        let _ = self.exclusively(|_| self.discard_hidden());
+        Ok(changes)
+    }
+
+    /// A rough forecast for a first import: omilink's own memory, and the time of the server's one thread.
+    pub fn import_cost(study: &Study) -> Cost {
+        let size = Size::of(study);
+        let bytes = 3e8 + 12.0 * size.values as f64 + 100.0 * size.relationships as f64;
+        let core_seconds =
+            2.0 + 6e-5 * size.features as f64 + 2e-5 * size.relationships as f64 + 4e-7 * size.values as f64;
+        Cost { bytes: bytes as u64, core_seconds }
+    }
+
+    /// Replaces the regulatory network that was derived for one view of an imported study.
+    pub fn store_derived_network(&self, study: &Study, view: &View, prior: &Prior) -> Result<()> {
+        self.exclusively(|transaction| {
+            let name = study.name.as_str();
+            let forget = query(cypher!("writes/forget-network")).param("study", name).param("view", view.name.as_str());
+            let found = transaction.read(forget.param("source", prior.source.as_str()))?;
+            ensure!(!found.is_empty(), "the study `{name}` has been deleted meanwhile");
+            let nodes = transaction.merge_features(name, view)?;
+            REGULATES.create(
+                transaction,
+                &[("study", name.into())],
+                content::prior(view, prior, &nodes, &HashMap::new()),
+            )
+        })
+    }
+}

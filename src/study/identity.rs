@@ -1,0 +1,102 @@
+//! Whether an id means the same thing in two studies. `TP53` does; `OTU_1` is only a place in one table.
+
+use super::Entity;
+use regex::Regex;
+use std::sync::LazyLock;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// As StringTie, Cufflinks, Trinity and miRDeep number what they assemble.
+static ASSEMBLED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^((MSTRG|STRG|XLOC|TCONS|CUFF)[._]\d|TRINITY_|novel.*\d|(feature|cluster|contig|unigene)[ _.-]?\d+$)")
+});
+/// As clustering and peak picking number what they find. XCMS writes `M123T45`.
+static FOUND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^((z?otu|asv|sv|seq|denovo|bin|mag|contig|cluster|peak|feature|ft|unknown|row)[ _.-]?\d+|M\d+T\d+.*)$",
+    )
+});
+/// Unlike a gene's symbol, which is in capitals.
+static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([a-z]+|G|P|Gene|Protein)[ _.-]?\d+$"));
+/// HMDB, ChEBI, ChEMBL, DrugBank, KEGG and Illumina's methylation probes.
+static ACCESSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^((HMDB|CHEBI:|CHEMBL)\d+|(DB|C|D|K)\d{5}|cg\d{8})$"));
+
+/// A feature as one view has it.
+#[derive(Clone, Copy)]
+pub struct Named<'a> {
+    pub entity: Entity,
+    pub id: &'a str,
+    /// The id, where the view gives no name.
+    pub name: &'a str,
+}
+
+impl Named<'_> {
+    fn is_gene_product(&self) -> bool {
+        matches!(self.entity, Entity::Gene | Entity::MicroRna | Entity::Protein)
+    }
+
+    fn is_number(&self) -> bool {
+        self.id.bytes().all(|byte| byte.is_ascii_digit())
+    }
+
+    pub fn has_name(&self) -> bool {
+        self.name != self.id
+    }
+
+    /// Whether the id means nothing outside its own view.
+    pub fn is_local(&self) -> bool {
+        if self.is_gene_product() {
+            return ASSEMBLED.is_match(self.id);
+        }
+        FOUND.is_match(self.id) || (self.is_number() && !self.has_name())
+    }
+
+    /// Whether another view, which calls the same id `other_name`, means the same thing by it.
+    pub fn is_same_as(&self, other_name: &str) -> bool {
+        if self.is_local() {
+            return false;
+        }
+        let is_symbol = self.is_gene_product() && !self.is_number() && !NUMBERED.is_match(self.id);
+        if is_symbol || ACCESSION.is_match(self.id) || self.name.to_lowercase() == other_name.to_lowercase() {
+            return true;
+        }
+        let are_both_named = self.has_name() && other_name != self.id;
+        let is_entrez_id = self.entity == Entity::Gene && self.is_number();
+        let is_word = !self.id.ends_with(|last: char| last.is_ascii_digit());
+        !are_both_named && (is_entrez_id || is_word)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Entity::*;
+    use super::*;
+
+    #[test]
+    fn public_ids_are_shared_and_running_numbers_are_not() {
+        let cases = [
+            (Gene, "TP53", "TP53", "tumour protein p53", true),
+            (Gene, "BIN1", "BIN1", "BIN1", true),
+            (Gene, "ENSG00000141510", "TP53", "P53", true),
+            (Gene, "7157", "7157", "TP53", true),
+            (Gene, "1", "EGFR", "TP53", false),
+            (Gene, "g1", "g1", "TP53", false),
+            (Gene, "MSTRG.12", "MSTRG.12", "MSTRG.12", false),
+            (Microbe, "OTU_1", "Bacteroides", "Bacteroides", false),
+            (Microbe, "Otu0001", "Otu0001", "Otu0001", false),
+            (Microbe, "Rothia dentocariosa", "Rothia dentocariosa", "Rothia dentocariosa", true),
+            (Metabolite, "17", "17", "17", false),
+            (Metabolite, "M123T45", "M123T45", "M123T45", false),
+            (Metabolite, "m1", "lactate", "acetate", false),
+            (Metabolite, "lactate", "lactate", "L-lactic acid", true),
+            (Metabolite, "HMDB0000190", "lactate", "L-lactic acid", true),
+            (Drug, "1003", "Camptothecin", "camptothecin", true),
+            (Drug, "1003", "Camptothecin", "Aspirin", false),
+        ];
+        for (entity, id, name, other_name, expected) in cases {
+            assert_eq!(Named { entity, id, name }.is_same_as(other_name), expected, "{id}: {name}, {other_name}");
+        }
+    }
+}
