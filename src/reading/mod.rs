@@ -6,6 +6,7 @@
 mod aliases;
 mod alignment;
 mod annotations;
+pub mod beside;
 mod column_types;
 mod draft;
 mod file;
@@ -14,6 +15,7 @@ mod ids;
 mod joins;
 mod known;
 mod looks;
+pub mod lookup;
 mod many_files;
 mod names;
 mod orientation;

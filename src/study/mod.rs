@@ -5,16 +5,20 @@
 
 mod coexpression;
 mod counts;
+mod labels;
 pub mod limits;
 mod preparation;
 mod prior;
 mod samples;
+mod subgroup;
 mod view;
 
 pub use counts::{Centring, LibrarySizes};
+pub use labels::{name_with_id, short_id};
 pub use preparation::{Filters, Transform};
 pub use prior::{Edge, Membership, Network, Prior, Relations};
 pub use samples::Samples;
+pub use subgroup::Condition;
 pub use view::{Entity, View};
 
 use anyhow::{Context, Result};
