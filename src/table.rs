@@ -1,5 +1,8 @@
-//! Rows of results as aligned text, TSV, JSON or a workbook.
+//! Rows of results as aligned text, TSV, JSON, a workbook or Parquet.
 
+mod parquet;
+
+use crate::study::short_id;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -18,6 +21,22 @@ pub enum Format {
     Tsv,
     Json,
     Xlsx,
+    Parquet,
+}
+
+impl Format {
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Parquet)
+    }
+}
+
+/// Of a column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Type {
+    Text,
+    Number,
+    Integer,
+    Boolean,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -80,6 +99,26 @@ impl Cell<'_> {
         }
     }
 
+    pub fn json(&self) -> Value {
+        match self {
+            Self::Text(text) => text.as_ref().into(),
+            Self::Single(number) => crate::numeric::decimal(*number).into(),
+            Self::Other(value) => value.clone(),
+        }
+    }
+
+    fn value(&self) -> Option<&Value> {
+        if let Self::Other(value) = self { Some(value) } else { None }
+    }
+
+    fn into_owned(self) -> Cell<'static> {
+        match self {
+            Self::Text(text) => Cell::Text(text.into_owned().into()),
+            Self::Single(number) => Cell::Single(number),
+            Self::Other(value) => Cell::Other(value),
+        }
+    }
+
     fn number(&self) -> Option<f64> {
         match self {
             Self::Single(number) => Some(crate::numeric::decimal(*number)),
@@ -88,13 +127,21 @@ impl Cell<'_> {
         }
     }
 
-    /// For a person: four significant digits, and no control characters.
+    /// For a person: four significant digits, no long sequence or lineage, and no control characters.
     pub fn short(&self) -> String {
         match self.number().filter(|number| number.fract() != 0.0) {
             Some(number) if number.abs() < 1e-3 => format!("{number:.1e}"),
             Some(number) if (0.999..1.0).contains(&number) => format!("{:.4}", number.min(0.9999)),
             Some(number) => format!("{number:.*}", (3.0 - number.abs().log10().floor()).clamp(1.0, 4.0) as usize),
-            None => self.text().replace(char::is_control, " "),
+            None => self.with_short_ids().replace(char::is_control, " "),
+        }
+    }
+
+    fn with_short_ids(&self) -> String {
+        let shorten = |item: &Value| item.as_str().map_or_else(|| item.clone(), |id| short_id(id).into());
+        match self.value() {
+            Some(Value::Array(items)) => Value::from_iter(items.iter().map(shorten)).to_string(),
+            _ => short_id(&self.text()).into_owned(),
         }
     }
 }
@@ -106,6 +153,7 @@ pub struct Writer<'a> {
     rows: u32,
     page: comfy_table::Table,
     sheet: rust_xlsxwriter::Worksheet,
+    parquet: parquet::Parquet,
 }
 
 impl<'a> Writer<'a> {
@@ -114,6 +162,7 @@ impl<'a> Writer<'a> {
         let mut writer = Self {
             out,
             format,
+            parquet: parquet::Parquet::new(&columns),
             columns,
             rows: 0,
             page: comfy_table::Table::new(),
@@ -124,8 +173,15 @@ impl<'a> Writer<'a> {
             Format::Tsv => writer.out.write_all(&tsv([writer.columns.iter().map(Cell::from).collect()]))?,
             Format::Json => writer.out.write_all(b"[")?,
             Format::Xlsx => _ = writer.sheet.write_row(0, 0, &writer.columns)?.set_freeze_panes(1, 0)?,
+            Format::Parquet => {}
         }
         Ok(writer)
+    }
+
+    /// Gives a column its type in Parquet even where it is empty.
+    pub fn with_types(mut self, types: Vec<Type>) -> Self {
+        self.parquet.types = Some(types);
+        self
     }
 
     pub fn write(&mut self, cells: Vec<Cell>) -> Result<()> {
@@ -138,6 +194,7 @@ impl<'a> Writer<'a> {
                 self.page.add_row(cells.iter().map(Cell::short));
             }
             Format::Tsv => self.out.write_all(&tsv([cells]))?,
+            Format::Parquet => self.parquet.write(cells, self.out)?,
             Format::Json => {
                 self.out.write_all(if self.rows == 1 { b"\n" } else { b",\n" })?;
                 self.out.write_all(&serde_json::to_vec(
@@ -189,6 +246,7 @@ impl<'a> Writer<'a> {
         match self.format {
             Format::Table => self.print_page()?,
             Format::Tsv => {}
+            Format::Parquet => self.parquet.finish(self.out)?,
             Format::Json => self.out.write_all(b"\n]\n")?,
             Format::Xlsx => {
                 let mut workbook = rust_xlsxwriter::Workbook::new();
@@ -248,6 +306,14 @@ impl<'a> Section<'a> {
         }
     }
 
+    /// Only these columns, in this order.
+    pub fn with_columns(self, names: &[&str]) -> Self {
+        let places = names.iter().filter_map(|name| self.columns.iter().position(|own| own == name)).collect_vec();
+        let columns = places.iter().map(|&j| self.columns[j].clone()).collect();
+        let rows = self.rows.iter().map(|row| places.iter().map(|&j| row[j].clone()).collect()).collect();
+        Self { columns, rows, ..self }
+    }
+
     pub fn write(&self, format: Format, out: &mut dyn Write) -> Result<()> {
         let mut writer = Writer::new(out, format, &self.columns)?;
         self.rows.iter().try_for_each(|row| writer.write(row.clone()))?;
@@ -257,7 +323,7 @@ impl<'a> Section<'a> {
 
 /// As text, tables follow each other after a blank line; as JSON, they are one object.
 pub fn write_sections(sections: &[Section], format: Format, out: &mut dyn Write) -> Result<()> {
-    ensure!(format != Format::Xlsx, "this command prints several tables. Use --format table, tsv or json");
+    ensure!(!format.is_binary(), "this command prints several tables. Use --format table, tsv or json");
     if format == Format::Json {
         for (place, section) in sections.iter().enumerate() {
             write!(out, "{}\"{}\": ", if place == 0 { "{" } else { "," }, section.key)?;

@@ -1,12 +1,13 @@
 // Paths from a drug through an inferred gene to that gene's regulators, or to a validated target of the drug beside it.
 // study: the study's name
-// drug: its id or name
+// drug: its id or name, or a list of ids
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. The drug has no inferred gene, or none that has a regulator or a validated target beside it in the study's priors.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (d:Entity) WHERE d.id = $drug OR d.name = $drug
+MATCH (d:Entity) WHERE d.id IN [] + $drug OR d.name = $drug
 MATCH (d)-[l:INFERRED]-(gene:Gene) WHERE l.run = run
 MATCH (gene)-[prior:REGULATES|SIMILAR_TO {study: $study}]-(other)
 WITH d, l, gene, other, CASE
@@ -15,5 +16,6 @@ WITH d, l, gene, other, CASE
 WHERE validated_target OR relation = 'regulated by'
 WITH DISTINCT d, l, gene, relation, other, validated_target
 RETURN d.id AS drug, gene.id AS gene, l.probability AS probability, l.correlation AS correlation,
-       relation, other.id AS other, validated_target
+       relation, other.id AS other, validated_target,
+       CASE WHEN startNode(l) = gene THEN l.source_view ELSE l.target_view END AS gene_view
 ORDER BY validated_target DESC, l.rank, other LIMIT $limit

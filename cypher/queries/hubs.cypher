@@ -2,6 +2,7 @@
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return
+// No rows. The run has no inferred link.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1

@@ -3,13 +3,14 @@
 // mechanism: its name
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. No gene has inferred links to two drugs of this mechanism. `partners` shows each drug's own, with its candidates.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (:Mechanism {name: $mechanism, kind: 'Mechanism'})<-[:HAS_MECHANISM {study: $study}]-(drug)
 WITH DISTINCT run, drug
 MATCH (drug)-[l:INFERRED]-(gene:Gene) WHERE l.run = run
-WITH gene, drug, l ORDER BY drug.id
-WITH gene, collect(DISTINCT drug.name) AS drugs, avg(l.correlation) AS mean_correlation WHERE size(drugs) > 1
-RETURN gene.id AS gene, size(drugs) AS drug_count, drugs, mean_correlation
-ORDER BY drug_count DESC, abs(mean_correlation) DESC, gene LIMIT $limit
+WITH gene, CASE WHEN startNode(l) = gene THEN l.source_view ELSE l.target_view END AS view, drug, l ORDER BY drug.id
+WITH gene, view, collect(DISTINCT drug.name) AS drugs, avg(l.correlation) AS mean_correlation WHERE size(drugs) > 1
+RETURN gene.id AS gene, size(drugs) AS drug_count, drugs, mean_correlation, view
+ORDER BY drug_count DESC, abs(mean_correlation) DESC, gene, view LIMIT $limit

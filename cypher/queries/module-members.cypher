@@ -2,14 +2,18 @@
 // study: the study's name
 // module = 1: its number
 // member = null: the id or name of any member, in place of the number
+// view = null: the view of that member, where several have it
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. The run has no module of that number, or the feature is in none. `modules` lists them.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (m:Module) WHERE m.run = run AND m.number > 0
   AND CASE WHEN $member IS NULL THEN m.number = $module
-      ELSE EXISTS { (given)-[:IN_MODULE]->(m) WHERE given.id = $member OR given.name = $member } END
+      ELSE EXISTS { (given)-[held:IN_MODULE]->(m) WHERE
+        (given.id IN [] + $member OR given.name = $member) AND ($view IS NULL OR held.view = $view)
+      } END
 MATCH (e)-[member:IN_MODULE]->(m)
 RETURN m.number AS module, e.id AS feature, e.name AS name, member.view AS view, member.loading AS loading,
        member.probability AS probability

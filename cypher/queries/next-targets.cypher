@@ -1,15 +1,22 @@
 // A feature's partners that no database has yet, by affinity. Best after --learn-from.
 // study: the study's name
-// feature: its id or name
+// feature: its id or name, or a list of ids
+// view = null: the view of the feature, where several have it
 // run = null: a run's id, in place of the latest complete one
 // limit = 20: the most rows to return
+// No rows. The feature has no kept link that is new. A run with --learn-from keeps some for every feature.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (a:Entity) WHERE a.id = $feature OR a.name = $feature
+MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
-  AND l.learned_from IS NULL AND NOT EXISTS { (a)-[:VALIDATED {study: $study}]-(b) }
+  AND l.learned_from IS NULL AND NOT EXISTS { (a)-[v:VALIDATED {study: $study}]-(b) WHERE
+    coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+  }
+UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
+        {own: endNode(l), view: l.target_view, other_view: l.source_view}] AS side
+WITH a, l, b, side WHERE side.own = a AND ($view IS NULL OR side.view = $view)
 RETURN b.id AS partner, b.name AS name, b.kind AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
-       toLower(type(l)) AS status
+       toLower(type(l)) AS status, a.id AS feature, side.view AS view, side.other_view AS partner_view
 ORDER BY affinity DESC LIMIT $limit

@@ -2,16 +2,20 @@
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. Every inferred link is in a database, or was given to the run.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
-    AND NOT EXISTS { (a)-[:VALIDATED]-(b) }
+    AND NOT EXISTS { (a)-[v:VALIDATED]-(b) WHERE
+      v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+    }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
 }
 RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        a.name AS source_name, b.name AS target_name,
-       l.specific_correlation AS specific_correlation, l.signal AS signal
+       l.specific_correlation AS specific_correlation, l.signal AS signal,
+       l.source_view AS source_view, l.target_view AS target_view, coalesce(l.same_feature, false) AS same_feature
 ORDER BY l.rank

@@ -1,19 +1,24 @@
-// Links that are inferred in two studies.
+// Links that are inferred in two studies with the same sign. `omilink replicate` is the fairer test.
 // study: the study's name
 // other: the second study, whose latest complete run counts
+// signs = "same": one of same, opposite
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. No link is inferred in both runs with such signs. `omilink replicate` tests each link, and can map ids.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (:Study {name: $other})-[:HAS_RUN]->(o:Run {model: 'bayrel', status: 'complete'})
 WITH run, o.id AS second ORDER BY o.created DESC LIMIT 1
-CALL (run, second) {
-  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
-    AND EXISTS { (a)-[again:INFERRED]-(b) WHERE again.run + '' = second }
-  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
-}
-WITH a, l, b, head([(a)-[again:INFERRED]-(b) WHERE again.run + '' = second | again]) AS again
+MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
+MATCH (a)-[again:INFERRED]-(b) WHERE again.run + '' = second
+// Where the other study has a view of the same name, only that one stands for it.
+WITH a, l, b, again, COLLECT { MATCH (:Study {name: $other})-[:HAS_VIEW]->(v) RETURN v.name } AS other_views
+WHERE all(view IN [l.source_view, l.target_view] WHERE view IN [again.source_view, again.target_view] OR NOT view IN other_views)
+  AND NOT (l.source_view = CASE WHEN startNode(again) = a THEN again.target_view ELSE again.source_view END AND a <> b)
+WITH a, l, b, again, [link IN [l, again] | CASE link.links WHEN 'direct' THEN link.specific_correlation ELSE link.correlation END] AS effects
+WITH a, l, b, again, effects[0] * effects[1] > 0 AS same_sign WHERE same_sign = ($signs = 'same')
 RETURN a.id AS source, b.id AS target, l.probability AS probability, again.probability AS other_probability,
-       l.correlation AS correlation, again.correlation AS other_correlation, l.correlation * again.correlation > 0 AS same_sign
-ORDER BY l.rank
+       l.correlation AS correlation, again.correlation AS other_correlation, same_sign,
+       l.source_view AS source_view, l.target_view AS target_view
+ORDER BY l.rank LIMIT $limit

@@ -2,6 +2,7 @@
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. No signal of the run has several members. A run of associations has no signals.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
@@ -11,10 +12,13 @@ CALL (run) {
   MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.signal IS NOT NULL RETURN a, l, b
 }
 WITH a, l, b ORDER BY l.rank
-WITH l.signal AS signal, l.signal_probability AS signal_probability, collect(DISTINCT a) AS sources,
+WITH l.signal AS signal, l.signal_probability AS signal_probability,
+     l.source_view AS source_view, l.target_view AS target_view, collect(DISTINCT a) AS sources,
      collect(DISTINCT b) AS targets, collect(round(l.probability, 3)) AS probabilities
 WHERE size(probabilities) > 1
 WITH *, size(sources) = 1 AS is_of_source
 RETURN signal, signal_probability, CASE WHEN is_of_source THEN sources[0] ELSE targets[0] END.id AS feature,
-       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.name] AS partners, probabilities
+       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.name] AS partners, probabilities,
+       CASE WHEN is_of_source THEN source_view ELSE target_view END AS view,
+       CASE WHEN is_of_source THEN target_view ELSE source_view END AS partner_view
 ORDER BY signal_probability DESC, signal LIMIT $limit

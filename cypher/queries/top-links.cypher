@@ -2,6 +2,7 @@
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. The run kept no link.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
@@ -15,5 +16,6 @@ CALL (run) {
 RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status, a.name AS source_name, b.name AS target_name,
-       l.specific_correlation AS specific_correlation, l.signal AS signal
+       l.specific_correlation AS specific_correlation, l.signal AS signal,
+       l.source_view AS source_view, l.target_view AS target_view, coalesce(l.same_feature, false) AS same_feature
 ORDER BY l.rank LIMIT $limit

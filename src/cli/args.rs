@@ -1,8 +1,9 @@
 //! The commands and their flags.
 
 use super::prediction_args::{DeepimvFlags, PredictArgs};
+use super::question_args::{ContrastArgs, EnrichArgs, ReplicateArgs, Scope, Shortlist};
 use crate::run::Shard;
-use crate::study::Options;
+use crate::study::{Condition, Options};
 use crate::table::Format;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
@@ -18,7 +19,7 @@ use std::path::PathBuf;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// How data is printed [default: table; tsv for exports and piped queries]
+    /// How data is printed [default: table; tsv for exports and piped answers]
     #[arg(long, global = true, help_heading = "General")]
     pub format: Option<Format>,
     /// Threads to use; the count changes no result [default: all that the machine or container allows]
@@ -66,6 +67,15 @@ pub enum Command {
     /// Train a model on an imported study (and publish the run) or on a study file (and touch no database)
     #[command(subcommand, after_help = "Example: omilink train bayrel brca")]
     Train(TrainCommand),
+    /// Find the links that differ between two groups of samples, and print the run's id
+    #[command(after_help = "Example: omilink contrast brca --by pam50 Basal LumA")]
+    Contrast(ContrastArgs),
+    /// Test a run's inferred links in another cohort
+    #[command(after_help = "Example: omilink replicate results/aml gdsc --aliases drug-names.tsv")]
+    Replicate(ReplicateArgs),
+    /// Find the gene sets that rise or fall with a feature or a module
+    #[command(after_help = "Example: omilink enrich results/gdsc --sets hallmarks.gmt --feature Trametinib")]
+    Enrich(EnrichArgs),
     /// Import a study, train every model that its file asks for, and write the reports
     #[command(after_help = "Example: omilink run study.toml")]
     Run {
@@ -89,7 +99,14 @@ pub enum Command {
     },
     /// Show the evidence for one pair of features
     #[command(after_help = "Example: omilink explain results/seed-1 Venetoclax BCL2")]
-    Explain { run: String, a: String, b: String },
+    Explain {
+        run: String,
+        a: String,
+        b: String,
+        /// Hold this feature or sample column fixed as well; may be repeated
+        #[arg(long, value_name = "C")]
+        given: Vec<String>,
+    },
     /// Write a run's self-contained HTML report and print its path
     #[command(after_help = "Example: omilink report results/seed-1")]
     Report {
@@ -188,6 +205,9 @@ pub struct Training {
     /// The run's folder [default: under OMILINK_HOME]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Use only these samples, as in pam50=Basal, group=CD,UC or 'age>=50'; may be repeated
+    #[arg(long = "where", value_name = "COLUMN=VALUE")]
+    pub conditions: Vec<Condition>,
     #[arg(long, value_enum, default_value_t)]
     pub device: DeviceName,
     /// Compute only this share of the parts; the same command without it then merges them
@@ -203,27 +223,18 @@ pub struct BayrelFlags {
     /// The question to answer: each feature's own few partners, or any dependence [default: direct]
     #[arg(long, value_parser = ["direct", "associated"])]
     links: Option<String>,
-    /// Views that the others are to explain [default: by their entities]
-    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
-    responses: Option<Vec<String>>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    scope: Scope,
     /// Pairs whose odds may be higher: a known set, a file of links, or same-feature; may be repeated
     #[arg(long, value_name = "PAIRS")]
     expected: Option<Vec<String>>,
     /// Let a known set of the study, or a file of links, inform the affinity and the odds
     #[arg(long, value_name = "KNOWN")]
     learn_from: Option<String>,
-    /// Sample columns to adjust for, such as tissue or batch
-    #[arg(long, alias = "covariate", value_name = "COLUMNS", value_delimiter = ',')]
-    covariates: Option<Vec<String>>,
-    /// Link only these two views; may be repeated [default: all pairs]
-    #[arg(long, value_name = "A,B", value_parser = view_pair)]
-    between: Option<Vec<[String; 2]>>,
     /// [default: gcn]
     #[arg(long, value_parser = ["gcn", "sage", "graphsage", "gin"])]
     encoder: Option<String>,
-    /// The false discovery rate [default: 0.05]
-    #[arg(long)]
-    fdr: Option<f64>,
 }
 
 #[derive(Args)]
@@ -245,12 +256,16 @@ pub struct QueryArgs {
 #[derive(Subcommand)]
 pub enum ExportCommand {
     /// The inferred and candidate links, best first
-    #[command(after_help = "Example: omilink export pairs results/seed-1 --all > pairs.tsv")]
+    #[command(
+        after_help = "Example: omilink export pairs results/brca --feature 'hsa-mir-200*' --sign negative --top 50"
+    )]
     Pairs {
         run: String,
         /// Every pair
         #[arg(long)]
         all: bool,
+        #[command(flatten)]
+        shortlist: Shortlist,
     },
     /// The members of each module
     #[command(after_help = "Example: omilink export modules results/seed-1 > modules.tsv")]
@@ -262,8 +277,12 @@ pub enum ExportCommand {
     #[command(after_help = "Example: omilink export predictions results/response > predictions.tsv")]
     Predictions { run: String },
     /// The links as GraphML
-    #[command(after_help = "Example: omilink export graph results/seed-1 > links.graphml")]
-    Graph { run: String },
+    #[command(after_help = "Example: omilink export graph results/seed-1 --per-feature 5 --top 200 > links.graphml")]
+    Graph {
+        run: String,
+        #[command(flatten)]
+        shortlist: Shortlist,
+    },
 }
 
 #[derive(Subcommand)]
@@ -336,7 +355,7 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
         .ok_or_else(|| format!("write `{text}` as key=value"))
 }
 
-fn view_pair(text: &str) -> Result<[String; 2], &'static str> {
+pub fn view_pair(text: &str) -> Result<[String; 2], &'static str> {
     text.split_once(',').map(|(a, b)| [a.to_owned(), b.to_owned()]).ok_or("name two views, as in drugs,genes")
 }
 

@@ -7,6 +7,9 @@ mod db;
 mod predict;
 mod prediction_args;
 mod query;
+mod query_parameters;
+mod question_args;
+mod questions;
 mod results;
 mod runs;
 mod studies;
@@ -14,9 +17,10 @@ mod train;
 
 use crate::run::Request;
 use crate::table::Format;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use args::{Cli, Command, PriorCommand, TrainCommand};
 use clap::{CommandFactory, Parser};
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 /// The one exit point.
@@ -47,7 +51,14 @@ pub fn main() -> ExitCode {
 
 fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
     crate::numeric::use_threads(threads.map(usize::from))?;
-    let (to_read, to_keep) = (format.unwrap_or(Format::Table), format.unwrap_or(Format::Tsv));
+    let to_read = format.unwrap_or(Format::Table);
+    let to_keep = format.unwrap_or(Format::Tsv);
+    let is_terminal = std::io::stdout().is_terminal();
+    let by_destination = if is_terminal { to_read } else { to_keep };
+    ensure!(
+        !is_terminal || format != Some(Format::Parquet),
+        "Parquet cannot be shown here. Send it to a file with > results.parquet"
+    );
     match command {
         Command::Demo => train::demo(to_read),
         Command::Example { name: args::ExampleName::Cf, out, mirror } => studies::example(&out, mirror.as_deref()),
@@ -61,13 +72,16 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Train(TrainCommand::Deepimv { training, flags }) => {
             train::train(&training, Request::deepimv, &training.options(&flags))
         }
+        Command::Contrast(args) => questions::contrast(&args),
+        Command::Replicate(args) => questions::replicate(&args, by_destination),
+        Command::Enrich(args) => questions::enrich(&args, by_destination),
         Command::Run { study, seed } => train::run(&study, seed),
         Command::Publish { run } => train::publish_saved(&run),
         Command::Predict(args) => predict::predict(args, to_keep),
         Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),
-        Command::Explain { run, a, b } => results::explain(&run, [&a, &b], to_read),
+        Command::Explain { run, a, b, given } => results::explain(&run, [&a, &b], &given, to_read),
         Command::Report { run, out } => results::report(&run, out),
-        Command::Query(args) => query::query(&args, format),
+        Command::Query(args) => query::query(&args, to_read, by_destination),
         Command::Export(what) => results::export(&what, to_keep),
         Command::Runs(what) => runs::runs(&what, to_read),
         Command::Studies(what) => studies::studies(&what, to_read),

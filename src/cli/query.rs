@@ -2,17 +2,16 @@
 
 use super::args::{QueryArgs, assignment, typed};
 use super::console::{self, say};
-use super::db;
+use super::{db, query_parameters};
 use crate::row;
-use crate::store::{Database, SavedQuery, saved_queries};
+use crate::run::selection;
+use crate::store::{Database, RunDetails, SavedQuery, saved_queries};
 use crate::study::Options;
 use crate::table::{Cell, Format, Section, Writer};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
-use std::io::IsTerminal;
 
-pub fn query(args: &QueryArgs, format: Option<Format>) -> Result<()> {
-    let rows_as = format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Tsv });
+pub fn query(args: &QueryArgs, list_as: Format, rows_as: Format) -> Result<()> {
     let assignments = |words: &[String]| {
         words.iter().map(|word| assignment(word).map_err(|message| anyhow!(message))).collect::<Result<Vec<_>>>()
     };
@@ -20,7 +19,7 @@ pub fn query(args: &QueryArgs, format: Option<Format>) -> Result<()> {
         let parameters = typed(&assignments(&args.words)?);
         return print_rows(&db::connect()?, statement, &parameters, args.write, rows_as).map(drop);
     }
-    let Some((name, words)) = args.words.split_first() else { return list(format.unwrap_or(Format::Table)) };
+    let Some((name, words)) = args.words.split_first() else { return list(list_as) };
     let saved = SavedQuery::find(name)?;
     let parameters = saved.bind(&assignments(words)?)?;
     if args.show {
@@ -58,11 +57,27 @@ fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, f
         })?;
         parameters.insert("study".into(), only.as_str().into());
     }
-    let (runs, text) = (database.runs()?, |name: &str| parameters.get(name).and_then(|value| value.as_str()));
-    for (place, (study, model)) in
-        ["study", "other"].into_iter().filter_map(text).cartesian_product(saved.models().collect_vec()).enumerate()
-    {
-        let (id, target) = (text("run").filter(|_| place == 0), text("target").filter(|_| model == "deepimv"));
+    let study = parameters["study"].as_str().unwrap_or_default().to_owned();
+    let runs = runs_read(database, saved, &parameters)?;
+    query_parameters::resolve(database, &study, &mut parameters)?;
+    let rows = print_rows(database, &saved.statement(), &parameters, false, format)?;
+    if rows == 0 {
+        say(&why_empty(saved, &runs));
+    } else if parameters["limit"] == rows {
+        say(&format!("These are the first {rows} rows; limit=N gives more."));
+    }
+    Ok(())
+}
+
+/// The runs that the query will read, with `None` for one that is missing. Says what the user should know of each.
+fn runs_read(database: &Database, saved: &SavedQuery, parameters: &Options) -> Result<Vec<Option<RunDetails>>> {
+    let runs = database.runs()?;
+    let text = |name: &str| parameters.get(name).and_then(|value| value.as_str());
+    let studies = ["study", "other"].into_iter().filter_map(text);
+    let mut read = Vec::new();
+    for (place, (study, model)) in studies.cartesian_product(saved.models().collect_vec()).enumerate() {
+        let id = text("run").filter(|_| place == 0);
+        let target = text("target").filter(|_| model == "deepimv");
         let mut complete =
             runs.iter().filter(|run| run.study == study && run.model == model && run.status == "complete");
         let Some(run) = complete.rfind(|run| {
@@ -73,24 +88,34 @@ fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, f
                 .map(|id| format!(" with the id {id}"))
                 .or(target.map(|target| format!(" of {target}")))
                 .unwrap_or_default();
+            let command = if model == "contrast" { model.to_owned() } else { format!("train {model}") };
             say(&format!(
-                "The study {study} has no complete {model} run{which}. See `omilink runs list` and `omilink train {model}`."
+                "The study {study} has no complete {model} run{which}. See `omilink runs list` and `omilink {command}`."
             ));
+            read.push(None);
             continue;
         };
         if run.is_stale {
             say(&format!("The study {study} has changed since the run {}.", run.id));
         }
+        let details = database.run_details(&run.id)?;
+        if let Some(selection) = selection(&details.settings) {
+            say(&format!("This is the run {}: {selection}. run=ID chooses another.", run.id));
+        }
+        read.push(Some(details));
     }
-    for id in ["feature", "drug", "member"].into_iter().filter_map(text) {
-        ensure!(database.has_entity(id)?, "no study has a feature with the id or name `{id}`. Letter case counts");
+    Ok(read)
+}
+
+fn why_empty(saved: &SavedQuery, runs: &[Option<RunDetails>]) -> String {
+    let has_no_links = |run: &RunDetails| run.metrics["passing"].as_f64() == Some(0.0);
+    if runs.iter().any(Option::is_none) {
+        "No rows.".into()
+    } else if saved.statement().contains(":INFERRED]") && runs.iter().flatten().any(has_no_links) {
+        "No rows. No pair of the run passes the false discovery rate; `omilink runs show` says what it found.".into()
+    } else {
+        saved.if_empty().into()
     }
-    match print_rows(database, &saved.statement(), &parameters, false, format)? {
-        0 => say("No rows."),
-        rows if parameters["limit"] == rows => say(&format!("These are the first {rows} rows; limit=N gives more.")),
-        _ => {}
-    }
-    Ok(())
 }
 
 /// Streams the answer, and returns its number of rows.

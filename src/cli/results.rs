@@ -1,12 +1,18 @@
 //! Commands that read one run.
 
 use super::args::ExportCommand;
-use super::{console, runs};
+use super::console::{self, say};
+use super::question_args::{Shortlist, Sign};
+use super::runs;
 use crate::export::{self, evaluation, explanation};
+use crate::links::{Filter, Status};
+use crate::reading::lookup::Directory;
 use crate::reading::read_pairs;
 use crate::row;
+use crate::run::Run;
 use crate::table::{Format, Section};
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
 pub fn evaluate(given: &str, groups: Option<&Path>, format: Format) -> Result<()> {
@@ -22,9 +28,9 @@ pub fn evaluate(given: &str, groups: Option<&Path>, format: Format) -> Result<()
     console::print_sections(&sections, format)
 }
 
-pub fn explain(given: &str, features: [&str; 2], format: Format) -> Result<()> {
+pub fn explain(given: &str, features: [&str; 2], held: &[String], format: Format) -> Result<()> {
     let (run, _) = runs::open(given)?;
-    let mut sections = explanation::sections(&run, features)?;
+    let mut sections = explanation::sections(&run, features, held)?;
     if format == Format::Table {
         let verdicts = sections.remove(0);
         verdicts.rows.iter().try_for_each(|row| console::print(&row[0].short()))?;
@@ -46,17 +52,66 @@ pub fn explain(given: &str, features: [&str; 2], format: Format) -> Result<()> {
 pub fn report(given: &str, out: Option<PathBuf>) -> Result<()> {
     let (run, folder) = runs::open(given)?;
     let path = out.unwrap_or_else(|| folder.join("report.html"));
-    crate::report::write(&run, &path)?;
+    crate::report::write(&run, &folder, &path)?;
     console::print(&path.to_string_lossy())
 }
 
 pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
     let out = &mut console::out_as(format)?;
     match command {
-        ExportCommand::Pairs { run, all } => export::pairs(&runs::open(run)?.0, *all, format, out),
+        ExportCommand::Pairs { run, all, shortlist } => {
+            sifted(run, shortlist, *all, |run, filter| export::shortlist(run, *all, filter, format, out))
+        }
         ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
         ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
         ExportCommand::Predictions { run } => export::predictions::write(&runs::open(run)?.0, format, out),
-        ExportCommand::Graph { run } => export::graph(&runs::open(run)?.0, out),
+        ExportCommand::Graph { run, shortlist } => {
+            sifted(run, shortlist, false, |run, filter| export::graph(run, filter, out))
+        }
     }
+}
+
+/// `write` returns how many links it wrote.
+fn sifted(
+    given: &str,
+    shortlist: &Shortlist,
+    all: bool,
+    write: impl FnOnce(&Run, &Filter) -> Result<usize>,
+) -> Result<()> {
+    let (run, _) = runs::open(given)?;
+    let selection = &run.bayrel()?.selection;
+    if write(&run, &filter(&run, shortlist)?)? > 0 {
+        return Ok(());
+    }
+    say(&if shortlist.inferred && selection.count(Status::Inferred) == 0 {
+        "No rows: no pair of this run passes the false discovery rate.".into()
+    } else if all {
+        format!("No rows: none of the {} pairs meets all of the filters.", selection.pairs)
+    } else {
+        let kept = selection.links.len();
+        format!(
+            "No rows: none of the {kept} kept links meets all of the filters. `export pairs --all` searches every pair."
+        )
+    });
+    Ok(())
+}
+
+fn filter(run: &Run, shortlist: &Shortlist) -> Result<Filter> {
+    let study = &run.study;
+    ensure!(
+        !shortlist.known || !study.known.is_empty(),
+        "--known needs known links, and the study has none. Add a [known.NAME] table and train again"
+    );
+    let directory = Directory::new(study);
+    let features: Vec<Vec<_>> = shortlist.features.iter().map(|pattern| directory.matching(pattern)).try_collect()?;
+    Ok(Filter {
+        features: (!features.is_empty()).then(|| features.into_iter().flatten().collect()),
+        views: shortlist.views.iter().unique().map(|name| study.view_position(name)).try_collect()?,
+        is_positive: shortlist.sign.map(|sign| sign == Sign::Positive),
+        is_known: (shortlist.known || shortlist.novel).then_some(shortlist.known),
+        is_same_feature: shortlist.same_feature,
+        only_inferred: shortlist.inferred,
+        per_feature: shortlist.per_feature,
+        top: shortlist.top,
+    })
 }

@@ -22,7 +22,7 @@ fn stored_runs(database: Option<&Database>) -> Result<Vec<StoredRun>> {
 /// A run that a colleague published is found through the graph, if its folder is reachable.
 fn locate(given: &str) -> Result<PathBuf> {
     run::locate(given).or_else(|unknown| {
-        let is_id = given.contains("-bayrel-") || given.contains("-deepimv-");
+        let is_id = ["-bayrel-", "-contrast-", "-deepimv-"].iter().any(|model| given.contains(model));
         let stored = if is_id { stored_runs(db::connect_if_any()?.as_ref())? } else { Vec::new() };
         match stored.into_iter().find(|run| run.id == given) {
             Some(run) if Manifest::open(Path::new(&run.folder)).is_ok_and(|manifest| manifest.id == given) => {
@@ -51,10 +51,15 @@ pub fn runs(command: &RunsCommand, format: Format) -> Result<()> {
 }
 
 fn list(format: Format) -> Result<()> {
-    let (stored, saved) = (stored_runs(db::connect_if_any()?.as_ref())?, run::saved_runs()?);
-    let published = stored.iter().map(|run| {
-        row![&run.id, &run.study, &run.model, &run.created, &run.status, run.is_stale.then_some(CHANGED), &run.folder]
-    });
+    let database = db::connect_if_any()?;
+    let stored = stored_runs(database.as_ref())?;
+    let saved = run::saved_runs()?;
+    let mut published = Vec::new();
+    for (database, run) in database.iter().cartesian_product(&stored) {
+        let note = run.is_stale.then_some(CHANGED);
+        let samples = run::selection(&database.run_details(&run.id)?.settings);
+        published.push(row![&run.id, &run.study, &run.model, &run.created, &run.status, note, &run.folder, samples]);
+    }
     let unpublished =
         saved.iter().filter(|(manifest, _)| stored.iter().all(|run| run.id != manifest.id)).map(|(run, folder)| {
             let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
@@ -65,12 +70,13 @@ fn list(format: Format) -> Result<()> {
                 &run.created,
                 "not published",
                 None::<&str>,
-                folder.display().to_string()
+                folder.display().to_string(),
+                run::selection(&run.settings)
             ]
         });
-    let rows = published.chain(unpublished).sorted_by_key(|row| row[3].short());
+    let rows = published.into_iter().chain(unpublished).sorted_by_key(|row| row[3].short());
     console::print_table(
-        &Section::new("runs", "", &["id", "study", "model", "created", "status", "note", "folder"], rows),
+        &Section::new("runs", "", &["id", "study", "model", "created", "status", "note", "folder", "samples"], rows),
         format,
     )
 }

@@ -4,7 +4,7 @@ use super::args::{DeviceName, Training};
 use super::console::{self, Progress, say};
 use super::studies::{self, Opened};
 use super::{check, db, query, runs};
-use crate::run::{self, Request, Run, Workshop};
+use crate::run::{self, Finding, Request, Run, Workshop};
 use crate::simulation::Simulation;
 use crate::store::{Database, SavedQuery};
 use crate::study::{Options, Study};
@@ -48,6 +48,9 @@ fn publish(database: &Database, run: &Run, folder: &Path) -> Result<()> {
             folder.to_string_lossy().replace('\'', r"'\''")
         )
     })?;
+    for finding in Finding::saved(run, folder)? {
+        database.publish_finding(&finding)?;
+    }
     say(&format!("Published {} to {}", run.manifest.id, database.uri));
     Ok(())
 }
@@ -63,16 +66,29 @@ pub fn complete(mut request: Request, Opened { study, imported }: Opened, traini
 }
 
 pub fn train(training: &Training, request: fn(&Study, &Options) -> Result<Request>, options: &Options) -> Result<()> {
+    train_on(training, |study| request(study, options))
+}
+
+/// `request` gets the samples that `--where` leaves, and may narrow them further.
+pub fn train_on(training: &Training, request: impl FnOnce(&mut Study) -> Result<Request>) -> Result<()> {
     device(training.device)?;
-    let opened = studies::open(&training.study)?;
-    complete(request(&opened.study, options)?, opened, training)?.map_or(Ok(()), |run| console::print(&run.manifest.id))
+    let mut opened = studies::open(&training.study)?;
+    let request = Request::in_subgroup(&mut opened.study, &training.conditions, request)?;
+    complete(request, opened, training)?.map_or(Ok(()), |run| console::print(&run.manifest.id))
 }
 
 pub fn publish_saved(given: &str) -> Result<()> {
     let (run, folder) = runs::open(given)?;
     let database = db::connect()?;
     match database.studies()?.get(&run.study.name) {
-        None => studies::import(&run.study, &database)?,
+        None => {
+            studies::import(&run.study, &database)?;
+            if let Some(selection) = run::selection(&run.manifest.settings) {
+                say(&format!(
+                    "The graph has only this run's samples ({selection}). Import the study file for the rest."
+                ));
+            }
+        }
         Some(hash) if *hash != run.manifest.import_hash => {
             say(&format!("The study {} has changed since this run.", run.study.name))
         }
@@ -96,7 +112,7 @@ fn run_all(path: &Path, seed: Option<u32>) -> Result<(Database, String)> {
     for request in requests {
         let (run, folder) = execute(request, study.clone(), &Training::default())?.expect("not a shard");
         publish(&database, &run, &folder)?;
-        report::write(&run, &folder.join("report.html"))?;
+        report::write(&run, &folder, &folder.join("report.html"))?;
         places += &format!("Report of {}: {}\n", run.manifest.id, folder.join("report.html").display());
     }
     Ok((database, places + &db::browser_hint()?))

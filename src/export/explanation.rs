@@ -1,99 +1,80 @@
 //! The evidence for one pair.
 
-use super::verdict::verdict;
+use super::verdict::{self, verdict};
 use crate::links::direct::Pair;
-use crate::links::{Answer, Link, Status};
+use crate::links::{Answer, Link, Model, Scorer, Scores, Status, conditional};
 use crate::numeric::stats;
+use crate::reading::lookup::Directory;
 use crate::row;
-use crate::run::{NamedLink, Run, link_column_names};
-use crate::study::{Study, View, suggestion};
+use crate::run::{NamedLink, Run, covariate_names, link_column_names};
+use crate::study::Study;
 use crate::table::{Cell, Section};
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
+use std::path::Path;
 
+const PAIRS_SHOWN: usize = 20;
 const NEIGHBOURS_SHOWN: usize = 15;
 const LEAST_PROBABILITY_SHOWN: f64 = 0.01;
 
-/// By id; failing that, by id or name in any case.
-fn find(view: &View, given: &str) -> Vec<usize> {
-    let alike = |i: &usize| view.features[*i].eq_ignore_ascii_case(given) || view.names[*i].eq_ignore_ascii_case(given);
-    view.feature_position(given).map_or_else(|| (0..view.features.len()).filter(alike).collect(), |i| vec![i])
+/// As (block, (source, target)).
+fn matching_pairs(study: &Study, model: &Model, named: [&str; 2]) -> Result<Vec<(usize, (usize, usize))>> {
+    let directory = Directory::new(study);
+    let in_block = |(a, b): ((usize, usize), (usize, usize))| {
+        let (first_view, source) = a.min(b);
+        let (second_view, target) = a.max(b);
+        Some((model.blocks.iter().position(|block| block.views == [first_view, second_view])?, (source, target)))
+    };
+    let pairs = directory.find(named[0])?.into_iter().cartesian_product(directory.find(named[1])?);
+    let matching = pairs.filter_map(in_block).unique().take(PAIRS_SHOWN).collect_vec();
+    ensure!(!matching.is_empty(), "`{}` and `{}` are not in two views that the run linked", named[0], named[1]);
+    Ok(matching)
 }
 
-fn why_not_found(study: &Study, given: [&str; 2]) -> String {
-    match given.into_iter().find(|id| study.views.iter().all(|view| find(view, id).is_empty())) {
-        Some(id) => {
-            let hint = suggestion(id, study.views.iter().flat_map(|view| &view.features).map(String::as_str));
-            format!("the run has no feature `{id}`: {hint}")
-        }
-        None => format!("`{}` and `{}` are not in two views that the run linked", given[0], given[1]),
-    }
-}
-
-/// The two features may be given in either order. Where views share ids, every such pair is explained.
-pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> {
-    let (model, study) = (run.bayrel()?, &run.study);
-    let matching = model.blocks.iter().enumerate().cartesian_product([given, [given[1], given[0]]]).flat_map(
-        |((b, block), [first, second])| {
-            let [sources, targets] =
-                [(0, first), (1, second)].map(|(side, id)| find(&study.views[block.views[side]], id));
-            sources.into_iter().cartesian_product(targets).map(move |pair| (b, pair))
-        },
-    );
-    let matching = matching.unique().take(20).collect_vec();
-    if matching.is_empty() {
-        bail!(why_not_found(study, given));
-    }
+/// The two features may be named in either order. Where a name covers several, every such pair is explained.
+/// `given` names further features, or sample columns, to hold fixed.
+pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<Vec<Section<'a>>> {
+    let model = run.bayrel()?;
+    let study = &run.study;
+    let matching = matching_pairs(study, model, named)?;
+    let given = covariate_names(study, given)?;
+    let labels = study.labels();
     let scorer = run.scorer()?;
     let mut pairs = Vec::new();
     let mut verdicts = Vec::new();
+    let mut conditionals = Vec::new();
     let mut rivals = Vec::new();
     let mut neighbours = Vec::new();
     let mut databases = Vec::new();
-    for (block, (source, target)) in matching {
-        let views = model.blocks[block].views.map(|v| &study.views[v]);
-        let of_source = views[0].network().neighbours(source).map(|(other, _)| (other, target)).collect_vec();
-        let of_target = views[1].network().neighbours(target).map(|(other, _)| (source, other)).collect_vec();
-        let links = scorer.pairs(block, &[&[(source, target)], &of_source[..], &of_target].concat());
-        let (own, nearby): (Vec<Link>, Vec<Link>) =
-            links.iter().partition(|link| (link.source as usize, link.target as usize) == (source, target));
-        let (link, supporting) = (own[0], nearby.iter().filter(|link| link.status == Status::Inferred).collect_vec());
+    for (block, pair) in matching {
+        let (link, nearby) = with_neighbours(&scorer, block, pair);
+        let supporting = nearby.iter().filter(|near| near.status == Status::Inferred).collect_vec();
         let named = NamedLink { study, model, link };
         pairs.push([named.row(), row![link.scores.module_probability]].concat());
-        verdicts.push(row![verdict(&named, supporting.len(), nearby.len())]);
-        rivals.extend(other_partners(&named));
-        for near in supporting.into_iter().take(NEIGHBOURS_SHOWN) {
-            let (side, feature, of, partner) = if near.source == link.source {
-                (1, near.target, target, source)
-            } else {
-                (0, near.source, source, target)
-            };
-            let (names, prior) = (
-                &views[side].names,
-                views[side]
-                    .priors
-                    .iter()
-                    .filter(|prior| prior.relates(feature as usize, of))
-                    .map(|prior| &prior.source),
-            );
-            neighbours.push(row![
-                &names[feature as usize],
-                &names[of],
-                prior.format(", ").to_string(),
-                &views[1 - side].names[partner],
-                near.scores.probability,
-                near.scores.correlation
-            ]);
+        let mut words = verdict(&named, &labels, supporting.len(), nearby.len());
+        if !given.is_empty() {
+            // The same test without them, since a direct link's own was one of several.
+            let before = conditional::test(study, model, &link, &[])?;
+            let after = conditional::test(study, model, &link, &given)?;
+            words += &verdict::given(&named, &given.join(", "), &before, &after);
+            conditionals.push(conditional_row(&named, &labels, "", before));
+            conditionals.push(conditional_row(&named, &labels, &given.join(";"), after));
         }
-        databases.extend(
-            study
-                .known_of(model.ends(&link))
-                .map(|(set, known)| row![&set.name, &known.evidence, &known.cited, link.taught]),
-        );
+        verdicts.push(row![words]);
+        rivals.extend(other_partners(&named, &labels));
+        neighbours.extend(supporting.iter().take(NEIGHBOURS_SHOWN).map(|near| neighbour_row(&named, &labels, near)));
+        let known = study.known_of(model.ends(&link));
+        databases.extend(known.map(|(set, known)| row![&set.name, &known.evidence, &known.cited, link.taught]));
     }
     Ok(vec![
         Section::new("verdict", "In short", &["verdict"], verdicts),
-        Section::new("pair", "The pair", &[link_column_names(), vec!["module_probability"]].concat(), pairs),
+        Section::new("pair", "The pair", &[link_column_names(model), vec!["module_probability"]].concat(), pairs),
+        Section::new(
+            "given",
+            "With more held fixed",
+            &["source", "target", "given", "correlation", "specific_correlation", "low", "high", "p_value"],
+            conditionals,
+        ),
         Section::new(
             "rivals",
             "Other partners (those in the same signal are rivals; resemblance is the rank correlation with this partner)",
@@ -110,8 +91,47 @@ pub fn sections<'a>(run: &'a Run, given: [&str; 2]) -> Result<Vec<Section<'a>>> 
     ])
 }
 
+/// The pair, and those in which a prior neighbour takes the place of one end.
+fn with_neighbours(scorer: &Scorer, block: usize, (source, target): (usize, usize)) -> (Link, Vec<Link>) {
+    let [sources, targets] = scorer.model.blocks[block].views.map(|v| scorer.study.views[v].network());
+    let mut wanted = vec![(source, target)];
+    wanted.extend(sources.neighbours(source).map(|(other, _)| (other, target)));
+    wanted.extend(targets.neighbours(target).map(|(other, _)| (source, other)));
+    let is_own = |link: &Link| link.source as usize == source && link.target as usize == target;
+    let (own, nearby): (Vec<Link>, Vec<Link>) = scorer.pairs(block, &wanted).into_iter().partition(is_own);
+    (own[0], nearby)
+}
+
+fn neighbour_row<'a>(
+    &NamedLink { study, model, link }: &NamedLink,
+    labels: &[Vec<String>],
+    near: &Link,
+) -> Vec<Cell<'a>> {
+    let side = usize::from(near.source == link.source);
+    let (view, neighbour) = model.ends(near)[side];
+    let (_, own) = model.ends(&link)[side];
+    let (partner_view, partner) = model.ends(&link)[1 - side];
+    let priors = study.views[view].priors.iter().filter(|prior| prior.relates(neighbour, own));
+    // The folders of a file mean nothing to whoever reads this.
+    let names = priors.map(|prior| Path::new(&prior.source).file_name().unwrap_or_default().to_string_lossy());
+    row![
+        labels[view][neighbour].clone(),
+        labels[view][own].clone(),
+        names.format(", ").to_string(),
+        labels[partner_view][partner].clone(),
+        near.scores.probability,
+        near.scores.correlation
+    ]
+}
+
+fn conditional_row<'a>(named: &NamedLink, labels: &[Vec<String>], given: &str, scores: Scores) -> Vec<Cell<'a>> {
+    let [source, target] = named.model.ends(&named.link).map(|(view, feature)| labels[view][feature].clone());
+    let [low, high] = scores.interval().unwrap_or_default();
+    row![source, target, given.to_owned(), scores.correlation, scores.specific_correlation, low, high, scores.p_value()]
+}
+
 /// Of a direct link: the response's other likely partners, and how much each resembles this one.
-fn other_partners<'a>(&NamedLink { study, model, link }: &NamedLink<'a>) -> Vec<Vec<Cell<'a>>> {
+fn other_partners<'a>(&NamedLink { study, model, link }: &NamedLink<'a>, labels: &[Vec<String>]) -> Vec<Vec<Cell<'a>>> {
     let Answer::Direct(links) = &model.blocks[link.block as usize].answer else { return Vec::new() };
     let (response, own) = links.roles.turn(link.source as usize, link.target as usize);
     let predictors = &study.views[links.roles.predictors];
@@ -122,8 +142,8 @@ fn other_partners<'a>(&NamedLink { study, model, link }: &NamedLink<'a>) -> Vec<
         let scores = pair.scores;
         (predictor != own && scores.probability >= LEAST_PROBABILITY_SHOWN).then(|| {
             row![
-                &predictors.names[predictor],
-                &study.views[links.roles.responses].names[response],
+                labels[links.roles.predictors][predictor].clone(),
+                labels[links.roles.responses][response].clone(),
                 scores.probability,
                 scores.specific_correlation,
                 scores.signal.map(|signal| signal.number),

@@ -1,27 +1,60 @@
 //! The kept links as GraphML, for Cytoscape, Gephi and networkx.
 
-use crate::run::{NamedLink, Run, Type, edge_columns};
+use crate::links::{Filter, Model, Sieve};
+use crate::run::{NamedLink, Run, edge_columns};
+use crate::study::Study;
+use crate::table::Type;
 use anyhow::Result;
 use itertools::Itertools;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::Write;
 
-const NODE_KEYS: [(&str, &str); 5] =
-    [("feature", "string"), ("name", "string"), ("entity", "string"), ("view", "string"), ("module", "int")];
+const NODE_KEYS: [(&str, &str); 6] = [
+    ("feature", "string"),
+    ("name", "string"),
+    ("entity", "string"),
+    ("view", "string"),
+    ("module", "int"),
+    ("label", "string"),
+];
 
-/// XML has no way to write most control characters.
-fn text(value: impl ToString) -> String {
-    quick_xml::escape::escape(value.to_string().replace(char::is_control, " ")).into_owned()
+/// XML has no way to write most control characters, nor U+FFFE and U+FFFF.
+fn writable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
 }
 
-fn edge_keys() -> Vec<(&'static str, &'static str)> {
+fn text(value: impl ToString) -> String {
+    quick_xml::escape::escape(writable(&value.to_string())).into_owned()
+}
+
+/// A node is named by its feature's id; with its view if another has that id too; and with a number if
+/// even that is taken.
+fn node_ids(study: &Study, nodes: &BTreeSet<(usize, usize)>) -> BTreeMap<(usize, usize), String> {
+    let own_id = |&(view, feature): &(usize, usize)| writable(&study.views[view].features[feature]);
+    let shared: HashSet<String> = nodes.iter().map(own_id).duplicates().collect();
+    let mut taken = HashSet::new();
+    let mut ids = BTreeMap::new();
+    for node in nodes {
+        let mut wanted = own_id(node);
+        if shared.contains(&wanted) {
+            wanted = format!("{wanted} ({})", writable(&study.views[node.0].name));
+        }
+        let numbered = (2..).map(|number| format!("{wanted} #{number}"));
+        let free = std::iter::once(wanted.clone()).chain(numbered).find(|id| !taken.contains(id)).expect("endless");
+        ids.insert(*node, text(&free));
+        taken.insert(free);
+    }
+    ids
+}
+
+fn edge_keys(model: &Model) -> Vec<(&'static str, &'static str)> {
     let type_name = |kind: Type| match kind {
         Type::Text => "string",
         Type::Number => "double",
         Type::Integer => "int",
         Type::Boolean => "boolean",
     };
-    let columns = edge_columns().map(|column| (column.name, type_name(column.kind)));
+    let columns = edge_columns(model).map(|column| (column.name, type_name(column.kind)));
     [("interaction", "string"), ("known", "boolean")].into_iter().chain(columns).collect()
 }
 
@@ -31,40 +64,45 @@ fn data(keys: &[(&str, &str)], values: &[String]) -> String {
     present.map(|((key, _), value)| format!("<data key=\"{key}\">{value}</data>")).collect()
 }
 
-pub fn graph(run: &Run, out: &mut dyn Write) -> Result<()> {
-    let (model, views) = (run.bayrel()?, &run.study.views);
+/// The kept links that the filter admits. Returns how many.
+pub fn graph(run: &Run, filter: &Filter, out: &mut dyn Write) -> Result<usize> {
+    let model = run.bayrel()?;
+    let study = &run.study;
+    let links = Sieve::new(study, model, filter).sift(&model.selection.links);
     writeln!(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
     )?;
-    let edge_keys = edge_keys();
+    let edge_keys = edge_keys(model);
     for (keys, owner) in [(&NODE_KEYS[..], "node"), (&edge_keys[..], "edge")] {
         keys.iter().try_for_each(|(key, kind)| {
             writeln!(out, "<key id=\"{key}\" for=\"{owner}\" attr.name=\"{key}\" attr.type=\"{kind}\"/>")
         })?;
     }
     writeln!(out, "<graph id=\"{}\" edgedefault=\"directed\">", run.manifest.id)?;
-    let nodes: BTreeSet<(usize, usize)> = model.selection.links.iter().flat_map(|link| model.ends(link)).collect();
+    let ids = node_ids(study, &links.iter().flat_map(|link| model.ends(link)).collect());
     let modules = model.modules.numbers();
-    // A node is named by its id, unless another view has that id too.
-    let shared: HashSet<&String> = nodes.iter().map(|&(v, i)| &views[v].features[i]).duplicates().collect();
-    let id = |(v, i): (usize, usize)| match &views[v].features[i] {
-        id if shared.contains(id) => text(format!("{id} ({})", views[v].name)),
-        id => text(id),
-    };
-    for &(v, i) in &nodes {
-        let (view, module) = (&views[v], modules.get(&(v, i)).unwrap_or(&0));
-        let values =
-            [text(&view.features[i]), text(&view.names[i]), text(view.entity.label()), text(&view.name), text(module)];
-        writeln!(out, "<node id=\"{}\">{}</node>", id((v, i)), data(&NODE_KEYS, &values))?;
+    let labels = study.labels();
+    for (&(v, i), id) in &ids {
+        let view = &study.views[v];
+        let values = [
+            text(&view.features[i]),
+            text(&view.names[i]),
+            text(view.entity.label()),
+            text(&view.name),
+            text(modules.get(&(v, i)).unwrap_or(&0)),
+            text(&labels[v][i]),
+        ];
+        writeln!(out, "<node id=\"{id}\">{}</node>", data(&NODE_KEYS, &values))?;
     }
-    for &link in &model.selection.links {
-        let named = NamedLink { study: &run.study, model, link };
+    for &&link in &links {
+        let named = NamedLink { study, model, link };
         let mut values = vec![text(link.status.name()), text(named.confirming_sets().next().is_some())];
-        values.extend(edge_columns().map(|column| text((column.value)(&named).text())));
-        let [source, target] = model.ends(&link).map(id);
+        values.extend(edge_columns(model).map(|column| text((column.value)(&named).text())));
+        let [source, target] = model.ends(&link).map(|end| &ids[&end]);
         writeln!(out, "<edge source=\"{source}\" target=\"{target}\">{}</edge>", data(&edge_keys, &values))?;
     }
     writeln!(out, "</graph>\n</graphml>")?;
-    Ok(out.flush()?)
+    out.flush()?;
+    Ok(links.len())
 }

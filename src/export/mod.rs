@@ -1,29 +1,40 @@
 //! A run's results as tables and as GraphML.
 
+pub mod enrichment;
 pub mod evaluation;
 pub mod explanation;
 mod graphml;
 pub mod predictions;
+pub mod replication;
 mod verdict;
 
 pub use graphml::graph;
 
-use crate::links::Link;
 use crate::links::modules::Member;
+use crate::links::{Filter, Link, Sieve};
 use crate::row;
-use crate::run::{NamedLink, Run, link_column_names};
+use crate::run::{NamedLink, Run, link_column_names, link_columns};
 use crate::table::{Format, Writer};
 use anyhow::Result;
 use std::io::Write;
 
 /// Best first: the links that were kept, or `all` pairs.
 pub fn pairs(run: &Run, all: bool, format: Format, out: &mut dyn Write) -> Result<()> {
+    shortlist(run, all, &Filter::default(), format, out).map(drop)
+}
+
+/// Those of [`pairs`] that the filter admits. Returns how many.
+pub fn shortlist(run: &Run, all: bool, filter: &Filter, format: Format, out: &mut dyn Write) -> Result<usize> {
     let model = run.bayrel()?;
-    let mut writer = Writer::new(out, format, &link_column_names())?;
-    let mut write =
-        |links: &[Link]| writer.write_all(links, |&link| NamedLink { study: &run.study, model, link }.row());
+    let types = link_columns(model).map(|column| column.kind).collect();
+    let mut writer = Writer::new(out, format, &link_column_names(model))?.with_types(types);
+    let mut sieve = Sieve::new(&run.study, model, filter);
+    let mut write = |links: &[Link]| {
+        writer.write_all(&sieve.sift(links), |&&link| NamedLink { study: &run.study, model, link }.row())
+    };
     if all { run.scorer()?.all_pairs(write) } else { write(&model.selection.links) }?;
-    writer.finish()
+    writer.finish()?;
+    Ok(sieve.admitted)
 }
 
 /// One row for each member of each module.

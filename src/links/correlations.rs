@@ -1,7 +1,9 @@
 //! Spearman's correlation of any pair of two views, given the covariates.
 
+use super::Scores;
 use super::design::Design;
-use crate::numeric::{Matrix, Rows, stats};
+use crate::numeric::{Matrix, Rows, dot, stats};
+use crate::study::Study;
 use std::ops::Range;
 
 const TILE_PAIRS: usize = 1 << 17;
@@ -15,6 +17,8 @@ pub struct Correlations {
     pub(super) ranks: [Matrix; 2],
     /// 1 where a value is present, if any is missing.
     observed: Option<[Matrix; 2]>,
+    /// The same within each group of a contrast.
+    groups: Option<Box<[Self; 2]>>,
 }
 
 /// Sources by targets.
@@ -29,6 +33,10 @@ impl Correlations {
     pub fn new(design: Design, values: [Matrix; 2]) -> Self {
         let has_gaps = values.iter().any(|values| values.data().iter().any(|x| x.is_nan()));
         let observed = has_gaps.then(|| values.each_ref().map(|values| values.map(|x| f32::from(!x.is_nan()))));
+        let of_group = |members: &Vec<usize>| {
+            Self::new(design.of_samples(members), values.each_ref().map(|values| values.select_columns(members)))
+        };
+        let groups = design.groups.as_ref().map(|groups| Box::new(groups.each_ref().map(of_group)));
         let mut ranks = values;
         for side in &mut ranks {
             side.update(|_, row| {
@@ -36,7 +44,38 @@ impl Correlations {
                 design.residualise(row);
             });
         }
-        Self { design, ranks, observed }
+        Self { design, ranks, observed, groups }
+    }
+
+    pub fn of_views(study: &Study, views: [usize; 2], design: Design) -> Self {
+        let values = views.map(|v| design.values_of(&study.views[v]));
+        Self::new(design, values)
+    }
+
+    /// Sets one pair's correlation and its number of samples.
+    pub fn measure(&self, source: usize, target: usize, scores: &mut Scores) {
+        let tile = self.between(&[source], &[target]);
+        scores.correlation = tile.correlations[(0, 0)];
+        scores.samples = tile.samples[(0, 0)] as u32;
+    }
+
+    /// One pair as a plain association with the statistic `z`: nothing but the covariates is removed.
+    pub fn association(&self, source: usize, target: usize, z: f32) -> Scores {
+        let mut scores = Scores { z: Some(z), ..Scores::default() };
+        self.measure(source, target, &mut scores);
+        let degrees_of_freedom = scores.samples as f32 - self.design.basis.height() as f32 - 2.0;
+        scores.specific_correlation = scores.correlation;
+        scores.standard_error = Some(degrees_of_freedom.max(1.0).sqrt().recip());
+        scores
+    }
+
+    /// `None` unless the design has two groups.
+    pub fn within_groups(&self, source: usize, target: usize) -> Option<[f32; 2]> {
+        let of_group = |group: &Self| match group.observed {
+            None => dot(group.ranks[0].row(source), group.ranks[1].row(target)).clamp(-1.0, 1.0),
+            Some(_) => group.between(&[source], &[target]).correlations[(0, 0)],
+        };
+        self.groups.as_ref().map(|groups| groups.each_ref().map(of_group))
     }
 
     pub fn features(&self) -> [usize; 2] {

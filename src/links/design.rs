@@ -1,5 +1,6 @@
 //! The samples that two views share, the covariates to remove, and the strata to shuffle within.
 
+use super::Contrast;
 use crate::numeric::components::{orthonormal, remove_axis};
 use crate::numeric::random::Rng;
 use crate::numeric::{Matrix, stats};
@@ -33,13 +34,18 @@ const NUMBERED_THINGS: [&str; 14] = [
 /// Strata of sequencing depth: a shallow sample is noisier as well as emptier.
 const DEPTH_STRATA: usize = 4;
 const SAMPLES_PER_DEPTH_STRATUM: usize = 15;
+/// A group of a contrast has means, variances and slopes of its own, which fewer samples cannot give.
+const LEAST_GROUP: usize = 10;
 
-/// The sample columns to adjust for.
+/// The sample columns to adjust for, and the measured features, which are named `view:id`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Covariates {
     pub names: Vec<String>,
     /// Those whose numbers are labels however many they are, such as numbered subjects.
     pub numbered_labels: Vec<String>,
+    /// Two groups, which make up the study and are adjusted for too.
+    #[serde(default)]
+    pub contrast: Option<Contrast>,
 }
 
 /// How one covariate enters the models.
@@ -53,13 +59,32 @@ pub struct Treatment {
 
 impl Covariates {
     pub fn new(study: &Study, names: &[String]) -> Result<Self> {
-        let mut numbered_labels = Vec::new();
+        Self::default().with(study, names)
+    }
+
+    /// These and some more.
+    pub fn with(&self, study: &Study, names: &[String]) -> Result<Self> {
+        let mut all = self.clone();
         for name in names {
-            if is_numbered_label(name, study.samples.column(name)?) {
-                numbered_labels.push(name.clone());
+            if Self::feature(study, name).is_none() && is_numbered_label(name, study.samples.column(name)?) {
+                all.numbered_labels.push(name.clone());
             }
+            all.names.push(name.clone());
         }
-        Ok(Self { names: names.to_vec(), numbered_labels })
+        Ok(all)
+    }
+
+    /// The name of a feature as a covariate.
+    pub fn name_of(study: &Study, (view, feature): (usize, usize)) -> String {
+        format!("{}:{}", study.views[view].name, study.views[view].features[feature])
+    }
+
+    /// The (view, feature) that a covariate is, unless it is a sample column.
+    pub fn feature(study: &Study, name: &str) -> Option<(usize, usize)> {
+        let in_view = |(v, view): (usize, &View)| {
+            Some((v, view.feature_position(name.strip_prefix(&view.name)?.strip_prefix(':')?)?))
+        };
+        study.views.iter().enumerate().find_map(in_view).filter(|_| !study.samples.columns.contains_key(name))
     }
 
     /// Among the samples that two views share.
@@ -67,15 +92,15 @@ impl Covariates {
         let samples = study.views[views[0]].shared_samples(&study.views[views[1]]);
         let treatment = |name: &String| {
             let values = column_values(study, name, &samples)?;
-            let levels = values.iter().filter_map(|value| Samples::label(value)).unique().count();
+            let levels = values.iter().filter_map(Samples::label).unique().count();
             let missing = values.iter().filter(|value| value.is_null()).count();
             Ok(Treatment { name: name.clone(), levels: self.is_factor(name, &values).then_some(levels), missing })
         };
         self.names.iter().map(treatment).collect()
     }
 
-    fn is_factor(&self, name: &String, values: &[&Value]) -> bool {
-        let levels = values.iter().map(|value| Samples::label(value)).unique().count();
+    fn is_factor(&self, name: &String, values: &[Value]) -> bool {
+        let levels = values.iter().map(Samples::label).unique().count();
         let has_few_levels = levels <= NUMBERED_LEVELS.max(values.len() / 5) && 2 * levels <= values.len();
         let is_numbering = has_few_levels && values.iter().all(|value| !value.is_f64());
         let has_text = values.iter().any(|value| !value.is_number() && !value.is_null());
@@ -96,33 +121,48 @@ fn is_numbered_label(name: &str, column: &[Value]) -> bool {
     repeats.len() < numbers.len() && (names_a_thing || repeats.values().all_equal())
 }
 
-fn column_values<'a>(study: &'a Study, name: &str, samples: &[&str]) -> Result<Vec<&'a Value>> {
+fn column_values(study: &Study, name: &str, samples: &[&str]) -> Result<Vec<Value>> {
+    if let Some((view, feature)) = Covariates::feature(study, name) {
+        let view = &study.views[view];
+        let values = view.normalised();
+        // NaN becomes null.
+        let value = |id: &&str| view.sample_position(id).map_or(Value::Null, |s| values[(feature, s)].into());
+        return Ok(samples.iter().map(value).collect());
+    }
     let column = study.samples.column(name)?;
-    Ok(samples.iter().map(|id| study.samples.position(id).map_or(&Value::Null, |s| &column[s])).collect())
+    Ok(samples.iter().map(|id| study.samples.position(id).map_or(Value::Null, |s| column[s].clone())).collect())
 }
 
 #[derive(Debug)]
 pub struct TooFewSamples {
     views: [String; 2],
     samples: usize,
-    used_by_covariates: bool,
+    detail: String,
 }
 
 impl std::fmt::Display for TooFewSamples {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [first, second] = &self.views;
-        let used = if self.used_by_covariates { ", which the covariates use up" } else { "" };
-        write!(out, "views `{first}` and `{second}` share {} samples{used}: too few to link them", self.samples)
+        write!(
+            out,
+            "views `{first}` and `{second}` share {} samples{}: too few to link them",
+            self.samples, self.detail
+        )
     }
 }
 
 impl std::error::Error for TooFewSamples {}
 
+#[derive(Default)]
 pub struct Design {
     pub samples: Vec<String>,
     /// Orthonormal rows that span the mean and the covariates.
     pub basis: Matrix,
     pub strata: Vec<Vec<usize>>,
+    /// The samples of each group of a contrast.
+    pub groups: Option<[Vec<usize>; 2]>,
+    /// The features among the covariates, each with the name of its view.
+    held: Vec<(String, usize)>,
 }
 
 type Labels = Vec<Option<String>>;
@@ -133,20 +173,30 @@ impl Design {
         let [first, second] = views.map(|v| &study.views[v]);
         let samples = first.shared_samples(second);
         let count = samples.len();
-        let too_few = |used_by_covariates: bool| TooFewSamples {
-            views: [first.name.clone(), second.name.clone()],
-            samples: count,
-            used_by_covariates,
-        };
+        let too_few =
+            |detail: String| TooFewSamples { views: [first.name.clone(), second.name.clone()], samples: count, detail };
         if count < 3 {
-            bail!(too_few(false));
+            bail!(too_few(String::new()));
         }
         let mut factors: Vec<Labels> = Vec::new();
         let mut regressors = vec![vec![1.0; count]];
+        let mut contrasted = None;
+        if let Some(contrast) = &covariates.contrast {
+            let sides = contrast.sides(&study.samples)?;
+            let sides = samples.iter().map(|id| sides[study.samples.position(id)?]).collect_vec();
+            let members = [0, 1].map(|side| sides.iter().positions(|own| *own == Some(side)).collect_vec());
+            for (name, size) in contrast.groups.iter().zip(members.iter().map(Vec::len)) {
+                if size < LEAST_GROUP {
+                    bail!(too_few(format!(", of which {size} are `{name}` where a group needs {LEAST_GROUP}")));
+                }
+            }
+            factors.push(sides.iter().map(|side| side.map(|side| side.to_string())).collect());
+            contrasted = Some(members);
+        }
         for name in &covariates.names {
             let values = column_values(study, name, &samples)?;
             if covariates.is_factor(name, &values) {
-                let labels: Labels = values.iter().map(|value| Samples::label(value)).collect();
+                let labels: Labels = values.iter().map(Samples::label).collect();
                 ensure!(
                     !labels.iter().all_unique(),
                     "the covariate `{name}` differs in every sample, so nothing would be left. Leave it out"
@@ -154,7 +204,7 @@ impl Design {
                 factors.push(labels);
             } else {
                 // Centred before it is narrowed, so that a date in seconds keeps its digits.
-                let centre = values.iter().find_map(|value| value.as_f64()).unwrap_or(0.0);
+                let centre = values.iter().find_map(Value::as_f64).unwrap_or(0.0);
                 let centred = values.iter().map(|value| value.as_f64().map_or(f32::NAN, |x| (x - centre) as f32));
                 regressors.extend(curves(&centred.collect_vec()));
             }
@@ -178,17 +228,30 @@ impl Design {
         let (mut strata, alone): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.len() > 1);
         strata.extend((!alone.is_empty()).then(|| alone.concat()));
         let samples = samples.iter().map(|&id| id.to_owned()).collect();
-        let design = Self { samples, basis: orthonormal(regressors, count), strata };
+        let features = covariates.names.iter().filter_map(|name| Covariates::feature(study, name));
+        let held = features.map(|(view, feature)| (study.views[view].name.clone(), feature)).collect();
+        let design = Self { samples, basis: orthonormal(regressors, count), strata, groups: contrasted, held };
         if design.degrees_of_freedom() < 2.0 {
-            bail!(too_few(true));
+            bail!(too_few(", which the covariates use up".into()));
         }
         Ok(design)
     }
 
-    /// A view's normalised values in these samples.
+    /// The same covariates in some of the samples, which are not to be shuffled.
+    pub fn of_samples(&self, members: &[usize]) -> Self {
+        let regressors = self.basis.select_columns(members).rows().map(<[f32]>::to_vec).collect();
+        let samples = members.iter().map(|&s| self.samples[s].clone()).collect();
+        Self { samples, basis: orthonormal(regressors, members.len()), ..Self::default() }
+    }
+
+    /// A view's normalised values in these samples. A feature that is a covariate is held constant.
     pub fn values_of(&self, view: &View) -> Matrix {
         let samples = self.samples.iter().map(String::as_str).collect_vec();
-        view.normalised().select_columns(&view.columns_of(&samples))
+        let mut values = view.normalised().select_columns(&view.columns_of(&samples));
+        for (_, feature) in self.held.iter().filter(|(name, _)| *name == view.name) {
+            values.row_mut(*feature).fill(0.0);
+        }
+        values
     }
 
     /// Of a residual.

@@ -40,7 +40,7 @@ impl Model {
     /// Also finds the run's modules, which that format does not hold.
     pub fn upgrade(self, study: &mut Study) -> Result<super::Model> {
         study.views.iter_mut().for_each(|view| view.centring = Centring::Mean);
-        let covariates = Covariates { names: self.settings.covariates.clone(), numbered_labels: Vec::new() };
+        let covariates = Covariates { names: self.settings.covariates.clone(), ..Covariates::default() };
         let view_pairs = self.blocks.iter().map(|block| block.views).collect_vec();
         let neighbourhoods = (0..study.views.len()).map(|v| Neighbourhoods::new(study, &self.fits, v)).collect_vec();
         Ok(super::Model {

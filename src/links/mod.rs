@@ -6,19 +6,27 @@
 //! - [`associated`]: are the two dependent at all, given the covariates?
 //! - [`modules`]: which groups of features follow one signal, and which signals go together?
 //!
+//! The questions that follow use the same tests: a [`Contrast`] of two groups, [`replication`] in another
+//! study, [`enrichment`] of gene sets, and a pair [`conditional`] on another feature.
+//!
 //! Pairs are scored in tiles and never all held. Time: O(pairs × samples).
 
 pub mod associated;
 pub mod comparison;
+pub mod conditional;
+mod contrast;
 mod correlations;
 mod design;
 pub mod direct;
+pub mod enrichment;
 pub mod evaluation;
+mod filter;
 pub mod format1;
 mod model;
 pub mod modules;
 mod profiles;
 mod ranking;
+pub mod replication;
 mod scorer;
 mod scores;
 mod settings;
@@ -26,7 +34,9 @@ pub mod shortlist;
 mod task;
 mod tracking;
 
+pub use contrast::Contrast;
 pub use design::{Covariates, Treatment};
+pub use filter::{Filter, Sieve};
 pub use model::{Answer, Block, Model};
 pub use ranking::{Link, Selection, Status};
 pub use scorer::Scorer;

@@ -4,7 +4,7 @@ use super::associated::Associations;
 use super::design::Covariates;
 use super::direct::DirectLinks;
 use super::modules::Catalogue;
-use super::{Link, Selection, Settings};
+use super::{Link, Question, Selection, Settings};
 use crate::bayrel::{Fit, Learned};
 use crate::study::KnownSet;
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,14 @@ impl Model {
     pub fn ends(&self, link: &Link) -> [(usize, usize); 2] {
         let [first, second] = self.blocks[link.block as usize].views;
         [(first, link.source as usize), (second, link.target as usize)]
+    }
+
+    /// The correlation that gives a link its sign.
+    pub fn effect(&self, link: &Link) -> f32 {
+        match self.settings.links {
+            Question::Direct | Question::Differential => link.scores.specific_correlation,
+            Question::Associated => link.scores.correlation,
+        }
     }
 
     /// Whether the run was told of this pair, which can then confirm nothing.

@@ -1,5 +1,6 @@
 //! q-values, and which pairs to keep as links.
 
+use super::filter::Quota;
 use super::{Answer, Scorer, Scores, direct};
 use crate::numeric::neighbours::Best;
 use crate::work::Workplace;
@@ -56,6 +57,9 @@ pub struct Link {
     pub status: Status,
     /// The run was told of this pair, so it confirms nothing.
     pub taught: bool,
+    /// Of a contrast: Spearman's correlation within each group, given the covariates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group_correlations: Option<[f32; 2]>,
 }
 
 impl Link {
@@ -211,13 +215,14 @@ impl<T: Copy> BestOfEach<T> {
     }
 }
 
-/// Each feature's most probable pairs. Every pair of the block is added to `tally`.
+/// The pairs that may be kept: each feature's most probable ones. Every pair of the block is added to `tally`.
 fn nominate(scorer: &Scorer, block: usize, tally: &Tally, work: &dyn Workplace) -> Vec<Nominee<Scores>> {
     let settings = &scorer.model.settings;
     let [sources, targets] = scorer.features(block);
-    let best = BestOfEach::new(settings.links_per_feature.max(settings.candidates_per_feature), targets);
     match &scorer.model.blocks[block].answer {
         Answer::Associated(_) => {
+            let best =
+                BestOfEach::new(settings.link_bound().unwrap_or(0).max(settings.candidates_per_feature), targets);
             scorer.scan(block, |source, row| {
                 tally.count(row.iter().map(|scores| scores.probability));
                 // A constant feature has no best pair.
@@ -228,21 +233,21 @@ fn nominate(scorer: &Scorer, block: usize, tally: &Tally, work: &dyn Workplace) 
             best.into_nominees()
         }
         Answer::Direct(links) => {
+            let best = BestOfEach::new(settings.candidates_per_feature, targets);
             tally.count(links.pairs.iter().map(|pair| pair.scores.probability));
             tally.count_many(direct::LEAST_LISTED, (sources * targets - links.pairs.len()) as u64);
             for row in links.pairs.chunk_by(|a, b| a.source == b.source) {
                 best.offer(row[0].source, row.iter().map(|pair| (pair.target, pair.scores)), Scores::merit);
             }
             (0..sources).for_each(|_| work.step_done());
-            // A signal is kept whole, wherever its members rank.
-            let in_signals = links.pairs.iter().filter(|pair| pair.scores.signal.is_some());
+            // Any of them may pass or belong to a signal, wherever it ranks.
             let nominee = |pair: &direct::Pair| Nominee {
                 source: pair.source,
                 target: pair.target,
                 place: usize::MAX,
                 item: pair.scores,
             };
-            best.into_nominees().into_iter().chain(in_signals.map(nominee)).collect()
+            best.into_nominees().into_iter().chain(links.pairs.iter().map(nominee)).collect()
         }
     }
 }
@@ -278,9 +283,10 @@ fn kept_links(scorer: &Scorer, block: usize, mut nominees: Vec<Nominee<Scores>>,
             Box::new(move |scores| direct::is_worth_a_look(scores) && scores.merit() >= least || scores.merit() == best)
         }
     };
-    nominees.retain(|nominee| match passes(&nominee.item) {
-        true => nominee.place < settings.links_per_feature,
-        false => nominee.item.signal.is_some() || is_next_best(nominee) && is_worth_a_look(&nominee.item),
+    nominees.retain(|nominee| {
+        passes(&nominee.item)
+            || nominee.item.signal.is_some()
+            || is_next_best(nominee) && is_worth_a_look(&nominee.item)
     });
     nominees.par_sort_unstable_by_key(|nominee| (nominee.source, nominee.target));
     nominees.dedup_by_key(|nominee| (nominee.source, nominee.target));
@@ -309,6 +315,8 @@ pub(super) fn select(scorer: &Scorer, work: &dyn Workplace) -> Selection {
     links.dedup_by_key(|link| link.key());
     selection.judge(&mut links, fdr);
     links.iter_mut().filter(|link| link.status == Status::Other).for_each(|link| link.status = Status::Candidate);
+    let mut quota = Quota::new(scorer.model.settings.link_bound());
+    links.retain(|link| link.status != Status::Inferred || quota.admits(scorer.model.ends(link)));
     selection.links = links;
     selection
 }

@@ -113,6 +113,7 @@ impl<'a> Scorer<'a> {
     /// Completes the scores of some of one feature's pairs. `q_value` and `status` are left open.
     pub(super) fn links(&self, block: usize, source: usize, targets: &[(usize, Scores)]) -> Vec<Link> {
         let affinities = self.affinities(block, source, targets.iter().map(|(target, _)| *target));
+        let correlations = self.engines[block].correlations();
         let link = |(&(target, scores), affinity): (&(usize, Scores), Affinity)| Link {
             block: block as u32,
             source: source as u32,
@@ -123,6 +124,7 @@ impl<'a> Scorer<'a> {
             affinity_sd: affinity.deviation,
             status: Status::Other,
             taught: self.model.was_taught(block, source, target),
+            group_correlations: correlations.within_groups(source, target),
         };
         targets.iter().zip(affinities).map(link).collect()
     }

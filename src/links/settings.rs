@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// Probabilities stop at 0.9999, so no q-value lies below 0.0001.
 const LEAST_FDR: f64 = 0.0002;
+/// Most pairs of a large study are associated, so by default a feature keeps only this many.
+const ASSOCIATIONS_PER_FEATURE: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,11 +21,12 @@ pub struct Settings {
     pub shuffles: usize,
     /// The false discovery rate at which a pair is inferred.
     pub fdr: f64,
-    /// An inferred pair is kept when it is among this many best of either feature.
-    pub links_per_feature: usize,
+    /// No feature keeps more inferred links. Where it is not set, [`Settings::link_bound`] decides.
+    pub links_per_feature: Option<usize>,
     pub candidates_per_feature: usize,
     /// Pairs of view names; all pairs where empty.
     pub between: Vec<[String; 2]>,
+    /// Sample columns, and measured features as `view:id`.
     pub covariates: Vec<String>,
     /// Views that other views are to explain, in direct links. Of two that are listed, the earlier is explained.
     pub responses: Vec<String>,
@@ -39,6 +42,8 @@ pub struct Settings {
 pub enum Question {
     Direct,
     Associated,
+    /// Direct links that differ between two groups of samples.
+    Differential,
 }
 
 impl Question {
@@ -46,6 +51,7 @@ impl Question {
         match self {
             Self::Direct => "direct",
             Self::Associated => "associated",
+            Self::Differential => "differential",
         }
     }
 }
@@ -72,7 +78,7 @@ impl Default for Settings {
             fits: 4,
             shuffles: 48,
             fdr: 0.05,
-            links_per_feature: 20,
+            links_per_feature: None,
             candidates_per_feature: 3,
             between: Vec::new(),
             covariates: Vec::new(),
@@ -85,14 +91,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The most inferred links of one feature. Direct links are few, and are all kept by default.
+    pub fn link_bound(&self) -> Option<usize> {
+        self.links_per_feature.or((self.links == Question::Associated).then_some(ASSOCIATIONS_PER_FEATURE))
+    }
+
     pub fn check(&self) -> Result<()> {
         ensure!(self.fdr > 0.0 && self.fdr < 1.0, "fdr is {}, and must lie between 0 and 1, such as 0.05", self.fdr);
         ensure!(self.fdr >= LEAST_FDR, "fdr is {}, and no list is surer than {LEAST_FDR}. Raise it to that", self.fdr);
         ensure!((1..=256).contains(&self.fits), "fits is {}, and must be 1 to 256", self.fits);
         ensure!((8..=10_000).contains(&self.shuffles), "shuffles is {}, and must be 8 to 10000", self.shuffles);
-        ensure!(self.links_per_feature > 0, "links_per_feature must be at least 1");
+        ensure!(self.links_per_feature != Some(0), "links_per_feature must be at least 1");
         match self.links {
-            Question::Direct => ensure!(
+            Question::Direct | Question::Differential => ensure!(
                 self.ablation != Ablation::Modules,
                 "ablation = \"modules\" concerns links = \"associated\". For direct links, use \"priors\""
             ),

@@ -5,7 +5,7 @@ use super::design::{Covariates, Design, TooFewSamples};
 use super::direct::{self, DirectLinks};
 use super::modules::Catalogue;
 use super::scorer::Engine;
-use super::{Ablation, Answer, Block, Model, Question, Scorer, Selection, Settings, ranking};
+use super::{Ablation, Answer, Block, Contrast, Model, Question, Scorer, Selection, Settings, ranking};
 use crate::bayrel::{self, Fit, Learned, Neighbourhoods};
 use crate::study::{KnownSet, Study, limits};
 use crate::work::{Cost, Workplace};
@@ -33,12 +33,25 @@ pub struct Task {
 
 impl Task {
     pub fn new(study: &Study, settings: Settings, given: Given) -> Result<Self> {
+        ensure!(
+            settings.links != Question::Differential,
+            "links = \"differential\" needs two groups. Use `omilink contrast STUDY --by COLUMN A B`"
+        );
+        Self::checked(study, settings, given, None)
+    }
+
+    /// The study holds the two groups and no other sample.
+    pub fn contrast(study: &Study, settings: Settings, given: Given, contrast: Contrast) -> Result<Self> {
+        Self::checked(study, settings, given, Some(contrast))
+    }
+
+    fn checked(study: &Study, settings: Settings, given: Given, contrast: Option<Contrast>) -> Result<Self> {
         settings.check()?;
         ensure!(study.views.len() >= 2, "BayReL links features across views, and the study has only one. Add a view");
         for name in &settings.responses {
             study.view_position(name)?;
         }
-        let covariates = Covariates::new(study, &settings.covariates)?;
+        let covariates = Covariates { contrast, ..Covariates::new(study, &settings.covariates)? };
         let mut task = Self { settings, covariates, view_pairs: Vec::new(), given, notes: Vec::new() };
         task.choose_view_pairs(study)?;
         for set in task.given.teacher.iter().chain(&task.given.expected) {
@@ -105,7 +118,7 @@ impl Task {
     pub fn train(self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Model>> {
         let fits = self.embed(study, device, work)?;
         let shuffled = match self.settings.links {
-            Question::Direct => Some(Vec::new()),
+            Question::Direct | Question::Differential => Some(Vec::new()),
             Question::Associated => {
                 associated::shuffle(study, &self.view_pairs, &self.covariates, &self.settings, work)?
             }
@@ -119,7 +132,7 @@ impl Task {
 
         let Self { settings, covariates, view_pairs, given, .. } = self;
         let mut expected = given.expected;
-        let is_new = |teacher: &KnownSet| settings.links == Question::Direct && !expected.contains(teacher);
+        let is_new = |teacher: &KnownSet| settings.links != Question::Associated && !expected.contains(teacher);
         expected.extend(given.teacher.clone().filter(is_new));
         let mut blocks = Vec::new();
         let mut engines = Vec::new();
@@ -129,7 +142,7 @@ impl Task {
             work.step_done();
         };
         match settings.links {
-            Question::Direct => {
+            Question::Direct | Question::Differential => {
                 work.stage("fine-mapping", view_pairs.len());
                 let mut problem = direct::Problem {
                     study,

@@ -53,7 +53,10 @@ fn by_spelling(given: &str, entries: &[Entry]) -> Vec<usize> {
 
 /// As tables show a long id, or a name that several features have.
 fn by_label(given: &str, entries: &[Entry]) -> Vec<usize> {
-    entries.iter().positions(|entry| short_id(entry.id) == given || name_with_id(entry.name, entry.id) == given).collect()
+    entries
+        .iter()
+        .positions(|entry| short_id(entry.id) == given || name_with_id(entry.name, entry.id) == given)
+        .collect()
 }
 
 fn by_letters(given: &str, entries: &[Entry]) -> Vec<usize> {

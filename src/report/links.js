@@ -1,8 +1,10 @@
 
 // The page of a BayReL run.
 
-const { views, features, blocks, modules, moduleLinks } = data.results;
-const isDirect = data.run.settings.links === "direct";
+const { views, features, blocks, modules, moduleLinks, findings, sides } = data.results;
+const isDirect = data.run.settings.links !== "associated";
+// The names of the two groups of a contrast.
+const groups = data.run.settings.by?.slice(1);
 const links = data.results.links.map(([rank, a, b, ...values]) => {
   const link = Object.fromEntries(data.results.columns.map((name, j) => [name, values[j]]));
   // A direct link has the sign of what is left beyond the hidden factors.
@@ -22,10 +24,13 @@ function unpack({ values, range: [low, high] }) {
 
 function scatter(link) {
   const [xs, ys] = [unpack(link.a), unpack(link.b)];
-  const points = xs.map((x, s) => [x, ys[s]]).filter((point) => !point.some(Number.isNaN));
+  const pointsOf = (side) => xs.map((x, s) => [x, ys[s]]).filter((point, s) => !point.some(Number.isNaN) && (!groups || sides[s] === side));
   const axis = ({ name, view }) => `${shorten(name, 26)} (${views[view].name}${views[view].transform === "none" ? "" : ", " + views[view].transform})`;
   const title = `probability ${format(link.probability)}, correlation ${link.correlation.toFixed(2)}`;
-  const series = [{ points, colour: link.effect < 0 ? NEGATIVE : POSITIVE, dots: true, line: false }];
+  const clouds = groups
+    ? groups.map((group, side) => ({ name: `${group}: ${[link.correlation_a, link.correlation_b][side].toFixed(2)}`, points: pointsOf(side), colour: colour(side) }))
+    : [{ points: pointsOf(), colour: link.effect < 0 ? NEGATIVE : POSITIVE }];
+  const series = clouds.map((cloud) => ({ ...cloud, dots: true, line: false }));
   return figure("link", plot({ title, x: axis(link.a), y: axis(link.b), series, width: 340, height: 360 }));
 }
 
@@ -68,7 +73,8 @@ function network(centre, recentre) {
 function linkSections() {
   const columns = [
     ["rank", (link) => link.rank], ["source", (link) => link.a.name], ["target", (link) => link.b.name], ["probability", (link) => link.probability],
-    ["q-value", (link) => link.q_value], ["specific", (link) => link.specific_correlation], ["correlation", (link) => link.correlation],
+    ["q-value", (link) => link.q_value], [groups ? "difference" : "specific", (link) => link.specific_correlation],
+    ...(groups ? [[groups[0], (link) => link.correlation_a], [groups[1], (link) => link.correlation_b]] : [["correlation", (link) => link.correlation]]),
     isDirect && !data.run.settings.learn_from ? ["signal", (link) => link.signal ?? ""] : ["affinity", (link) => link.affinity],
     ["status", (link) => link.status], ["known", (link) => link.known],
   ];
@@ -76,6 +82,10 @@ function linkSections() {
   const [head, body, count, plotted, drawn] = ["tr", "tbody", "span", "div", "div"].map((tag) => element(tag));
   const search = element("input", { type: "search", id: "search", placeholder: "Search features", oninput: () => show({ page: 0 }) });
   const filters = { "all links": () => true, inferred: (link) => link.inferred, known: (link) => link.known, "in no database": (link) => !link.known, negative: (link) => link.effect < 0 };
+  if (links.some((link) => link.same_feature)) {
+    columns.push(["same feature", (link) => (link.same_feature ? "yes" : "")]);
+    Object.assign(filters, { "same feature": (link) => link.same_feature, "other features": (link) => !link.same_feature });
+  }
   const filter = element("select", { onchange: () => show({ page: 0 }) }, Object.keys(filters).map((name) => element("option", {}, name)));
   const find = element("input", { type: "search", id: "centre", placeholder: "Centre on a feature" });
   const recentre = (feature) => drawn.replaceChildren(network(feature, recentre));
@@ -110,7 +120,9 @@ function linkSections() {
   const [samples, allSamples] = data.results.plotted;
   section(
     "Links",
-    "Click a row for its measurements, or a heading to sort. Specific is the correlation beyond the hidden factors" +
+    "Click a row for its measurements, or a heading to sort. " +
+      (groups ? "Each group's column is the rank correlation within it. Difference is the correlation with the interaction," : "Specific is the correlation") +
+      " beyond the hidden factors" +
       (isDirect ? " and the other partners, and gives the link's sign. Rows with one signal are rivals that the data cannot tell apart. " : ". ") +
       (links.length < data.results.kept ? `This page holds ${links.length} of the ${data.results.kept} kept links; links.tsv has them all. ` : "") +
       (samples < allSamples ? `Plots show ${samples} of the ${allSamples} samples. ` : "") +
@@ -145,6 +157,12 @@ function moduleSection() {
   );
 }
 
+// A replication or an enrichment.
+function findingSection({ title, summary, columns, rows, all }) {
+  const cut = rows.length < all ? ` The first ${rows.length} of ${all} rows follow.` : "";
+  section(title, summary.join(" ") + cut, rows.length > 0 ? element("div", { className: "tall finding" }, table({ columns, rows })) : []);
+}
+
 function shuffleFigure(block) {
   const points = (counts) => counts.map((count, k) => [(k + 0.5) * block.width, count]).filter((point) => point[1] > 0);
   const series = [{ name: "real samples", points: points(block.real), colour: COLOURS[0] }, { name: "shuffled samples", points: points(block.shuffled), colour: GREY }];
@@ -160,7 +178,8 @@ function recoveryFigure({ columns, rows }, known) {
 }
 
 if (links.length > 0) linkSections();
-if (modules.length > 0) moduleSection();
+findings.forEach(findingSection);
+if (modules.length > 0 && !groups) moduleSection();
 if (blocks.length > 0) {
   section("Real against shuffled", "Where the real curve lies above the shuffled one, there are more strong pairs than chance gives.", sideBySide(blocks.map(shuffleFigure)));
 }

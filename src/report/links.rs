@@ -1,16 +1,18 @@
 //! What the page needs of a BayReL run, cut down to a size that opens quickly.
 
 use crate::links::associated::{BIN_WIDTH, Histogram, LocalRates};
-use crate::links::{Answer, Link, Model};
+use crate::links::{Answer, Link, Model, Question};
 use crate::numeric::{random, stats};
-use crate::run::{NamedLink, Run, link_column_names};
+use crate::run::{Finding, Kind, NamedLink, Run, link_column_names};
+use crate::study::short_id;
 use crate::table::Cell;
+use anyhow::Result;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 /// The columns of a link that the page uses.
-const COLUMNS: [&str; 9] = [
+const COLUMNS: [&str; 12] = [
     "probability",
     "q_value",
     "affinity",
@@ -20,12 +22,17 @@ const COLUMNS: [&str; 9] = [
     "learned_from",
     "signal",
     "known",
+    "same_feature",
+    "correlation_a",
+    "correlation_b",
 ];
 const MOST_LINKS: usize = 20_000;
 /// Plotted values over all features; each takes two bytes.
 const MOST_VALUES: usize = 2_600_000;
 const MOST_FEATURES: usize = 8_000;
 const MOST_SAMPLES: usize = 800;
+/// Of one replication or enrichment.
+const MOST_ROWS_FOUND: usize = 1000;
 const BINS_PER_BAR: usize = 20;
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -57,7 +64,39 @@ fn bars(histogram: &Histogram, scale: f64) -> Vec<f64> {
     histogram.0.chunks(BINS_PER_BAR).map(|bins| rounded(bins.iter().sum::<u64>() as f64 * scale, 3)).collect()
 }
 
-pub fn data(run: &Run, model: &Model) -> Value {
+/// The first rows, with the columns that a reader needs.
+fn finding_data(finding: &Finding) -> Value {
+    let wanted: &[&str] = match finding.kind {
+        Kind::Replication => &[
+            "source_name",
+            "target_name",
+            "outcome",
+            "p_value",
+            "specific_correlation",
+            "other_specific_correlation",
+            "other_samples",
+            "power",
+            "source_view",
+            "target_view",
+        ],
+        Kind::Enrichment => {
+            &["module", "set", "sign", "level", "q_value", "correlation", "measured", "view", "leading"]
+        }
+    };
+    let is_filled = |&place: &usize| finding.rows.iter().any(|row| !row[place].is_null());
+    let places = wanted.iter().filter_map(|name| finding.columns.iter().position(|own| own == name));
+    let places = places.filter(is_filled).collect_vec();
+    let shown = |value: &Value| value.as_str().map_or_else(|| value.clone(), |text| short_id(text).into());
+    let rows =
+        finding.rows.iter().take(MOST_ROWS_FOUND).map(|row| places.iter().map(|&j| shown(&row[j])).collect_vec());
+    json!({
+        "title": finding.title, "summary": finding.summary, "all": finding.rows.len(),
+        "columns": places.iter().map(|&j| &finding.columns[j]).collect_vec(), "rows": rows.collect_vec(),
+    })
+}
+
+pub fn data(run: &Run, model: &Model, findings: &[Finding]) -> Result<Value> {
+    let labels = run.study.labels();
     let (study, ids) = (&run.study, &run.study.samples.ids);
     let samples = random::subset(ids.len(), MOST_SAMPLES, &mut random::stream(0, "plotted", 0));
     let (most_features, mut features) = (MOST_FEATURES.min(MOST_VALUES / samples.len().max(1)), IndexSet::new());
@@ -75,11 +114,11 @@ pub fn data(run: &Run, model: &Model) -> Value {
     });
     let links = placed.take(MOST_LINKS).sorted_by_key(|placed| placed.0).map(|(rank, &link, [a, b])| {
         let cells = NamedLink { study, model, link }.row();
-        let shown = link_column_names().into_iter().zip(cells).filter(|(name, _)| COLUMNS.contains(name));
+        let shown = link_column_names(model).into_iter().zip(cells).filter(|(name, _)| COLUMNS.contains(name));
         [json!(rank), json!(a), json!(b)].into_iter().chain(shown.map(|(_, cell)| rounded_cell(&cell))).collect_vec()
     });
     let links = links.collect_vec();
-    let columns = link_column_names().into_iter().filter(|name| COLUMNS.contains(name)).collect_vec();
+    let columns = link_column_names(model).into_iter().filter(|name| COLUMNS.contains(name)).collect_vec();
 
     let values = study
         .views
@@ -91,10 +130,10 @@ pub fn data(run: &Run, model: &Model) -> Value {
     let features = features.iter().map(|&(v, i)| {
         let (matrix, columns) = &values[v];
         let (lowest, highest, packed) = pack(&columns.iter().map(|column| column.map_or(f32::NAN, |j| matrix[(i, j)])).collect_vec());
-        json!({"view": v, "id": study.views[v].features[i], "name": study.views[v].names[i], "range": [lowest, highest], "values": packed})
+        json!({"view": v, "id": study.views[v].features[i], "name": labels[v][i], "range": [lowest, highest], "values": packed})
     });
     let modules = model.modules.modules.iter().map(|module| {
-        let names = &study.views[module.view].names;
+        let names = &labels[module.view];
         let members = module.members.iter().map(|member| json!([names[member.feature], rounded(member.loading.into(), 1)]));
         json!({"view": module.view, "members": members.collect_vec(), "tracks": module.tracks.as_ref().map(ToString::to_string)})
     });
@@ -104,12 +143,15 @@ pub fn data(run: &Run, model: &Model) -> Value {
         let scale = real.0.iter().sum::<u64>() as f64 / shuffled.0.iter().sum::<u64>().max(1) as f64;
         Some(json!({"views": block.views, "width": BIN_WIDTH * BINS_PER_BAR as f32, "real": bars(real, 1.0), "shuffled": bars(shuffled, scale)}))
     });
-    json!({
+    let sides = model.covariates.contrast.as_ref().map(|contrast| contrast.sides(&study.samples)).transpose()?;
+    Ok(json!({
+        "sides": sides.map(|sides| samples.iter().map(|&s| sides[s]).collect_vec()),
+        "findings": findings.iter().map(finding_data).collect_vec(),
         "views": study.views.iter().map(|view| json!({"name": view.name, "transform": view.transform})).collect_vec(),
         "features": features.collect_vec(), "columns": columns, "links": links, "kept": model.selection.links.len(), "plotted": [samples.len(), ids.len()],
         "modules": modules.collect_vec(), "moduleLinks": model.modules.links,
         "blocks": blocks.collect_vec(), "curves": model.fits.iter().map(|fit| &fit.curve).collect_vec(),
-    })
+    }))
 }
 
 pub fn methods(model: &Model, version: &str) -> String {
@@ -121,7 +163,7 @@ pub fn methods(model: &Model, version: &str) -> String {
         format!(", adjusted for {}", settings.covariates.join(", "))
     };
     let probability = match settings.links {
-        crate::links::Question::Direct => format!(
+        Question::Direct | Question::Differential => format!(
             "Each feature of one view was regressed on all features of the other in a linear mixed model (Kang et al. 2008){adjusted}, \
                      with the samples' covariance as a random effect and hidden factors of its own view as fixed effects. The \
                      signals of the other view's modules competed with their members. Effects were found \
@@ -129,16 +171,22 @@ pub fn methods(model: &Model, version: &str) -> String {
                      heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the embedding, \
                      were fitted by empirical Bayes."
         ),
-        crate::links::Question::Associated => format!(
+        Question::Associated => format!(
             "Each pair's posterior probability of dependence combines a mixture model of the embedding neighbourhoods with the local \
                      false discovery rate of its own normal-scores correlation{adjusted}, whose null was checked against {} permutations of \
                      the samples.",
             settings.shuffles
         ),
     };
+    let contrasted = model.covariates.contrast.as_ref().map_or(String::new(), |contrast| {
+        format!(
+            " Values were standardised within {contrast}. What the links common to both groups left was fine-mapped in the same \
+             way over each feature's interaction with the group, with heteroscedasticity-consistent (HC3) variances."
+        )
+    });
     format!(
         "Cross-view links were inferred with omilink {version}. Features were embedded by {} fits of BayReL ({BAYREL}) with a {} \
-                 encoder over each view's prior network (seed {}). {probability} Pairs were called at a false discovery rate of {}. Modules \
+                 encoder over each view's prior network (seed {}). {probability}{contrasted} Pairs were called at a false discovery rate of {}. Modules \
                  come from a mixture model in which each feature follows at most one latent signal. A link is no proof of cause or of binding.",
         settings.fits,
         format!("{:?}", settings.encoder).to_uppercase(),

@@ -6,17 +6,22 @@ mod predictions;
 
 use crate::export::evaluation;
 use crate::files;
-use crate::run::{Model, Run};
+use crate::run::{Finding, Model, Run};
 use anyhow::Result;
 use itertools::Itertools;
 use quick_xml::escape::escape;
 use serde_json::json;
 use std::path::Path;
 
-pub fn write(run: &Run, path: &Path) -> Result<()> {
+/// `folder` is the run's own, which holds what later questions found.
+pub fn write(run: &Run, folder: &Path, path: &Path) -> Result<()> {
     let (results, script, title) = match &run.model {
         Model::Bayrel(model) => {
-            (links::data(run, model), include_str!("links.js"), format!("Links in {}", run.study.name))
+            let title = match &model.covariates.contrast {
+                Some(contrast) => format!("Links that differ between {contrast} in {}", run.study.name),
+                None => format!("Links in {}", run.study.name),
+            };
+            (links::data(run, model, &Finding::saved(run, folder)?)?, include_str!("links.js"), title)
         }
         Model::Deepimv(model) => (
             predictions::data(model),

@@ -2,7 +2,7 @@
 
 use crate::links::{Link, Model};
 use crate::study::{Study, View};
-use crate::table::Cell;
+use crate::table::{Cell, Type};
 use itertools::Itertools;
 
 /// A link, with what names it.
@@ -10,14 +10,6 @@ pub struct NamedLink<'a> {
     pub study: &'a Study,
     pub model: &'a Model,
     pub link: Link,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Type {
-    Text,
-    Number,
-    Integer,
-    Boolean,
 }
 
 /// What a column tells of.
@@ -50,7 +42,7 @@ const fn standing(name: &'static str, value: for<'a> fn(&NamedLink<'a>) -> Cell<
 }
 
 /// New columns go at the end, where they disturb no script.
-pub static LINK_COLUMNS: [Column; 22] = [
+static LINK_COLUMNS: [Column; 23] = [
     of_features("source", |named| (&named.source_view().features[named.link.source as usize]).into()),
     of_features("target", |named| (&named.target_view().features[named.link.target as usize]).into()),
     of_link("probability", Type::Number, |named| named.link.scores.probability.into()),
@@ -77,6 +69,13 @@ pub static LINK_COLUMNS: [Column; 22] = [
     }),
     standing("known", |named| named.confirming_sets().join(";").into()),
     of_link("links", Type::Text, |named| named.model.settings.links.name().into()),
+    of_link("same_feature", Type::Boolean, |named| named.study.are_namesakes(named.model.ends(&named.link)).into()),
+];
+
+/// A contrast has these too.
+static GROUP_COLUMNS: [Column; 2] = [
+    of_link("correlation_a", Type::Number, |named| named.link.group_correlations.map(|[first, _]| first).into()),
+    of_link("correlation_b", Type::Number, |named| named.link.group_correlations.map(|[_, second]| second).into()),
 ];
 
 impl<'a> NamedLink<'a> {
@@ -94,17 +93,27 @@ impl<'a> NamedLink<'a> {
         self.study.known_of(self.model.ends(&self.link)).filter(move |_| is_fair).map(|(set, _)| set.name.as_str())
     }
 
-    /// In the order of [`LINK_COLUMNS`].
+    /// In the order of [`link_columns`].
     pub fn row(&self) -> Vec<Cell<'a>> {
-        LINK_COLUMNS.iter().map(|column| (column.value)(self)).collect()
+        link_columns(self.model).map(|column| (column.value)(self)).collect()
     }
 }
 
-pub fn link_column_names() -> Vec<&'static str> {
-    LINK_COLUMNS.iter().map(|column| column.name).collect()
+pub fn link_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Clone + use<> {
+    let of_groups = if model.covariates.contrast.is_some() { &GROUP_COLUMNS[..] } else { &[] };
+    LINK_COLUMNS.iter().chain(of_groups)
+}
+
+pub fn link_column_names(model: &Model) -> Vec<&'static str> {
+    link_columns(model).map(|column| column.name).collect()
 }
 
 /// The columns that an edge of a graph carries.
-pub fn edge_columns() -> impl Iterator<Item = &'static Column> + Clone {
-    LINK_COLUMNS.iter().filter(|column| column.subject == Subject::Link)
+pub fn edge_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Clone + use<> {
+    link_columns(model).filter(|column| column.subject == Subject::Link)
+}
+
+/// Of any run. Those that a run does not have are empty.
+pub fn all_edge_columns() -> impl Iterator<Item = &'static Column> {
+    LINK_COLUMNS.iter().chain(&GROUP_COLUMNS).filter(|column| column.subject == Subject::Link)
 }

@@ -2,7 +2,7 @@
 
 use crate::links::direct::{DirectLinks, Reason};
 use crate::links::modules::Module;
-use crate::links::{Answer, Block, Model, Question, Status, Treatment};
+use crate::links::{Answer, Block, Contrast, Model, Question, Status, Treatment};
 use crate::study::{Study, Transform, examples};
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -12,14 +12,20 @@ use itertools::Itertools;
 const MODULES_NAMED: usize = 3;
 
 pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
+    let labels = study.labels();
     let mut lines = vec![headline(model)];
-    if model.selection.passing == 0 {
-        lines.extend(modules(study, model, MODULES_NAMED));
+    if let Some(contrast) = &model.covariates.contrast {
+        lines.push(groups(study, contrast)?);
+        lines.extend(kept_links(&labels, model));
         lines.extend(model.blocks.iter().filter_map(|block| reach(study, model, block)));
-        lines.extend(kept_links(study, model));
+    } else if model.selection.passing == 0 {
+        lines.extend(modules(study, &labels, model, MODULES_NAMED));
+        lines.extend(model.blocks.iter().filter_map(|block| reach(study, model, block)));
+        lines.extend(kept_links(&labels, model));
     } else {
-        lines.extend(kept_links(study, model));
-        lines.extend(modules(study, model, 1));
+        lines.extend(kept_links(&labels, model));
+        lines.extend((0..model.blocks.len()).filter_map(|block| same_features(study, model, block)));
+        lines.extend(modules(study, &labels, model, 1));
     }
     for block in &model.blocks {
         lines.extend(method(study, model, block)?);
@@ -56,6 +62,7 @@ fn headline(model: &Model) -> String {
     let fdr = model.settings.fdr;
     let question = match model.settings.links {
         Question::Direct => "as a direct link: beyond the covariates, the hidden factors and the other partners",
+        Question::Differential => "as a direct link that differs between the groups, in slope and in correlation",
         Question::Associated => "as an association: dependent at all, given the covariates",
     };
     match model.selection.passing {
@@ -64,24 +71,53 @@ fn headline(model: &Model) -> String {
     }
 }
 
-fn kept_links(study: &Study, model: &Model) -> Vec<String> {
+fn groups(study: &Study, contrast: &Contrast) -> Result<String> {
+    let sizes = contrast.sides(&study.samples)?.into_iter().flatten().counts();
+    let [a, b] = &contrast.groups;
+    Ok(format!(
+        "Group a is {} {a} ({} samples), and group b is {b} ({}). A positive difference is a link that is more positive in {a}.",
+        contrast.column, sizes[&0], sizes[&1]
+    ))
+}
+
+/// How many of the features that two views both have are linked to themselves.
+fn same_features(study: &Study, model: &Model, block: usize) -> Option<String> {
+    let views = model.blocks[block].views;
+    let measured = study.namesakes(views).iter().map(|(source, _)| source).dedup().count();
+    let own = model.selection.links.iter().filter(|link| link.block as usize == block);
+    let inferred = own.filter(|link| link.status == Status::Inferred).collect_vec();
+    let same = inferred.iter().filter(|link| study.are_namesakes(model.ends(link))).collect_vec();
+    let [a, b] = views.map(|v| &study.views[v].name);
+    (measured > 0).then(|| {
+        format!(
+            "Of the {measured} features that {a} and {b} both have, {} find themselves. Those are {} of the {} links \
+             between the two, and are marked same_feature.",
+            same.iter().map(|link| link.source).unique().count(),
+            same.len(),
+            inferred.len()
+        )
+    })
+}
+
+fn kept_links(labels: &[Vec<String>], model: &Model) -> Vec<String> {
     let selection = &model.selection;
     let mut lines = Vec::new();
     if let Some(best) = selection.links.first() {
-        let [a, b] = model.ends(best).map(|(view, feature)| examples([&study.views[view].names[feature]]));
+        let [a, b] = model.ends(best).map(|(view, feature)| examples([&labels[view][feature]]));
         let scores = best.scores;
-        lines.push(format!(
-            "The best pair is {a} and {b}: probability {}, correlation {:.2}, and {:.2} beyond the hidden factors.",
-            crate::table::Cell::from(scores.probability).short(),
-            scores.correlation,
-            scores.specific_correlation
-        ));
+        let correlations = match best.group_correlations {
+            Some([first, second]) => format!("{first:.2} in group a and {second:.2} in group b"),
+            None => {
+                format!("{:.2}, and {:.2} beyond the hidden factors", scores.correlation, scores.specific_correlation)
+            }
+        };
+        let probability = crate::table::Cell::from(scores.probability).short();
+        lines.push(format!("The best pair is {a} and {b}: probability {probability}, correlation {correlations}."));
     }
     let inferred = selection.count(Status::Inferred) as u64;
-    if selection.passing > inferred {
+    if let Some(bound) = model.settings.link_bound().filter(|_| selection.passing > inferred) {
         lines.push(format!(
-            "{inferred} are kept as inferred links: those among the {} best of either feature. The cap left out {}; `export pairs --all` has them.",
-            model.settings.links_per_feature,
+            "{inferred} are kept as inferred links: the best, with at most {bound} for any feature (links_per_feature). The cap left out {}; `export pairs --all` has them.",
             selection.passing - inferred
         ));
     }
@@ -95,7 +131,7 @@ fn kept_links(study: &Study, model: &Model) -> Vec<String> {
     let candidates = selection.count(Status::Candidate);
     if candidates > 0 {
         let which = match model.settings.links {
-            Question::Direct => {
+            Question::Direct | Question::Differential => {
                 "members of signals, and the likeliest of each feature's next best where p < 0.005".to_owned()
             }
             Question::Associated => format!("those among a feature's {} best", model.settings.candidates_per_feature),
@@ -110,6 +146,17 @@ fn reach(study: &Study, model: &Model, block: &Block) -> Option<String> {
     let Answer::Direct(links) = &block.answer else { return None };
     let [a, b] = block.views.map(|v| &study.views[v]);
     let correlation = links.detectable_correlation((a.features.len() * b.features.len()) as u64, model.settings.fdr);
+    if model.covariates.contrast.is_some() {
+        return (model.selection.passing == 0).then(|| {
+            format!(
+                "With {} samples in two equal groups, a link between {} and {} needs correlations about {:.2} apart to be found.",
+                block.samples,
+                a.name,
+                b.name,
+                2.0 * correlation
+            )
+        });
+    }
     Some(format!(
         "With {} samples, a direct link between {} and {} needs a specific correlation of about {correlation:.2} to be found. \
          For weaker, shared dependence, set links = \"associated\".",
@@ -117,9 +164,9 @@ fn reach(study: &Study, model: &Model, block: &Block) -> Option<String> {
     ))
 }
 
-fn modules(study: &Study, model: &Model, named: usize) -> Vec<String> {
+fn modules(study: &Study, labels: &[Vec<String>], model: &Model, named: usize) -> Vec<String> {
     let catalogue = &model.modules;
-    let name = |place: usize| module_name(study, place + 1, &catalogue.modules[place]);
+    let name = |place: usize| module_name(study, labels, place + 1, &catalogue.modules[place]);
     let mut lines = vec![match (catalogue.modules.len(), catalogue.links.len()) {
         (0, _) => "No group of features follows one signal.".to_owned(),
         (modules, 0) => {
@@ -144,9 +191,9 @@ fn modules(study: &Study, model: &Model, named: usize) -> Vec<String> {
     lines
 }
 
-fn module_name(study: &Study, number: usize, module: &Module) -> String {
+fn module_name(study: &Study, labels: &[Vec<String>], number: usize, module: &Module) -> String {
     let view = &study.views[module.view];
-    let members = examples(module.members.iter().map(|member| &view.names[member.feature]));
+    let members = examples(module.members.iter().map(|member| &labels[module.view][member.feature]));
     let tracks = module.tracks.as_ref().map(|tracked| format!("; it tracks {tracked}")).unwrap_or_default();
     format!("Module {number} ({} {}: {members}{tracks})", module.members.len(), view.name)
 }
@@ -201,7 +248,7 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
         "Explained {responses} by {predictors}, in the {} samples that have both.{remedy}",
         block.samples
     )];
-    if !links.tracked.is_empty() {
+    if !links.tracked.is_empty() && !links.is_differential() {
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }
     if let Some(share) = links.weights.network_share {

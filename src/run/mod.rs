@@ -1,6 +1,7 @@
 //! A run: a trained model with the study that it saw, saved as a folder that needs nothing else.
 
 mod columns;
+mod findings;
 mod folder;
 mod given;
 mod link_summary;
@@ -9,10 +10,11 @@ mod prediction_summary;
 mod request;
 mod summary;
 
-pub use columns::{Column, NamedLink, Type, edge_columns, link_column_names};
+pub use columns::{Column, NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
+pub use findings::{Finding, Kind};
 pub use folder::{Shard, Workshop, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;
-pub use request::{Request, bayrel_settings};
+pub use request::{Request, bayrel_settings, covariate_names, selection};
 
 use crate::study::{Input, Study, Transform};
 use crate::{deepimv, links};

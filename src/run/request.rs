@@ -1,14 +1,22 @@
 //! From settings as the user wrote them to a checked request, and from that to a run.
 
 use super::{FORMAT, Manifest, Model, Run, given, summary};
+use crate::links::{Contrast, Covariates, Question};
+use crate::reading::lookup::Directory;
 use crate::reading::with_suggestion;
-use crate::study::{Options, Study, fingerprint};
+use crate::study::{Condition, Options, Study, fingerprint};
 use crate::work::{Cost, Workplace};
 use crate::{deepimv, links};
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, json};
+
+/// The settings that say which samples a run holds: its conditions, and a contrast's column and groups.
+const WHERE: &str = "where";
+const BY: &str = "by";
+/// Of the digest that ends a run's id.
+const ID_DIGITS: usize = 10;
 
 /// `defaults` with each layer of options laid over it in turn.
 pub(super) fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
@@ -23,7 +31,29 @@ pub(super) fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&
 
 pub fn bayrel_settings(study: &Study, options: &Options) -> Result<links::Settings> {
     let defaults = links::Settings { covariates: study.plan.covariates.clone(), ..links::Settings::default() };
-    layered(&defaults, &study.plan.bayrel.iter().chain([options]).collect_vec())
+    let mut settings = layered(&defaults, &study.plan.bayrel.iter().chain([options]).collect_vec())?;
+    settings.covariates = covariate_names(study, &settings.covariates)?;
+    Ok(settings)
+}
+
+/// Each is a sample column; or else a measured feature, which is then named in full.
+pub fn covariate_names(study: &Study, given: &[String]) -> Result<Vec<String>> {
+    let name = |given: &String| match study.samples.column(given) {
+        Ok(_) => Ok(given.clone()),
+        Err(no_column) => match Directory::new(study).find_one(given) {
+            Ok(feature) => Ok(Covariates::name_of(study, feature)),
+            Err(no_feature) => Err(anyhow!("{no_column}\nAs a measured feature: {no_feature}")),
+        },
+    };
+    given.iter().map(name).collect()
+}
+
+/// Which samples a run with these settings is of, unless it is of all.
+pub fn selection(settings: &Value) -> Option<String> {
+    let texts = |key: &str| settings[key].as_array().map(|items| items.iter().filter_map(Value::as_str).collect_vec());
+    let conditions = texts(WHERE).map(|conditions| format!("where {}", conditions.join(" and ")));
+    let groups = texts(BY).and_then(|by| Some(format!("{} {} against {}", by.first()?, by.get(1)?, by.get(2)?)));
+    groups.into_iter().chain(conditions).reduce(|groups, conditions| format!("{groups}, {conditions}"))
 }
 
 pub(super) enum Task {
@@ -37,6 +67,8 @@ pub(super) enum Task {
 pub struct Request {
     pub manifest: Manifest,
     pub notes: Vec<String>,
+    /// What the summary starts with.
+    preface: Option<String>,
     task: Task,
 }
 
@@ -45,12 +77,15 @@ impl Request {
     pub(super) fn new(
         study: &Study,
         model: &str,
-        settings: Value,
+        mut settings: Value,
         identity: impl Serialize,
         task: Task,
         notes: Vec<String>,
     ) -> Self {
-        let (version, study_hash) = (env!("CARGO_PKG_VERSION"), study.fingerprint());
+        // A model that is applied to other samples brings its own run's conditions along.
+        settings.as_object_mut().map(|settings| settings.shift_remove(WHERE));
+        let version = env!("CARGO_PKG_VERSION");
+        let study_hash = study.fingerprint();
         let digest = fingerprint(&(&study.name, &study_hash, &settings, identity, version));
         // The id names a folder, so only plain characters of the study's name go into it.
         let slug: String =
@@ -58,7 +93,7 @@ impl Request {
         let manifest = Manifest {
             format: FORMAT,
             version: version.into(),
-            id: format!("{slug}-{model}-{}", &digest[..10]),
+            id: format!("{slug}-{model}-{}", &digest[..ID_DIGITS]),
             model: model.into(),
             study: study.name.clone(),
             created: String::new(),
@@ -70,19 +105,76 @@ impl Request {
             summary: Vec::new(),
             metrics: Default::default(),
         };
-        Self { manifest, notes, task }
+        Self { manifest, notes, preface: None, task }
     }
 
     pub fn bayrel(study: &Study, options: &Options) -> Result<Self> {
-        let settings = bayrel_settings(study, options)?;
+        Self::links(study, bayrel_settings(study, options)?, None)
+    }
+
+    /// Links that differ between two groups. The other samples are taken out of the study.
+    pub fn contrast(study: &mut Study, contrast: Contrast, options: &Options) -> Result<Self> {
+        let whole = study.fingerprint();
+        contrast.keep_groups(study)?;
+        // The embeddings only seed the modules and the votes here, for which one fit serves.
+        let own = [("links", json!(Question::Differential)), ("fits", json!(1)), ("learn_from", Value::Null)];
+        let own = own.map(|(key, value)| (key.to_owned(), value));
+        let settings = bayrel_settings(study, &own.into_iter().chain(options.clone()).collect())?;
+        ensure!(
+            settings.links == Question::Differential,
+            "a contrast compares direct links. Leave out the setting links = \"{}\"",
+            settings.links.name()
+        );
+        Ok(Self::links(study, settings, Some(contrast))?.part_of(whole))
+    }
+
+    fn links(study: &Study, settings: links::Settings, contrast: Option<Contrast>) -> Result<Self> {
         let (given, inputs) = given::pairs(study, &settings)?;
         let identity = fingerprint(&given);
-        let mut task = links::Task::new(study, settings.clone(), given)?;
+        let mut recorded = serde_json::to_value(&settings)?;
+        let model = if contrast.is_some() { "contrast" } else { "bayrel" };
+        let mut task = match contrast {
+            None => links::Task::new(study, settings, given)?,
+            Some(contrast) => {
+                recorded[BY] = json!([contrast.column, contrast.groups[0], contrast.groups[1]]);
+                links::Task::contrast(study, settings, given, contrast)?
+            }
+        };
         let notes = std::mem::take(&mut task.notes);
-        let mut request =
-            Self::new(study, "bayrel", serde_json::to_value(settings)?, identity, Task::Bayrel(task.into()), notes);
+        let mut request = Self::new(study, model, recorded, identity, Task::Bayrel(task.into()), notes);
         request.manifest.inputs.extend(inputs);
         Ok(request)
+    }
+
+    /// Any request, for the samples that meet the conditions. The others are taken out of the study.
+    pub fn in_subgroup(
+        study: &mut Study,
+        conditions: &[Condition],
+        request: impl FnOnce(&mut Study) -> Result<Self>,
+    ) -> Result<Self> {
+        if conditions.is_empty() {
+            return request(study);
+        }
+        let whole = study.fingerprint();
+        let all_samples = study.samples.ids.len();
+        study.keep_where(conditions)?;
+        let texts = conditions.iter().map(Condition::to_string).sorted().dedup().collect_vec();
+        let subgroup =
+            format!("{} of the {all_samples} samples, those where {}", study.samples.ids.len(), texts.join(" and "));
+        let mut request = request(study).with_context(|| format!("with {subgroup}"))?.part_of(whole);
+        let manifest = &mut request.manifest;
+        let digest = fingerprint(&(&manifest.id, &manifest.study_hash, &texts));
+        manifest.id.replace_range(manifest.id.len() - ID_DIGITS.., &digest[..ID_DIGITS]);
+        manifest.settings[WHERE] = texts.into();
+        request.preface = Some(format!("This run holds {subgroup}."));
+        Ok(request)
+    }
+
+    /// A run of some samples is stale when the whole study changes, whose hash this is.
+    fn part_of(mut self, whole: String) -> Self {
+        self.manifest.import_hash.clone_from(&whole);
+        self.manifest.study_hash = whole;
+        self
     }
 
     pub fn cost(&self, study: &Study) -> Option<Cost> {
@@ -108,6 +200,7 @@ impl Request {
         let mut run = Run { manifest: self.manifest, study, model };
         run.manifest.created = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
         (run.manifest.summary, run.manifest.metrics) = summary::summarise(&run)?;
+        run.manifest.summary.splice(..0, self.preface);
         run.manifest.summary.extend(self.notes.iter().map(|note| format!("Note: {note}.")));
         Ok(Some(run))
     }

@@ -8,9 +8,11 @@ mod import;
 mod load;
 mod prediction_queries;
 mod publish;
+mod publish_findings;
 mod publish_links;
 mod publish_predictions;
 mod queries;
+mod questions;
 mod relationships;
 mod values;
 
@@ -18,6 +20,7 @@ pub use connection::{Credentials, Database};
 pub use delete::StoredRun;
 pub use import::Changes;
 pub use queries::{Examples, SavedQuery, saved_queries};
+pub use questions::{RunDetails, StoredFeature};
 
 /// Of the graph. Later versions must open every earlier one; tests/fixtures holds one of each.
 pub const FORMAT: i64 = 2;

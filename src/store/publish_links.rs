@@ -6,7 +6,7 @@ use super::relationships::{Kind, Relationship, batches};
 use super::values::{bolt, number};
 use crate::links::modules::{Catalogue, Member, Module, ModuleLink};
 use crate::links::{Link, Model, Status};
-use crate::run::{NamedLink, edge_columns};
+use crate::run::{NamedLink, all_edge_columns};
 use crate::table::Cell;
 use crate::work::Workplace;
 use anyhow::Result;
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use std::sync::LazyLock;
 
 static LINK_PROPERTIES: LazyLock<Vec<&str>> =
-    LazyLock::new(|| std::iter::once("rank").chain(edge_columns().map(|column| column.name)).collect());
+    LazyLock::new(|| std::iter::once("rank").chain(all_edge_columns().map(|column| column.name)).collect());
 const IN_MODULE: Kind =
     Kind { name: "IN_MODULE", properties: &["view", "loading", "probability", "links"], identifying: 0 };
 const LINKED: Kind = Kind { name: "LINKED", properties: &["rank", "probability", "correlation"], identifying: 0 };
@@ -40,7 +40,7 @@ impl Publisher<'_> {
         let relationship = |(&link, rank): (&Link, i64)| {
             let [from, to] = model.ends(&link).map(|(view, feature)| nodes[view][feature]);
             let named = NamedLink { study, model, link };
-            let values = edge_columns().map(|column| property((column.value)(&named)));
+            let values = all_edge_columns().map(|column| property((column.value)(&named)));
             Relationship { from, to, values: std::iter::once(rank.into()).chain(values).collect() }
         };
         progress.stage("publishing", model.selection.links.len());

@@ -1,7 +1,8 @@
 //! Saved and ad hoc queries.
 //!
 //! A saved query's first comment is its purpose. Each further one is a parameter: `// name: what it
-//! is` where it is required, and `// name = default: what it is` where not.
+//! is` where it is required, and `// name = default: what it is` where not. One that starts
+//! with `// No rows. ` says what an empty answer means.
 
 use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
@@ -12,6 +13,8 @@ use itertools::Itertools;
 use neo4rs::query;
 use regex::Regex;
 use serde_json::Value;
+
+const NO_ROWS: &str = "No rows.";
 
 pub struct SavedQuery {
     pub name: &'static str,
@@ -34,6 +37,10 @@ const LINK_QUERIES: &[SavedQuery] = &saved![
     "drug-paths",
     "mirna-repression",
     "replicated-links",
+    "replication",
+    "differential-links",
+    "same-feature-links",
+    "gene-sets",
     "signals",
     "hubs",
     "modules",
@@ -73,22 +80,27 @@ impl SavedQuery {
         self.comments().next().unwrap_or("")
     }
 
+    /// What to say of an empty answer.
+    pub fn if_empty(&self) -> &'static str {
+        self.comments().find(|line| line.starts_with(NO_ROWS)).unwrap_or(NO_ROWS)
+    }
+
     pub fn statement(&self) -> String {
         self.text.lines().skip(self.comments().count()).join("\n")
     }
 
     /// The model whose runs it reads.
     pub fn models(&self) -> impl Iterator<Item = &'static str> {
-        ["bayrel", "deepimv"].into_iter().filter(|model| self.text.contains(&format!("model: '{model}'")))
+        ["bayrel", "contrast", "deepimv"].into_iter().filter(|model| self.text.contains(&format!("model: '{model}'")))
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
-        self.comments().skip(1).filter_map(|line| line.split_once(": ")).map(|(head, meaning)| {
-            match head.split_once(" = ") {
+        self.comments().skip(1).filter(|line| !line.starts_with(NO_ROWS)).filter_map(|line| line.split_once(": ")).map(
+            |(head, meaning)| match head.split_once(" = ") {
                 Some((name, default)) => Parameter { name, default: serde_json::from_str(default).ok(), meaning },
                 None => Parameter { name: head, default: None, meaning },
-            }
-        })
+            },
+        )
     }
 
     /// Typed values with the defaults filled in. An id such as 007 stays text.
@@ -107,7 +119,14 @@ impl SavedQuery {
                 Some(Value::Number(_)) => {
                     text.parse::<u32>().with_context(|| format!("{name}={text} is not a whole number"))?.into()
                 }
-                _ => text.as_str().into(),
+                _ => {
+                    // A meaning such as `one of same, opposite` lists the only values.
+                    let choices = parameter.meaning.strip_prefix("one of ").map(|list| list.split(", ").collect_vec());
+                    if let Some(choices) = choices.filter(|choices| !choices.contains(&text.as_str())) {
+                        bail!("{name}={text} is not possible: {}", suggestion(text, choices));
+                    }
+                    text.as_str().into()
+                }
             };
             bound.insert(name.clone(), value);
         }
@@ -182,11 +201,6 @@ impl Database {
             )
         })?;
         Ok(columns)
-    }
-
-    /// Whether any study has an entity of this id or name.
-    pub fn has_entity(&self, id: &str) -> Result<bool> {
-        Ok(!self.read(query(cypher!("reads/entity")).param("id", id))?.is_empty())
     }
 
     pub fn examples(&self, study: &str) -> Result<Examples> {

@@ -2,7 +2,8 @@
 //! response, given all the leads.
 
 use super::mixed_model::{Conditioning, MixedModel, Residual};
-use super::values::{Values, rival_modules};
+use super::terms::Terms;
+use super::values::rival_modules;
 use super::{DirectLinks, LEAST_LISTED};
 use crate::links::correlations::Correlations;
 use crate::links::design::Design;
@@ -26,12 +27,12 @@ pub struct Engine {
 impl Engine {
     pub fn new(study: &Study, views: [usize; 2], model: &Model, links: &DirectLinks) -> Result<Self> {
         let design = Design::new(study, views, &model.covariates)?;
-        let responses = Values::new(&study.views[links.roles.responses], &design);
+        let [responses, predictors] = [links.roles.responses, links.roles.predictors].map(|v| &study.views[v]);
         let rivals = rival_modules(&model.modules.modules, links.roles.predictors).map(|(_, module)| module);
-        let predictors = Values::new(&study.views[links.roles.predictors], &design).with_signals(rivals);
-        let model = MixedModel::new(&responses, &predictors, &design, &links.adjustment);
-        let values = views.map(|v| design.values_of(&study.views[v]));
-        Ok(Self::with_model(model, Correlations::new(design, values), links))
+        let terms =
+            Terms::measured(responses, predictors, rivals, &design).beyond(links.main_effects.as_ref(), &design);
+        let model = MixedModel::new(&terms, &design, &links.adjustment);
+        Ok(Self::with_model(model, Correlations::of_views(study, views, design), links))
     }
 
     pub(super) fn with_model(model: MixedModel, correlations: Correlations, links: &DirectLinks) -> Self {

@@ -6,13 +6,14 @@
 use super::factors::Adjustment;
 use super::rotation::Rotation;
 use super::tails::{self, Shapes};
-use super::values::Values;
+use super::terms::Terms;
 use super::variance::VarianceModel;
 use crate::links::design::Design;
 use crate::links::profiles::Scale;
 use crate::numeric::components::{orthonormal, principal_axes, remove_axis};
 use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// The noise may be larger along this many principal components of the predictors, and along the
@@ -24,6 +25,8 @@ const TREND_THRESHOLD: f32 = 4.0;
 const LEAST_INFORMATION_LEFT: f32 = 1e-3;
 /// A response of which they leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
+/// A smaller statistic decides nothing, so its robust variance is not worth a pass over the samples.
+const LEAST_ROBUST_Z: f32 = 1.5;
 
 pub struct MixedModel {
     pub rotation: Rotation,
@@ -35,10 +38,13 @@ pub struct MixedModel {
     predictor_squares: Matrix,
     /// Predictors by samples: each sample's share of the variance of a test.
     leverages: Matrix,
+    /// Their signed roots, which only the tests of interactions need.
+    test_weights: Matrix,
     predictor_shapes: Vec<Shapes>,
     /// Orthonormal rows, across the samples.
     variance_trends: Matrix,
     missing_responses: Vec<Vec<usize>>,
+    tests_interactions: bool,
 }
 
 /// A response, and the predictors that are held fixed while the others are tested.
@@ -68,6 +74,8 @@ pub struct Residual {
     /// Each sample's noise variance, relative to the mean; `None` where they are equal.
     sample_variances: Option<Vec<f32>>,
     scale: Scale,
+    /// Each sample's own noise, of length 1, where the tests need a robust variance.
+    noise: Option<Vec<f32>>,
 }
 
 /// Of one residual with a run of predictors.
@@ -88,7 +96,8 @@ pub struct Test {
 }
 
 impl MixedModel {
-    pub fn new(responses: &Values, predictors: &Values, design: &Design, adjustment: &Adjustment) -> Self {
+    pub fn new(terms: &Terms, design: &Design, adjustment: &Adjustment) -> Self {
+        let Terms { responses, predictors, are_interactions } = terms;
         let samples = design.samples.len();
         let fixed = design.basis.rows().chain(adjustment.factors.rows());
         let fixed = adjustment.weighted(&Matrix::from_rows(samples, fixed));
@@ -101,34 +110,50 @@ impl MixedModel {
         let variances =
             VarianceModel::new(&rotation.bands, rotated_responses.rows().map(|row| rotation.band_squares(row)));
 
-        // A test is an inner product of the response's noise with V⁻¹ x. A typical V serves for its shape.
-        let precisions = variances.typical.iter().map(|variance| variance.recip()).collect_vec();
-        let mut contrasts = rotated_predictors.clone();
-        contrasts.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &precisions)));
-        let mut contrasts = rotation.restore(&contrasts);
-        contrasts.update(|_, row| stats::normalise(row));
-        let wholes = rotation.restore(&rotated_predictors);
-        let predictor_shapes =
-            contrasts.rows().zip(wholes.rows()).map(|(noise, whole)| Shapes::of(noise, whole)).collect();
-        drop(wholes);
-
         let components =
             principal_axes(&predictors.standardised, VARIANCE_COMPONENTS, &mut random::stream(0, "variance trends", 0));
         let trends = orthonormal(design.basis.rows().chain(components.rows()).map(<[f32]>::to_vec).collect(), samples);
-        Self {
-            predictor_squares: Matrix::from_rows(
-                rotation.bands.len(),
-                rotated_predictors.rows().map(|row| rotation.band_squares(row)),
-            ),
-            predictor_shapes,
-            leverages: contrasts.map(|x| x * x),
+        let mut model = Self {
+            predictors: Matrix::zeros(0, rotated_predictors.width()),
+            predictor_squares: Matrix::zeros(0, rotation.bands.len()),
+            predictor_shapes: Vec::new(),
+            test_weights: Matrix::zeros(0, samples),
+            leverages: Matrix::zeros(0, samples),
             // The first row is the mean.
             variance_trends: Matrix::from_rows(samples, trends.rows().skip(1)),
             missing_responses: responses.missing.clone(),
+            tests_interactions: *are_interactions,
             responses: rotated_responses,
-            predictors: rotated_predictors,
             rotation,
             variances,
+        };
+        model.add_predictors(rotated_predictors);
+        model
+    }
+
+    /// With further predictors, which leave the samples' covariance as it is. The samples must be unweighted.
+    pub fn with_predictors(mut self, values: &Matrix) -> Self {
+        self.add_predictors(self.rotation.rotate(values));
+        self
+    }
+
+    fn add_predictors(&mut self, rotated: Matrix) {
+        let rotation = &self.rotation;
+        // A test is an inner product of the response's noise with V⁻¹ x. A typical V serves for its shape.
+        let precisions = self.variances.typical.iter().map(|variance| variance.recip()).collect_vec();
+        let mut weights = rotated.clone();
+        weights.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &precisions)));
+        let mut weights = rotation.restore(&weights);
+        weights.update(|_, row| stats::normalise(row));
+        let wholes = rotation.restore(&rotated);
+        self.predictor_shapes.extend(weights.rows().zip(wholes.rows()).map(|(noise, whole)| Shapes::of(noise, whole)));
+        drop(wholes);
+        let squares = Matrix::from_rows(rotation.bands.len(), rotated.rows().map(|row| rotation.band_squares(row)));
+        append(&mut self.predictor_squares, squares);
+        append(&mut self.leverages, weights.map(|x| x * x));
+        append(&mut self.predictors, rotated);
+        if self.tests_interactions {
+            append(&mut self.test_weights, weights);
         }
     }
 
@@ -194,10 +219,35 @@ impl MixedModel {
                 shapes: Shapes::of(&noise, whole).with_share(self.effective_share(&regression)),
                 sample_variances: self.sample_variances(&noise, &self.missing_responses[conditioning.response]),
                 scale: Scale::new((self.degrees_of_freedom() - regression.given.len() as f32).max(2.0)),
+                noise: self.tests_interactions.then_some(noise),
                 regression,
             }
         };
         itertools::izip!(regressions, conditionings, noises.rows(), wholes.rows()).map(residual).collect()
+    }
+
+    /// Each sample's own noise in each response, in the response's units: V⁻¹ r, scaled so that an
+    /// effect which is alike in all directions keeps its size.
+    pub fn noises(&self, conditionings: &[Conditioning]) -> Matrix {
+        let samples = self.leverages.width() as f32;
+        let mut weighted = Matrix::zeros(conditionings.len(), self.responses.width());
+        weighted.par_rows_mut().zip(conditionings).for_each(|(row, conditioning)| {
+            let fit = self.regress(conditioning);
+            let bands = self.rotation.bands.iter().zip(&fit.whitening);
+            let mean_precision = bands.map(|(band, x)| band.degrees_of_freedom * x * x).sum::<f32>() / samples;
+            let factors = fit.whitening.iter().map(|x| x * fit.sum_of_squares.sqrt() / mean_precision).collect_vec();
+            row.copy_from_slice(&self.rotation.scaled(&fit.residual, &factors));
+        });
+        self.rotation.restore(&weighted)
+    }
+
+    /// Of one lead, given the others.
+    pub fn slope(&self, conditioning: &Conditioning, lead: usize) -> f32 {
+        let leads = conditioning.leads.clone();
+        let fit = self.regress(&Conditioning { response: conditioning.response, leads, freed: Some(lead) });
+        let mut axis = self.rotation.scaled(self.predictors.row(lead), &fit.whitening);
+        fit.given.iter().for_each(|earlier| remove_axis(&mut axis, earlier));
+        fit.sum_of_squares.sqrt() * dot(&fit.residual, &axis) / dot(&axis, &axis).max(f32::MIN_POSITIVE)
     }
 
     /// The effective number of coordinates that hold the residual's variance, as a share of all.
@@ -275,7 +325,12 @@ impl MixedModel {
             residual.sample_variances.as_ref().map_or(1.0, |variances| dot(variances, self.leverages.row(predictor)));
         let variance = inflation * unevenness.max(1.0) / degrees_of_freedom;
         let score = tails::calibrated(correlation / variance.sqrt(), residual.shapes, self.predictor_shapes[predictor]);
-        let z = residual.scale.deviate(score / degrees_of_freedom.sqrt());
+        let mut z = residual.scale.deviate(score / degrees_of_freedom.sqrt());
+        if let Some(noise) = residual.noise.as_ref().filter(|_| z.abs() > LEAST_ROBUST_Z) {
+            let robust_variance = inflation * sandwich(self.test_weights.row(predictor), noise) / degrees_of_freedom;
+            let robust_z = correlation.abs() / robust_variance.sqrt();
+            z = z.abs().min(robust_z.max(LEAST_ROBUST_Z)).copysign(z);
+        }
         // Where the tails make the test cautious, the interval is as wide as the test says.
         let implied_error = if z.abs() > 1.0 { correlation.clamp(-0.999, 0.999).atanh() / z } else { 0.0 };
         Test {
@@ -287,6 +342,20 @@ impl MixedModel {
             .sqrt(),
         }
     }
+}
+
+fn append(matrix: &mut Matrix, more: Matrix) {
+    *matrix =
+        if matrix.height() == 0 { more } else { Matrix::from_rows(more.width(), matrix.rows().chain(more.rows())) };
+}
+
+/// The HC3 variance (MacKinnon and White 1985) of the inner product of two profiles of length 1, times
+/// their number of samples. A feature is often noisier where its partner is high, and an interaction
+/// would otherwise take that for a difference of slopes.
+fn sandwich(weights: &[f32], noise: &[f32]) -> f32 {
+    let slope = dot(weights, noise);
+    let left_out_term = |(w, e): (&f32, &f32)| w * (e - slope * w) / (1.0 - w * w).max(f32::EPSILON);
+    weights.len() as f32 * weights.iter().zip(noise).map(|pair| left_out_term(pair).powi(2)).sum::<f32>()
 }
 
 impl Regression {
@@ -305,17 +374,20 @@ impl Residual {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::links::direct::values::Values;
+
+    #[test]
+    fn the_robust_variance_matches_the_jackknife() {
+        // By hand: the squared changes of the slope as each sample is left out, summed, times 4.
+        let variance = sandwich(&[0.8, -0.4, 0.2, -0.4], &[0.5, 0.5, -0.5, -0.5]);
+        assert!((variance - 1.869_39).abs() < 1e-4, "{variance}");
+    }
 
     fn values(rows: Vec<Vec<f32>>) -> Values {
         let mut standardised = Matrix::from_rows(24, &rows);
         standardised.update(|_, row| stats::standardise(row));
         let missing = vec![Vec::new(); rows.len()];
-        Values {
-            standardised: standardised.map(|x| x * 24f32.sqrt()),
-            missing,
-            means: Vec::new(),
-            deviations: Vec::new(),
-        }
+        Values { standardised: standardised.map(|x| x * 24f32.sqrt()), missing, ..Values::default() }
     }
 
     #[test]
@@ -326,12 +398,10 @@ mod tests {
         let response =
             (0..24).map(|s| ((s * s * 3 + s) % 11) as f32 + 0.5 * predictors[1][s] + 0.25 * predictors[3][s]);
         let responses = values(vec![response.collect()]);
-        let design = Design {
-            samples: vec![String::new(); 24],
-            basis: orthonormal(vec![vec![1.0; 24]], 24),
-            strata: Vec::new(),
-        };
-        let model = MixedModel::new(&responses, &values(predictors), &design, &Adjustment::none(&design));
+        let mut design = Design::default();
+        design.samples = vec![String::new(); 24];
+        design.basis = orthonormal(vec![vec![1.0; 24]], 24);
+        let model = Terms { responses, predictors: values(predictors), are_interactions: false }.unadjusted(&design);
 
         let variances = model.rotation.bands.iter().map(|band| 1.0 + 0.5 * band.eigenvalue).collect_vec();
         let mut residuals = model.residuals(&[Conditioning { response: 0, leads: vec![3], freed: None }]);

@@ -18,6 +18,8 @@
 //!    which the neighbours in BayReL's embedding contribute ([`votes`]).
 //! 3. The effects' posteriors give each pair's probability, and the credible sets ([`signals`]).
 //!
+//! A contrast takes the same steps with interactions for predictors ([`terms`]).
+//!
 //! Time: O(pairs × samples) for each effect, after O(samples³) for the eigenvectors of K.
 
 mod effect_sizes;
@@ -25,12 +27,15 @@ mod engine;
 mod factors;
 mod mixed_model;
 mod posterior;
+pub(super) mod retest;
 mod roles;
 mod rotation;
+pub(super) mod set_scores;
 mod signals;
 mod sources;
 mod stepwise;
 mod tails;
+mod terms;
 mod values;
 mod variance;
 mod votes;
@@ -56,7 +61,7 @@ use itertools::Itertools;
 use mixed_model::MixedModel;
 use serde::{Deserialize, Serialize};
 use sources::{BaseOdds, Sources};
-use values::Values;
+use terms::{MainEffects, Terms};
 pub use values::rival_modules;
 
 /// A pair below this probability is not stored, unless it is worth a look.
@@ -74,6 +79,8 @@ pub(super) fn is_worth_a_look(scores: &Scores) -> bool {
 #[derive(Serialize, Deserialize)]
 pub struct DirectLinks {
     pub roles: Roles,
+    /// Of a contrast.
+    main_effects: Option<MainEffects>,
     adjustment: Adjustment,
     pub responses: Vec<ResponseFit>,
     sizes: EffectSizes,
@@ -116,11 +123,13 @@ impl DirectLinks {
         let roles = Roles::choose(study, views, &settings.responses);
         let response_view = &study.views[roles.responses];
         let predictor_view = &study.views[roles.predictors];
-        let responses = Values::new(response_view, &design);
         let rivals = rival_modules(problem.modules, roles.predictors).map(|(_, module)| module);
-        let predictors = Values::new(predictor_view, &design).with_signals(rivals);
+        let measured = Terms::measured(response_view, predictor_view, rivals, &design);
+        let main_effects = measured.main_effects(&design);
+        let terms = measured.beyond(main_effects.as_ref(), &design);
+        let predictors = &terms.predictors;
 
-        let unadjusted = MixedModel::new(&responses, &predictors, &design, &Adjustment::none(&design));
+        let unadjusted = terms.unadjusted(&design);
         let adjustment = Adjustment::fit(&unadjusted, predictors.features());
         let hidden =
             unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
@@ -129,13 +138,13 @@ impl DirectLinks {
             tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect();
         drop(unadjusted);
 
-        let model = MixedModel::new(&responses, &predictors, &design, &adjustment);
+        let model = MixedModel::new(&terms, &design, &adjustment);
         let expected = problem.expected.iter().filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
         let searches = stepwise::search(&model, &expected);
 
         let network = |view: &View| (settings.ablation != Ablation::Priors).then(|| view.given_network());
-        let mut sources = Sources::new(&searches, &predictors, network(predictor_view).as_ref(), &expected);
+        let mut sources = Sources::new(&searches, predictors, network(predictor_view).as_ref(), &expected);
         let mut fitted = posterior::fit(&searches, &sources);
         if let Some(network) = network(response_view).filter(|network| network.0.edge_count() > 0) {
             let voters = votes::voters(&network, &problem.neighbourhoods[roles.responses]);
@@ -143,15 +152,8 @@ impl DirectLinks {
             fitted = posterior::fit(&searches, &sources);
         }
 
-        let values = views.map(|v| design.values_of(&study.views[v]));
-        let correlations = Correlations::new(design, values);
-        let listing = signals::Listing {
-            searches: &searches,
-            sources: &sources,
-            fitted: &fitted,
-            predictors: &predictors,
-            roles,
-        };
+        let correlations = Correlations::of_views(study, views, design);
+        let listing = signals::Listing { searches: &searches, sources: &sources, fitted: &fitted, predictors, roles };
         let pairs = listing.pairs(&correlations, &mut problem.signals_so_far);
         let response_fits = searches.iter().zip(&fitted.posteriors).map(|(search, posteriors)| ResponseFit {
             leads: search.leads.clone(),
@@ -160,6 +162,7 @@ impl DirectLinks {
         });
         let links = Self {
             roles,
+            main_effects,
             adjustment,
             responses: response_fits.collect(),
             base_odds: sources.base_odds(&fitted.weights),
@@ -171,6 +174,10 @@ impl DirectLinks {
         };
         let engine = Engine::with_model(model, correlations, &links);
         Ok((links, engine))
+    }
+
+    pub fn is_differential(&self) -> bool {
+        self.main_effects.is_some()
     }
 
     /// How many factors of the response view were removed.

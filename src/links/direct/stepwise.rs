@@ -122,7 +122,7 @@ fn scan(model: &MixedModel, conditionings: &[Conditioning], expected: &[Expected
 }
 
 /// Genomic control (Devlin and Roeder 1999): structure that the model has missed widens all tests.
-fn inflation(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
+pub fn inflation(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
     let squares = correlations.iter().map(|r| (r * r * degrees_of_freedom).min(MOST_SQUARED_Z));
     let mean = (squares.sum::<f32>() + NULL_PREDICTORS) / (correlations.len() as f32 + NULL_PREDICTORS);
     mean.max(1.0)

@@ -9,6 +9,7 @@ use crate::numeric::sparse::add_weighted_rows;
 use crate::numeric::{Matrix, dot, stats};
 use crate::study::{Transform, View};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 /// A view whose median feature is more skewed than this holds intensities, and is logged.
 const MOST_SKEWNESS: f32 = 2.0;
@@ -23,6 +24,7 @@ const FACTOR_ROUNDS: usize = 20;
 /// Keeps one member from being the whole signal.
 const LEAST_UNIQUENESS: f32 = 0.2;
 
+#[derive(Default)]
 pub struct Values {
     /// Features by the design's samples, with mean 0 and variance 1. A missing value is 0.
     pub standardised: Matrix,
@@ -31,6 +33,9 @@ pub struct Values {
     /// Each feature's mean and standard deviation before it was standardised.
     pub means: Vec<f32>,
     pub deviations: Vec<f32>,
+    /// Each row's standard deviation in the first group of a contrast over that in the second; else 1.
+    /// The groups are standardised apart.
+    pub spread_ratios: Vec<f32>,
 }
 
 /// The modules of a view that compete with their members as predictors, with their numbers.
@@ -54,19 +59,36 @@ impl Values {
         let missing = values.rows().map(|row| row.iter().positions(|x| x.is_nan()).collect()).collect();
         let means = values.rows().map(|row| stats::mean(row.iter().copied())).collect();
         let deviations = values.rows().map(|row| stats::deviation(row.iter().copied())).collect();
-        values.update(|_, row| {
+        let standardise = |row: &mut [f32]| match &design.groups {
+            Some(groups) => standardise_groups(row, groups),
+            None => {
+                clipped_z_scores(row);
+                1.0
+            }
+        };
+        let spread_ratios = values.par_rows_mut().map(standardise).collect();
+        Self { standardised: values, missing, means, deviations, spread_ratios }
+    }
+
+    /// With other values in place of each row's own. They are brought to variance 1, and not clipped.
+    pub fn with_rows(self, mut rows: Matrix) -> Self {
+        rows.update(|i, row| {
+            self.missing[i].iter().for_each(|&s| row[s] = 0.0);
             z_scores(row);
-            row.iter_mut().for_each(|x| *x = x.clamp(-CLIP, CLIP));
-            z_scores(row);
-            row.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
         });
-        Self { standardised: values, missing, means, deviations }
+        Self { standardised: rows, ..self }
     }
 
     /// Adds each module's signal as a further row. A response that follows the signal goes with every
     /// member, and the best member would pass for a direct link; the signal explains it better still.
     pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
-        let signals = modules.map(|module| factor_scores(&self.standardised, module)).collect_vec();
+        let mut signals = Vec::new();
+        for module in modules {
+            signals.push(factor_scores(&self.standardised, module));
+            let log_ratios = module.members.iter().map(|member| self.spread_ratios[member.feature].ln());
+            self.spread_ratios.push(stats::mean(log_ratios).exp());
+            self.missing.push(Vec::new());
+        }
         let rows = self.standardised.rows().chain(signals.iter().map(Vec::as_slice));
         self.standardised = Matrix::from_rows(self.standardised.width(), rows);
         self
@@ -113,6 +135,28 @@ fn pull_in_errors(values: &mut [f32]) {
     if reach > 0.0 {
         values.iter_mut().for_each(|x| *x = x.clamp(low - reach, high + reach));
     }
+}
+
+/// Returns the standard deviation of the values once they are clipped. A missing value becomes 0.
+fn clipped_z_scores(values: &mut [f32]) -> f32 {
+    let whole_deviation = stats::deviation(values.iter().copied());
+    z_scores(values);
+    values.iter_mut().for_each(|x| *x = x.clamp(-CLIP, CLIP));
+    let share_left = stats::deviation(values.iter().copied());
+    z_scores(values);
+    values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
+    whole_deviation * share_left
+}
+
+/// Returns the ratio of the groups' standard deviations, or 1 where either is constant.
+fn standardise_groups(values: &mut [f32], groups: &[Vec<usize>; 2]) -> f32 {
+    let [first, second] = groups.each_ref().map(|members| {
+        let mut own = members.iter().map(|&s| values[s]).collect_vec();
+        let deviation = clipped_z_scores(&mut own);
+        members.iter().zip(own).for_each(|(&s, x)| values[s] = x);
+        deviation
+    });
+    Some(first / second).filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
 }
 
 /// In any unit, however small. A constant becomes 0.

@@ -1,0 +1,13 @@
+// Links that differ between the two groups of `omilink contrast`, best first.
+// study: the study's name
+// run = null: a run's id, in place of the latest complete one
+// limit = 100: the most rows to return
+// No rows. No link differs between the groups.
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'contrast', status: 'complete'})
+WHERE $run IS NULL OR r.id = $run
+WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
+RETURN a.id AS source, b.id AS target, l.probability AS probability, l.q_value AS q_value,
+       l.correlation_a AS correlation_a, l.correlation_b AS correlation_b, l.specific_correlation AS specific_correlation,
+       a.name AS source_name, b.name AS target_name, l.source_view AS source_view, l.target_view AS target_view
+ORDER BY l.rank LIMIT $limit

@@ -1,0 +1,16 @@
+// The gene sets that `omilink enrich` found for features and modules.
+// study: the study's name
+// feature = null: the id or name of one feature that was asked about, or a list of ids
+// run = null: a run's id, in place of the latest complete one
+// limit = 100: the most rows to return
+// No rows. `omilink enrich RUN --sets FILE` has not been run on this run or this feature, or no set passed.
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+WHERE $run IS NULL OR r.id = $run
+WITH r ORDER BY r.created DESC LIMIT 1
+MATCH (subject)-[found:ENRICHED]->(r) WHERE found.level <> 'none'
+  AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature)
+WITH DISTINCT subject.id AS feature, subject.number AS module, found {.*, question: null} AS found
+RETURN feature, module, found.set AS set, found.sign AS sign, found.level AS level, found.q_value AS q_value,
+       found.correlation AS correlation, found.leading AS leading, found.subject_view AS subject_view, found.view AS view,
+       found.collection AS collection
+ORDER BY feature, module, level DESC, found.p_value, set LIMIT $limit

@@ -1,0 +1,4 @@
+// With an id, only the features that have it as their id or name.
+MATCH (v:View {study: $study})<-[:MEASURED_IN]-(e:Entity) WHERE $id IS NULL OR e.id = $id OR e.name = $id
+RETURN v.name AS view, e.id AS id, coalesce(e.name, e.id) AS name, e.kind AS entity
+ORDER BY v.position, id

@@ -1,0 +1,2 @@
+MATCH (r:Run {id: $run})
+RETURN r.settings AS settings, r.metrics AS metrics

@@ -1,0 +1,89 @@
+//! Tests pairs that are named beforehand, in the model that direct links are sought in.
+
+use super::mixed_model::{Conditioning, MixedModel, Partials, Residual};
+use super::stepwise::inflation;
+use super::terms::Terms;
+use super::values::rival_modules;
+use super::{DirectLinks, Pair};
+use crate::links::design::Design;
+use crate::links::{Model, Scores};
+use crate::study::{Study, View};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// Hypotheses in one matrix product.
+const BATCH: usize = 48;
+
+pub struct Hypothesis {
+    pub response: usize,
+    pub predictor: usize,
+    /// The predictors that are held fixed.
+    pub given: Vec<usize>,
+}
+
+pub struct Retested {
+    /// Without a probability.
+    pub scores: Scores,
+    /// The response's statistic with each decoy in the predictor's place.
+    pub decoys: Vec<f32>,
+}
+
+/// In a study that the run has not seen, whose hidden factors are fitted anew.
+pub fn in_new_samples(
+    [responses, predictors]: [&View; 2],
+    design: &Design,
+    hypotheses: &[Hypothesis],
+    decoys: &[usize],
+) -> Vec<Retested> {
+    let measured = Terms::measured(responses, predictors, std::iter::empty(), design);
+    let main_effects = measured.main_effects(design);
+    let terms = measured.beyond(main_effects.as_ref(), design);
+    retest(&MixedModel::new(&terms, design, &terms.adjustment(design)), hypotheses, decoys)
+}
+
+impl DirectLinks {
+    /// One of the run's own pairs under another design, with the run's hidden factors and other partners.
+    pub(in crate::links) fn retest(
+        &self,
+        study: &Study,
+        model: &Model,
+        design: &Design,
+        (source, target): (usize, usize),
+    ) -> Scores {
+        let rivals = rival_modules(&model.modules.modules, self.roles.predictors).map(|(_, module)| module);
+        let [responses, predictors] = [self.roles.responses, self.roles.predictors].map(|v| &study.views[v]);
+        let terms = Terms::measured(responses, predictors, rivals, design);
+        let (response, predictor) = self.roles.turn(source, target);
+        let signal_of = |predictor: usize| {
+            let (source, target) = self.roles.turn(response, predictor);
+            self.pair(source, target).and_then(|pair: &Pair| pair.scores.signal).map(|signal| signal.number)
+        };
+        let is_rival = |lead: usize| signal_of(lead).is_some() && signal_of(lead) == signal_of(predictor);
+        let given = self.responses[response].leads.iter().copied().filter(|&lead| lead != predictor && !is_rival(lead));
+        let hypothesis = Hypothesis { response, predictor, given: given.collect() };
+        retest(&MixedModel::new(&terms, design, &self.adjustment), &[hypothesis], &[])[0].scores
+    }
+}
+
+fn retest(model: &MixedModel, hypotheses: &[Hypothesis], decoys: &[usize]) -> Vec<Retested> {
+    let conditioning = |hypothesis: &Hypothesis| Conditioning {
+        response: hypothesis.response,
+        leads: [&hypothesis.given[..], &[hypothesis.predictor]].concat(),
+        freed: Some(hypothesis.predictor),
+    };
+    let of_batch = |batch: &[Hypothesis]| {
+        let residuals = model.residuals(&batch.iter().map(conditioning).collect_vec());
+        let partials = model.partials(&residuals, 0..model.predictors());
+        let retested = |(hypothesis, residual, partials): (&Hypothesis, &Residual, Partials)| {
+            let inflation = inflation(&partials.correlations, residual.degrees_of_freedom());
+            let test = |j: usize| model.test(residual, inflation, j, partials.correlations[j], partials.information[j]);
+            let others = decoys.iter().filter(|&&decoy| decoy != hypothesis.predictor);
+            Retested {
+                scores: test(hypothesis.predictor).scores(0.0),
+                decoys: others.map(|&decoy| test(decoy).z).collect(),
+            }
+        };
+        itertools::izip!(batch, &residuals, partials).map(retested).collect_vec()
+    };
+    hypotheses.par_chunks(BATCH).flat_map_iter(of_batch).collect()
+}

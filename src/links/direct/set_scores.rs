@@ -1,0 +1,56 @@
+//! Tests whether a response follows a set of predictors beyond the hidden factors.
+//!
+//! A set's score is its members' mean profile less that of all predictors. It is tested as one more
+//! predictor, so the correlation among the members is allowed for exactly. The random effect stands for
+//! what any predictors would explain, which makes the test a competitive one.
+
+use super::mixed_model::Conditioning;
+use super::stepwise::inflation;
+use super::terms::Terms;
+use super::values::Values;
+use crate::links::design::Design;
+use crate::links::modules::Module;
+use crate::numeric::Matrix;
+use crate::study::View;
+use itertools::Itertools;
+
+/// Of one response.
+pub struct BeyondFactors {
+    /// One for each set.
+    pub z: Vec<f32>,
+    /// Its specific correlation with each single predictor.
+    pub correlations: Vec<f32>,
+}
+
+/// The rows of `responses` are the view's features, and then the signals of `modules`.
+/// `scores_of` turns the predictors' profiles into the sets' scores.
+pub fn test_sets(
+    [responses, predictors]: [&View; 2],
+    modules: &[&Module],
+    design: &Design,
+    asked: &[usize],
+    scores_of: impl Fn(&Matrix) -> Matrix,
+) -> Vec<BeyondFactors> {
+    let responses = Values::new(responses, design).with_signals(modules.iter().copied());
+    let terms = Terms { responses, predictors: Values::new(predictors, design), are_interactions: false };
+    let features = terms.predictors.features();
+    // The responses' own factors stay in: a pathway that many of them follow would be one.
+    let model = terms.unadjusted(design).with_predictors(&scores_of(&terms.predictors.standardised));
+    let conditionings = asked.iter().map(|&response| Conditioning { response, leads: Vec::new(), freed: None });
+    let residuals = model.residuals(&conditionings.collect_vec());
+    let mut tested = Vec::new();
+    for (residual, partials) in residuals.iter().zip(model.partials(&residuals, 0..model.predictors())) {
+        let correlations = partials.correlations[..features].to_vec();
+        let inflation = inflation(&correlations, residual.degrees_of_freedom());
+        let z =
+            |set: usize| model.test(residual, inflation, set, partials.correlations[set], partials.information[set]).z;
+        tested.push(BeyondFactors { z: (features..model.predictors()).map(z).collect(), correlations });
+    }
+    tested
+}
+
+/// The signal of each module, in the design's samples.
+pub fn signals(view: &View, modules: &[&Module], design: &Design) -> Matrix {
+    let values = Values::new(view, design).with_signals(modules.iter().copied());
+    values.standardised.select_rows(&(values.features()..values.standardised.height()).collect_vec())
+}

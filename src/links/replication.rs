@@ -1,0 +1,195 @@
+//! Tests a run's inferred links in another study.
+//!
+//! Each link is asked the run's own question there, one-sidedly, since its sign is known beforehand.
+//! Chance is measured, not assumed: it is how often a decoy in place of one end would have passed.
+
+use super::associated::Evidence;
+use super::correlations::Correlations;
+use super::design::{Covariates, Design};
+use super::direct::retest::{self, Hypothesis, Retested};
+use super::direct::{DirectLinks, Roles};
+use super::{Answer, Link, Model, Scores, Status};
+use crate::numeric::{random, stats};
+use crate::study::Study;
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// The normal quantile of a one-sided test at 0.05.
+const CRITICAL_Z: f32 = 1.644_854;
+/// Enough to give the chance rate of ten links within a percentage point.
+const DECOYS: usize = 100;
+/// Sources of associations in one matrix product.
+const BATCH: usize = 96;
+
+/// What one of the run's views is in the other study.
+pub struct Counterpart {
+    pub view: usize,
+    /// Of each of the run's features.
+    pub features: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Replicated,
+    /// The same test passes with the opposite sign.
+    Contradicted,
+    Undecided,
+    NotMeasured,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 4] = [Self::Replicated, Self::Contradicted, Self::Undecided, Self::NotMeasured];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Replicated => "replicated",
+            Self::Contradicted => "contradicted",
+            Self::Undecided => "undecided",
+            Self::NotMeasured => "not measured",
+        }
+    }
+}
+
+pub struct Replication {
+    pub link: Link,
+    /// Among the run's kept links, from 1.
+    pub rank: usize,
+    /// The two ends in the other study, as (view, feature).
+    pub counterparts: [Option<(usize, usize)>; 2],
+    pub test: Option<Retest>,
+}
+
+pub struct Retest {
+    /// In the other study; without a probability.
+    pub scores: Scores,
+    /// Positive where the sign is the run's.
+    agreement: f32,
+    /// The share of the decoys that would have replicated.
+    pub chance: f32,
+    /// Of replicating, if the effect is as large as in the run. That flatters, as the run chose its largest.
+    pub power: f32,
+}
+
+impl Retest {
+    fn new(Retested { scores, decoys }: Retested, effect: f32) -> Option<Self> {
+        // A feature that is constant in the other study has no statistic.
+        let z = scores.z.filter(|z| !z.is_nan() && scores.specific_correlation != 0.0)?;
+        let expected_z = effect.abs().min(0.999).atanh() / scores.standard_error?;
+        Some(Self {
+            scores,
+            agreement: z * effect.signum(),
+            chance: stats::mean(decoys.iter().map(|z| f32::from(z * effect.signum() > CRITICAL_Z))),
+            power: stats::normal_cdf((expected_z - CRITICAL_Z).into()) as f32,
+        })
+    }
+
+    /// One-sided.
+    pub fn p_value(&self) -> f64 {
+        stats::normal_cdf((-self.agreement).into())
+    }
+}
+
+impl Replication {
+    pub fn outcome(&self) -> Outcome {
+        match &self.test {
+            None => Outcome::NotMeasured,
+            Some(test) if test.agreement > CRITICAL_Z => Outcome::Replicated,
+            Some(test) if test.agreement < -CRITICAL_Z => Outcome::Contradicted,
+            Some(_) => Outcome::Undecided,
+        }
+    }
+
+    /// The source and the target in the other study, if it has both.
+    fn pair(&self) -> Option<(usize, usize)> {
+        let [source, target] = self.counterparts.map(|end| end.map(|(_, feature)| feature));
+        source.zip(target)
+    }
+}
+
+/// One for each inferred link, best first. `counterparts` has an item for each of the run's views.
+pub fn replicate(
+    model: &Model,
+    other: &Study,
+    counterparts: &[Option<Counterpart>],
+    covariates: &Covariates,
+) -> Result<Vec<Replication>> {
+    let counterpart = |(view, feature): (usize, usize)| {
+        counterparts[view].as_ref().and_then(|theirs| Some((theirs.view, theirs.features[feature]?)))
+    };
+    let inferred = model.selection.links.iter().zip(1..).filter(|(link, _)| link.status == Status::Inferred);
+    let untested = |(&link, rank): (&Link, usize)| Replication {
+        link,
+        rank,
+        counterparts: model.ends(&link).map(counterpart),
+        test: None,
+    };
+    let mut replications = inferred.map(untested).collect_vec();
+    for (place, block) in model.blocks.iter().enumerate() {
+        let is_testable = |own: &&mut Replication| own.link.block as usize == place && own.pair().is_some();
+        let testable = replications.iter_mut().filter(is_testable).collect_vec();
+        let Some([Some((sources, _)), Some((targets, _))]) = testable.first().map(|first| first.counterparts) else {
+            continue;
+        };
+        let views = [sources, targets];
+        let pairs = testable.iter().filter_map(|own| own.pair()).collect_vec();
+        let tests = match &block.answer {
+            Answer::Direct(DirectLinks { roles, .. }) => direct_tests(other, views, covariates, *roles, &pairs)?,
+            Answer::Associated(_) => association_tests(&Evidence::new(other, views, covariates)?, &pairs),
+        };
+        for (replication, retested) in testable.into_iter().zip(tests) {
+            replication.test = Retest::new(retested, model.effect(&replication.link));
+        }
+    }
+    Ok(replications)
+}
+
+fn decoys(features: usize) -> Vec<usize> {
+    random::subset(features, DECOYS, &mut random::stream(0, "decoys", 0))
+}
+
+/// Each pair is tested given the other partners that its response has among `pairs`.
+fn direct_tests(
+    study: &Study,
+    views: [usize; 2],
+    covariates: &Covariates,
+    roles: Roles,
+    pairs: &[(usize, usize)],
+) -> Result<Vec<Retested>> {
+    let design = Design::new(study, views, covariates)?;
+    let turned = pairs.iter().map(|&(source, target)| roles.turn(source, target)).collect_vec();
+    let partners = turned.iter().copied().into_group_map();
+    let hypothesis = |&(response, predictor): &(usize, usize)| {
+        let given = partners[&response].iter().copied().filter(|&other| other != predictor).collect();
+        Hypothesis { response, predictor, given }
+    };
+    let (responses, predictors) = roles.turn(&study.views[views[0]], &study.views[views[1]]);
+    let hypotheses = turned.iter().map(hypothesis).collect_vec();
+    let mut tests =
+        retest::in_new_samples([responses, predictors], &design, &hypotheses, &decoys(predictors.features.len()));
+    let correlations = Correlations::of_views(study, views, design);
+    for (test, &(source, target)) in tests.iter_mut().zip(pairs) {
+        correlations.measure(source, target, &mut test.scores);
+    }
+    Ok(tests)
+}
+
+fn association_tests(evidence: &Evidence, pairs: &[(usize, usize)]) -> Vec<Retested> {
+    let decoys = decoys(evidence.features()[1]);
+    let places_by_source = (0..pairs.len()).into_group_map_by(|&place| pairs[place].0);
+    let sources = places_by_source.keys().copied().sorted().collect_vec();
+    let of_batch = |batch: &[usize]| {
+        let mut tests = Vec::new();
+        for (source, statistics) in batch.iter().zip(evidence.statistics(batch).rows()) {
+            for &place in &places_by_source[source] {
+                let (source, target) = pairs[place];
+                let scores = evidence.correlations.association(source, target, statistics[target]);
+                let others = decoys.iter().filter(|&&decoy| decoy != target);
+                tests.push((place, Retested { scores, decoys: others.map(|&decoy| statistics[decoy]).collect() }));
+            }
+        }
+        tests
+    };
+    let tests: Vec<_> = sources.par_chunks(BATCH).flat_map_iter(of_batch).collect();
+    tests.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, test)| test).collect()
+}

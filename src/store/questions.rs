@@ -1,0 +1,48 @@
+//! What a saved query's parameters can name, and what explains its answer.
+
+use super::values::bolt;
+use super::{Database, cypher};
+use crate::study::Entity;
+use anyhow::Result;
+use neo4rs::query;
+use serde_json::Value;
+
+#[derive(serde::Deserialize)]
+pub struct StoredFeature {
+    pub view: String,
+    pub id: String,
+    pub name: String,
+    pub entity: Entity,
+}
+
+/// As in `run.json`.
+#[derive(Default)]
+pub struct RunDetails {
+    pub settings: Value,
+    pub metrics: Value,
+}
+
+impl Database {
+    /// A study's features: those with this id or name, or all of them.
+    pub fn features(&self, study: &str, id: Option<&str>) -> Result<Vec<StoredFeature>> {
+        let statement = query(cypher!("reads/features")).param("study", study).param("id", bolt(id));
+        self.read(statement)?.iter().map(|row| Ok(row.to()?)).collect()
+    }
+
+    /// Whether any study has an entity of this id or name.
+    pub fn has_entity(&self, id: &str) -> Result<bool> {
+        Ok(!self.read(query(cypher!("reads/entity")).param("id", id))?.is_empty())
+    }
+
+    /// The names of a study's mechanisms, gene sets and taxa.
+    pub fn mechanisms(&self, study: &str) -> Result<Vec<String>> {
+        let rows = self.read(query(cypher!("reads/mechanisms")).param("study", study))?;
+        rows.iter().map(|row| Ok(row.get("name")?)).collect()
+    }
+
+    pub fn run_details(&self, run: &str) -> Result<RunDetails> {
+        let rows = self.read(query(cypher!("reads/run")).param("run", run))?;
+        let json = |name: &str| serde_json::from_str(&rows.first()?.get::<String>(name).ok()?).ok();
+        Ok(RunDetails { settings: json("settings").unwrap_or_default(), metrics: json("metrics").unwrap_or_default() })
+    }
+}
