@@ -8,6 +8,8 @@ mod direct;
 mod planting;
 #[path = "common/predictions.rs"]
 mod predictions;
+#[path = "common/questions.rs"]
+mod questions;
 #[path = "common/sections.rs"]
 mod sections;
 #[path = "../tests/common/statistics.rs"]
@@ -191,5 +193,5 @@ fn main() {
         ("recovery", recovery),
         ("learning", learning),
     ];
-    sections::run(&[direct::SECTIONS, own, predictions::SECTIONS].concat());
+    sections::run(&[direct::SECTIONS, own, questions::SECTIONS, predictions::SECTIONS].concat());
 }

@@ -294,6 +294,33 @@ fn commands() {
     ["cf", "brca"].iter().for_each(|name| drop(lab.out(&["studies", "delete", name, "--yes"])));
 }
 
+fn questions() {
+    let lab = Lab::new();
+    let sets = data("formats/h.all.v7.0.symbols.gmt");
+    let brca = study("brca");
+    println!("| command, on brca | whole process |");
+    let lines = [
+        "train bayrel STUDY --where pam50=LumA --out run",
+        "export pairs run --feature hsa-mir-200* --sign negative --per-feature 5 --top 50",
+        "export graph run --per-feature 5",
+        "export pairs run --all --feature hsa-mir-200c",
+        "export pairs run --all --format parquet",
+        "contrast STUDY --by pam50 Basal LumA",
+        "replicate run STUDY --where pam50!=LumA",
+        "enrich run --sets SETS --feature hsa-mir-210",
+        "enrich run --sets SETS",
+        "explain run hsa-miR-200c-3p ZEB1 --given hsa-mir-141",
+    ];
+    for line in lines {
+        let words = line.split(' ').map(|word| match word {
+            "STUDY" => brca.as_str(),
+            "SETS" => sets.as_str(),
+            _ => word,
+        });
+        println!("| `{line}` | {} |", time(&lab, &words.collect_vec()));
+    }
+}
+
 /// Each side gets a new server that has done the same small job once.
 fn graph() {
     let (trained, path) = (Lab::new(), study("brca"));
@@ -325,5 +352,6 @@ fn main() {
         ("network", network),
         ("graph", graph),
         ("commands", commands),
+        ("questions", questions),
     ]);
 }

@@ -24,7 +24,7 @@ pub const SECTIONS: &[crate::sections::Section] = &[
 const HEADINGS: &str = "calls | false share | power | calibration error | coverage of signals at 0.95";
 
 /// Links planted in real matrices, by the independent generator under `OMILINK_DATA`.
-fn plant([sources, targets]: &[PathBuf; 2], seed: u64, flags: &[&str]) -> Study {
+pub fn plant([sources, targets]: &[PathBuf; 2], seed: u64, flags: &[&str]) -> Study {
     let folder = tempfile::tempdir().unwrap();
     let mut generator = Command::new(std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON"));
     generator.arg("-B").arg(shared("tools/plant_links.py")).args([sources, targets, folder.path()]);
@@ -33,7 +33,7 @@ fn plant([sources, targets]: &[PathBuf; 2], seed: u64, flags: &[&str]) -> Study 
     read_study(&folder.path().join("study.toml")).unwrap()
 }
 
-fn gdsc() -> [PathBuf; 2] {
+pub fn gdsc() -> [PathBuf; 2] {
     [data("gdsc/drug.tsv.gz"), data("gdsc/mrna.tsv.gz")]
 }
 

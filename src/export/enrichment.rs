@@ -41,7 +41,7 @@ struct Answer<'a> {
     enrichments: Vec<Enrichment>,
 }
 
-/// `collection` names the sets. Without a subject, every module is one.
+/// `collection` names the sets. Without a subject, every module is one, and only the sets that pass are rows.
 pub fn table(
     run: &Run,
     gene_sets: &GeneSets,
@@ -96,15 +96,16 @@ pub fn table(
             kept.extend(
                 (enrichment.level != Level::None || asked.is_some() && place < LEAST_KEPT).then(|| row.clone()),
             );
-            all.push(row);
+            all.extend(asked.map(|_| row));
         }
     }
     let summary = match asked {
         Some(subject) => answers.iter().flat_map(|answer| in_words(run, model, &name(subject), answer)).collect(),
         None => vec![overview(model, &answers)],
     };
-    let finding = Finding::new(run, Kind::Enrichment, &Section::new("enrichment", &title, &COLUMNS, kept), summary);
-    Ok((Section::new("enrichment", title, &COLUMNS, all), finding))
+    let kept = Section::new("enrichment", title, &COLUMNS, kept);
+    let finding = Finding::new(run, Kind::Enrichment, &kept, summary);
+    Ok((if asked.is_some() { Section { rows: all, ..kept } } else { kept }, finding))
 }
 
 fn row(

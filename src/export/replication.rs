@@ -145,11 +145,17 @@ fn rates(cohort: &Cohort, replications: &[Replication]) -> Vec<String> {
     if replications.is_empty() {
         return vec!["The run has no inferred link, so there is nothing to replicate.".into()];
     }
+    let is_found = |own: &&Replication| own.counterparts.iter().all(Option::is_some);
+    let constant = replications.iter().filter(is_found).count() - tests.len();
+    let why_not = match (not_measured - constant, constant) {
+        (0, _) => format!("{constant} have a feature that does not vary there."),
+        (absent, 0) => format!("{absent} have a feature that is not found there; --aliases FILE maps other spellings."),
+        (absent, _) => format!(
+            "{constant} have a feature that does not vary there, and {absent} one that is not found; --aliases FILE maps other spellings."
+        ),
+    };
     if tests.is_empty() {
-        return vec![format!(
-            "None of the {not_measured} inferred links has both features measured in {}. If it spells them otherwise, give --aliases FILE.",
-            cohort.name
-        )];
+        return vec![format!("None of the {not_measured} inferred links can be tested in {}: {why_not}", cohort.name)];
     }
     let mut lines = vec![
         format!(
@@ -163,6 +169,9 @@ fn rates(cohort: &Cohort, replications: &[Replication]) -> Vec<String> {
         ),
         format!("Contradicted: {contradicted}. Undecided: {undecided}. Not measured: {not_measured}."),
     ];
+    if not_measured > 0 {
+        lines.push(format!("Of those that are not measured, {why_not}"));
+    }
     if !cohort.covariates.names.is_empty() {
         lines.push(format!("Adjusted for {}.", cohort.covariates.names.iter().join(", ")));
     }

@@ -248,7 +248,7 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
         "Explained {responses} by {predictors}, in the {} samples that have both.{remedy}",
         block.samples
     )];
-    if !links.tracked.is_empty() && !links.is_differential() {
+    if !links.tracked.is_empty() {
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }
     if let Some(share) = links.weights.network_share {

@@ -72,22 +72,11 @@ fn exports_agree_with_each_other_and_with_the_cap() {
         all.iter().tuple_windows().all(|(a, b)| number(a, "probability") >= number(b, "probability")
             && number(a, "q_value") <= number(b, "q_value"))
     );
-    let best_two = |side: &str| {
-        all.iter()
-            .into_group_map_by(|row| row[side].clone())
-            .into_values()
-            .flat_map(|rows| rows.into_iter().take(2))
-            .collect_vec()
-    };
-    let (within_cap, passing) = (
-        [best_two("source"), best_two("target")].concat(),
-        all.iter().filter(|row| number(row, "q_value") <= 0.05).collect_vec(),
-    );
+    let passing = all.iter().filter(|row| number(row, "q_value") <= 0.05).collect_vec();
     let inferred = kept.iter().filter(|row| row["status"] == "inferred").collect_vec();
-    assert!(
-        passing.iter().filter(|row| within_cap.contains(row)).all(|row| inferred.contains(row))
-            && inferred.iter().all(|row| passing.contains(row))
-    );
+    let degrees = inferred.iter().flat_map(|row| [&row["source"], &row["target"]]).counts();
+    assert_eq!(degrees.into_values().max(), Some(2));
+    assert!(inferred[0] == passing[0] && inferred.iter().all(|row| passing.contains(row)));
     assert_mentions(&said, &[&format!("The cap left out {}", passing.len() - inferred.len())]);
 
     let best = &all[0];

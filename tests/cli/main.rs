@@ -16,6 +16,7 @@ mod links;
 mod planting;
 mod predictions;
 mod queries;
+mod questions;
 mod real_studies;
 mod remedies;
 mod report;

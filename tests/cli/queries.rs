@@ -86,6 +86,12 @@ fn lists_of_links_match_the_export_in_order() {
             && row["source_view"] == "mirna"
             && ["correlation", "specific_correlation"].iter().all(|name| number(row, name) < 0.0))
     );
+    let repressed = ask("mirna-repression", &[], &["mirna", "gene"]);
+    let mirna = repressed[0].split(' ').next().unwrap();
+    assert_eq!(
+        ask("mirna-repression", &[&format!("mirna={}", mirna.to_uppercase())], &["mirna", "gene"]),
+        repressed.iter().filter(|pair| pair.starts_with(mirna)).cloned().collect_vec()
+    );
     let again = |row: &Row| {
         EXPLORED.other_links.iter().any(|other| is_inferred(other) && ends.iter().all(|&end| other[end] == row[end]))
     };
@@ -273,7 +279,9 @@ fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
         } else {
             let has_rows = profile(&block, parameters.clone())["data"] != json!([]);
             // The guide picks any second study, and that may share no link.
-            assert!(has_rows || block.contains("$other"), "{parameters}\n{block}");
+            // Others need a command that this study has not had; tests of those commands ask them.
+            let may_be_empty = ["$other", "'contrast'", ":RETESTED", ":ENRICHED", "a.name IN [b.id"];
+            assert!(has_rows || may_be_empty.iter().any(|sign| block.contains(sign)), "{parameters}\n{block}");
             answered += 1;
         }
     }

@@ -93,6 +93,22 @@ fn the_page_of_direct_links_lists_them_and_each_module_whole() {
 }
 
 #[test]
+fn the_page_of_a_contrast_plots_both_groups_and_a_replication_is_shown() {
+    let lab = lab();
+    let run = lab.out(&["contrast", "study.toml", "--by", "<b>kind</b>", "<b>0</b>", "<b>1</b>"]);
+    let probe = "return { heads: all('.links th').map((head) => head.textContent).join(),
+        clouds: [...all('figure svg')[0].querySelectorAll('g')].map((cloud) => cloud.children.length) };";
+    let Some(found) = inspect(&lab, run.trim(), probe) else { return };
+    assert_mentions(found["heads"].as_str().unwrap(), &["difference,<b>0</b>,<b>1</b>"]);
+    assert_eq!(found["clouds"], serde_json::json!([27, 27]));
+
+    let run = lab.links("study.toml", &["--links", "associated"]);
+    let tested = lab.rows(&["replicate", &run, "study.toml"]).len();
+    let found = inspect(&lab, &run, "return { rows: all('.finding tr').length };").unwrap();
+    assert_eq!(found["rows"], tested + 1);
+}
+
+#[test]
 fn the_predictions_page_draws_every_kind_of_target() {
     let lab = lab();
     let kinds: [(&str, &[&str], &str); 4] = [

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 use omilink::links::{Model, Status};
-use omilink::numeric::{Matrix, random};
+use omilink::numeric::{Matrix, random, stats};
 use omilink::simulation::Simulated;
 use omilink::study::{Entity, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View};
 use rand::RngExt;
@@ -186,5 +186,80 @@ impl std::fmt::Display for Recovered {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let figures = [self.false_share(), self.power(), self.calibration_error(), self.coverage()];
         write!(out, "{:.1} | {:.3}", self.calls as f64 / self.runs as f64, figures.iter().format(" | "))
+    }
+}
+
+/// Two random halves of a study's samples, called a and b in the column `group`, and what sets them apart.
+/// The first view responds to the second.
+#[derive(Clone, Default)]
+pub struct Halves {
+    pub seed: u64,
+    /// So many links hold in group a alone. They become the study's one known set.
+    pub in_one: usize,
+    pub in_both: usize,
+    /// The standard deviation of each feature's shift between the groups.
+    pub shift: f32,
+    /// In group b, each feature is stretched by its own factor of up to 1 + this.
+    pub stretch: f32,
+    /// The standard deviation of noise that the responses gain in group b.
+    pub noise: f32,
+}
+
+impl Halves {
+    const SLOPE: f32 = 0.6;
+
+    /// Only adds the column. Returns whether each sample is in group a.
+    pub fn divide(&self, study: &mut Study) -> Vec<bool> {
+        let rng = &mut random::stream(self.seed, "halves", 0);
+        let samples = study.samples.ids.len();
+        let is_in_a = random::permutation(samples, rng).iter().map(|place| 2 * place < samples).collect_vec();
+        let groups = is_in_a.iter().map(|&is_in_a| if is_in_a { "a" } else { "b" }.into());
+        study.samples.columns.insert("group".into(), groups.collect());
+        is_in_a
+    }
+
+    pub fn apply(&self, study: &mut Study) {
+        let is_in_a = self.divide(study);
+        let samples = is_in_a.len();
+        let rng = &mut random::stream(self.seed, "differences", 0);
+        for view in &mut study.views {
+            assert_eq!(view.samples, study.samples.ids);
+            // Counts stay as they are where nothing is planted.
+            if self.in_one + self.in_both > 0 {
+                view.values.update(|_, row| {
+                    stats::standardise(row);
+                    row.iter_mut().for_each(|x| *x *= (samples as f32).sqrt());
+                });
+            }
+        }
+        let [responses, predictors] = &mut study.views[..] else { panic!("two views") };
+        let mut links = Vec::new();
+        let linked = random::permutation(responses.features.len(), rng).into_iter().take(self.in_one + self.in_both);
+        for (place, source) in linked.enumerate() {
+            let target = rng.random_range(0..predictors.features.len());
+            let slope = if rng.random() { Self::SLOPE } else { -Self::SLOPE };
+            let differs = place < self.in_one;
+            for s in (0..samples).filter(|&s| is_in_a[s] || !differs) {
+                responses.values[(source, s)] += slope * predictors.values[(target, s)];
+            }
+            links.extend(differs.then(|| KnownLink {
+                source,
+                target,
+                evidence: "simulated".into(),
+                cited: String::new(),
+            }));
+        }
+        for (view, noise) in [(responses, self.noise), (predictors, 0.0)] {
+            for feature in 0..view.features.len() {
+                let shift = self.shift * random::normal(rng);
+                let factor = 1.0 + self.stretch * rng.random::<f32>();
+                for s in (0..samples).filter(|&s| !is_in_a[s]) {
+                    let value = &mut view.values[(feature, s)];
+                    *value = factor * *value + shift + noise * random::normal(rng);
+                }
+            }
+        }
+        study.known = vec![KnownSet { name: "planted".into(), views: [0, 1], links }];
+        study.canonicalise();
     }
 }

@@ -13,7 +13,6 @@ use crate::links::profiles::Scale;
 use crate::numeric::components::{orthonormal, principal_axes, remove_axis};
 use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
-use rayon::prelude::*;
 use std::ops::Range;
 
 /// The noise may be larger along this many principal components of the predictors, and along the
@@ -62,7 +61,7 @@ pub struct Regression {
     pub whitening: Vec<f32>,
     /// Of length 1, or 0 where nothing is left.
     pub residual: Vec<f32>,
-    sum_of_squares: f32,
+    pub sum_of_squares: f32,
     /// Orthonormal; they span the predictors that are held fixed.
     given: Vec<Vec<f32>>,
 }
@@ -97,9 +96,9 @@ pub struct Test {
 
 impl MixedModel {
     pub fn new(terms: &Terms, design: &Design, adjustment: &Adjustment) -> Self {
-        let Terms { responses, predictors, are_interactions } = terms;
+        let Terms { responses, predictors, removed } = terms;
         let samples = design.samples.len();
-        let fixed = design.basis.rows().chain(adjustment.factors.rows());
+        let fixed = design.basis.rows().chain(removed.iter().flat_map(Matrix::rows)).chain(adjustment.factors.rows());
         let fixed = adjustment.weighted(&Matrix::from_rows(samples, fixed));
         let fixed = orthonormal(fixed.rows().map(<[f32]>::to_vec).collect(), samples);
         let weighted_predictors = adjustment.weighted(&predictors.standardised);
@@ -122,7 +121,7 @@ impl MixedModel {
             // The first row is the mean.
             variance_trends: Matrix::from_rows(samples, trends.rows().skip(1)),
             missing_responses: responses.missing.clone(),
-            tests_interactions: *are_interactions,
+            tests_interactions: removed.is_some(),
             responses: rotated_responses,
             rotation,
             variances,
@@ -167,6 +166,16 @@ impl MixedModel {
 
     pub fn degrees_of_freedom(&self) -> f32 {
         self.rotation.degrees_of_freedom()
+    }
+
+    /// In the rotation's coordinates.
+    pub fn predictor(&self, predictor: usize) -> &[f32] {
+        self.predictors.row(predictor)
+    }
+
+    /// One over each band's standard deviation, for the average response.
+    pub fn typical_whitening(&self) -> Vec<f32> {
+        self.variances.typical.iter().map(|variance| variance.sqrt().recip()).collect()
     }
 
     /// The predictors' principal components, across the samples.
@@ -224,21 +233,6 @@ impl MixedModel {
             }
         };
         itertools::izip!(regressions, conditionings, noises.rows(), wholes.rows()).map(residual).collect()
-    }
-
-    /// Each sample's own noise in each response, in the response's units: V⁻¹ r, scaled so that an
-    /// effect which is alike in all directions keeps its size.
-    pub fn noises(&self, conditionings: &[Conditioning]) -> Matrix {
-        let samples = self.leverages.width() as f32;
-        let mut weighted = Matrix::zeros(conditionings.len(), self.responses.width());
-        weighted.par_rows_mut().zip(conditionings).for_each(|(row, conditioning)| {
-            let fit = self.regress(conditioning);
-            let bands = self.rotation.bands.iter().zip(&fit.whitening);
-            let mean_precision = bands.map(|(band, x)| band.degrees_of_freedom * x * x).sum::<f32>() / samples;
-            let factors = fit.whitening.iter().map(|x| x * fit.sum_of_squares.sqrt() / mean_precision).collect_vec();
-            row.copy_from_slice(&self.rotation.scaled(&fit.residual, &factors));
-        });
-        self.rotation.restore(&weighted)
     }
 
     /// Of one lead, given the others.
@@ -401,7 +395,7 @@ mod tests {
         let mut design = Design::default();
         design.samples = vec![String::new(); 24];
         design.basis = orthonormal(vec![vec![1.0; 24]], 24);
-        let model = Terms { responses, predictors: values(predictors), are_interactions: false }.unadjusted(&design);
+        let model = Terms { responses, predictors: values(predictors), removed: None }.unadjusted(&design);
 
         let variances = model.rotation.bands.iter().map(|band| 1.0 + 0.5 * band.eigenvalue).collect_vec();
         let mut residuals = model.residuals(&[Conditioning { response: 0, leads: vec![3], freed: None }]);

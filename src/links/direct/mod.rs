@@ -116,6 +116,18 @@ pub(super) struct Problem<'a> {
     pub signals_so_far: u32,
 }
 
+/// With the sample columns that they follow.
+fn hidden_factors(study: &Study, terms: &Terms, design: &Design) -> (Adjustment, Vec<Tracked>) {
+    let unadjusted = terms.unadjusted(design);
+    let adjustment = Adjustment::fit(&unadjusted, terms.predictors.features());
+    let hidden =
+        unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
+    let tracked = hidden.filter_map(|factor| tracked_column(&study.samples, &design.samples, factor));
+    let tracked =
+        tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect();
+    (adjustment, tracked)
+}
+
 impl DirectLinks {
     pub(super) fn fit(problem: &mut Problem, views: [usize; 2]) -> Result<(Self, Engine)> {
         let Problem { study, settings, .. } = *problem;
@@ -129,15 +141,10 @@ impl DirectLinks {
         let terms = measured.beyond(main_effects.as_ref(), &design);
         let predictors = &terms.predictors;
 
-        let unadjusted = terms.unadjusted(&design);
-        let adjustment = Adjustment::fit(&unadjusted, predictors.features());
-        let hidden =
-            unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
-        let tracked = hidden.filter_map(|factor| tracked_column(&study.samples, &design.samples, factor));
-        let tracked =
-            tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect();
-        drop(unadjusted);
-
+        let (adjustment, tracked) = match main_effects {
+            Some(_) => (terms.adjustment(&design), Vec::new()),
+            None => hidden_factors(study, &terms, &design),
+        };
         let model = MixedModel::new(&terms, &design, &adjustment);
         let expected = problem.expected.iter().filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();

@@ -26,7 +26,7 @@ pub struct Band {
 
 pub struct Rotation {
     /// Orthonormal rows that span the fixed effects.
-    fixed: Matrix,
+    pub fixed: Matrix,
     /// Eigenvectors, largest eigenvalue first.
     pub axes: Matrix,
     /// Whether what the axes leave of each sample follows them as further coordinates.

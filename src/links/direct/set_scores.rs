@@ -32,7 +32,7 @@ pub fn test_sets(
     scores_of: impl Fn(&Matrix) -> Matrix,
 ) -> Vec<BeyondFactors> {
     let responses = Values::new(responses, design).with_signals(modules.iter().copied());
-    let terms = Terms { responses, predictors: Values::new(predictors, design), are_interactions: false };
+    let terms = Terms { responses, predictors: Values::new(predictors, design), removed: None };
     let features = terms.predictors.features();
     // The responses' own factors stay in: a pathway that many of them follow would be one.
     let model = terms.unadjusted(design).with_predictors(&scores_of(&terms.predictors.standardised));

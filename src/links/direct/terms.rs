@@ -7,9 +7,9 @@
 //! y = Σ_j β_j x_j + Σ_j γ_j (s − p_j) x_j + hidden factors + g + e
 //! ```
 //!
-//! where p_j, the first group's share of Σ x_j², makes the two terms of x_j orthogonal. γ_j is then
+//! where p_j, the first group's share of the information on β_j, makes the two terms of x_j orthogonal. γ_j is then
 //! the slope in the first group less that in the second. The β are fitted first, as direct links, and
-//! the γ are fine-mapped in what they leave, with a random effect and hidden factors of their own.
+//! the γ are fine-mapped in what they leave, once that is whitened, with a random effect of their own.
 
 use super::factors::Adjustment;
 use super::mixed_model::{Conditioning, MixedModel};
@@ -19,14 +19,14 @@ use crate::links::design::Design;
 use crate::links::modules::Module;
 use crate::numeric::{Matrix, dot};
 use crate::study::View;
-use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub struct Terms {
     pub responses: Values,
     pub predictors: Values,
-    pub are_interactions: bool,
+    /// Of interactions: the fixed effects that went with the main effects, as rows across the samples.
+    pub removed: Option<Matrix>,
 }
 
 /// The part of a contrast's model that both groups share.
@@ -46,7 +46,7 @@ impl Terms {
     ) -> Self {
         let responses = Values::new(responses, design);
         let predictors = Values::new(predictors, design).with_signals(rivals);
-        Self { responses, predictors, are_interactions: false }
+        Self { responses, predictors, removed: None }
     }
 
     /// The model without hidden factors of the responses.
@@ -55,7 +55,11 @@ impl Terms {
     }
 
     pub fn adjustment(&self, design: &Design) -> Adjustment {
-        Adjustment::fit(&self.unadjusted(design), self.predictors.features())
+        match self.removed {
+            // The hidden factors went with the main effects.
+            Some(_) => Adjustment::none(design),
+            None => Adjustment::fit(&self.unadjusted(design), self.predictors.features()),
+        }
     }
 
     /// `None` unless the design has two groups.
@@ -67,37 +71,39 @@ impl Terms {
     }
 
     /// The terms that are tested: interactions where there are main effects, and else these.
-    pub fn beyond(mut self, main_effects: Option<&MainEffects>, design: &Design) -> Self {
-        let (Some(main_effects), Some([first_group, _])) = (main_effects, &design.groups) else { return self };
+    pub fn beyond(self, main_effects: Option<&MainEffects>, design: &Design) -> Self {
+        let (Some(main_effects), Some([_, second_group])) = (main_effects, &design.groups) else { return self };
         let model = MixedModel::new(&self, design, &main_effects.adjustment);
-        let mut shares = Vec::new();
-        for row in self.predictors.standardised.rows() {
-            let in_first: f32 = first_group.iter().map(|&s| row[s].powi(2)).sum();
-            shares.push(in_first / dot(row, row).max(f32::MIN_POSITIVE));
-        }
-        let mut is_in_first = vec![0.0; design.samples.len()];
-        first_group.iter().for_each(|&s| is_in_first[s] = 1.0);
-        self.predictors.standardised.update(|predictor, row| {
-            row.iter_mut().zip(&is_in_first).for_each(|(x, group)| *x *= group - shares[predictor]);
-        });
+        let rotation = &model.rotation;
+        let whitening = model.typical_whitening();
 
-        let given_leads =
-            |(response, leads): (usize, &Vec<usize>)| Conditioning { response, leads: leads.clone(), freed: None };
-        let conditionings = main_effects.leads.iter().enumerate().map(given_leads).collect_vec();
-        let mut left = model.noises(&conditionings);
-        left.par_rows_mut().zip(&conditionings).for_each(|(row, conditioning)| {
+        let mut in_first_group = self.predictors.standardised.clone();
+        in_first_group.update(|_, row| second_group.iter().for_each(|&s| row[s] = 0.0));
+        let mut interactions = rotation.rotate(&main_effects.adjustment.weighted(&in_first_group));
+        drop(in_first_group);
+        let make_orthogonal = |(predictor, row): (usize, &mut [f32])| {
+            let whole = rotation.scaled(model.predictor(predictor), &whitening);
+            let share = dot(&rotation.scaled(row, &whitening), &whole) / dot(&whole, &whole).max(f32::MIN_POSITIVE);
+            row.iter_mut().zip(model.predictor(predictor)).for_each(|(part, x)| *part -= share * x);
+            share.clamp(0.0, 1.0)
+        };
+        let first_shares: Vec<f32> = interactions.par_rows_mut().enumerate().map(make_orthogonal).collect();
+
+        let residuals = Matrix::build(model.responses(), interactions.width(), |response, row| {
+            let conditioning = Conditioning { response, leads: main_effects.leads[response].clone(), freed: None };
+            let fit = model.regress(&conditioning);
+            row.iter_mut().zip(&fit.residual).for_each(|(y, unit)| *y = unit * fit.sum_of_squares.sqrt());
             for &lead in &conditioning.leads {
-                let slope = model.slope(conditioning, lead);
-                let units = self.responses.spread_ratios[conditioning.response] / self.predictors.spread_ratios[lead];
-                let of_units = difference_of_units(slope, units, shares[lead]);
-                remove_up_to(row, self.predictors.standardised.row(lead), of_units);
+                let units = self.responses.spread_ratios[response] / self.predictors.spread_ratios[lead];
+                let of_units = difference_of_units(model.slope(&conditioning, lead), units, first_shares[lead]);
+                remove_up_to(row, &rotation.scaled(interactions.row(lead), &fit.whitening), of_units);
             }
         });
-        let interactions = std::mem::replace(&mut self.predictors.standardised, Matrix::default());
+        interactions.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &whitening)));
         Self {
-            responses: self.responses.with_rows(left),
-            predictors: self.predictors.with_rows(interactions),
-            are_interactions: true,
+            responses: self.responses.with_rows(rotation.restore(&residuals)),
+            predictors: self.predictors.with_rows(rotation.restore(&interactions)),
+            removed: Some(rotation.fixed.clone()),
         }
     }
 }
