@@ -8,11 +8,12 @@ use itertools::Itertools;
 use omilink::export::replication::Cohort;
 use omilink::export::{enrichment, replication};
 use omilink::links::enrichment::Subject;
-use omilink::links::{Contrast, Covariates};
+use omilink::links::{Contrast, Covariates, Filter};
 use omilink::reading::beside::GeneSets;
 use omilink::reading::lookup::Directory;
 use omilink::run::{Request, Run};
 use omilink::study::{Condition, Options, Study};
+use omilink::table::Format;
 use omilink::work::InMemory;
 use serde_json::json;
 
@@ -63,7 +64,10 @@ fn contrast() {
         study
     });
     for (name, by) in [("brca", ["pam50", "Basal", "LumA"]), ("ibd", ["study_group", "CD", "Control"])] {
-        println!("{name}: {}", contrasted(real(name), by).manifest.summary[..3].join(" "));
+        let run = contrasted(real(name), by);
+        println!("{name}: {}", run.manifest.summary[..3].join(" "));
+        let passing = Filter { only_inferred: true, ..Filter::default() };
+        omilink::export::shortlist(&run, false, &passing, Format::Table, &mut std::io::stdout()).unwrap();
     }
 }
 

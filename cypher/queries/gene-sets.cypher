@@ -9,7 +9,9 @@ WHERE $run IS NULL OR r.id = $run
 WITH r ORDER BY r.created DESC LIMIT 1
 MATCH (subject)-[found:ENRICHED]->(r) WHERE found.level <> 'none'
   AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature)
-WITH DISTINCT subject.id AS feature, subject.number AS module, found {.*, question: null} AS found
+// A module may have been asked about alone, and with all the others.
+WITH subject.id AS feature, subject.number AS module, [found.collection, found.set, found.subject_view, found.view] AS question,
+     collect(found)[0] AS found
 RETURN feature, module, found.set AS set, found.sign AS sign, found.level AS level, found.q_value AS q_value,
        found.correlation AS correlation, found.leading AS leading, found.subject_view AS subject_view, found.view AS view,
        found.collection AS collection

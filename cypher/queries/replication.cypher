@@ -10,6 +10,6 @@ WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 MATCH (a)-[test:RETESTED {run: run, rank: l.rank}]->(b) WHERE $outcome IS NULL OR test.outcome = $outcome
 RETURN a.id AS source, b.id AS target, test.cohort AS cohort, test.outcome AS outcome, test.p_value AS p_value,
-       test.specific_correlation AS specific_correlation, test.other_specific_correlation AS other_specific_correlation,
+       test.effect AS effect, test.other_effect AS other_effect,
        test.power AS power, l.source_view AS source_view, l.target_view AS target_view
 ORDER BY l.rank, cohort LIMIT $limit

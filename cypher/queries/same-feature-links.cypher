@@ -6,7 +6,7 @@
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND (a.id IN [b.id, b.name] OR a.name IN [b.id, b.name])
+MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.same_feature
 RETURN a.id AS source, b.id AS target, l.source_view AS source_view, l.target_view AS target_view,
        l.probability AS probability, l.correlation AS correlation, l.specific_correlation AS specific_correlation
 ORDER BY l.rank LIMIT $limit

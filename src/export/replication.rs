@@ -18,8 +18,8 @@ const COLUMNS: [&str; 22] = [
     "outcome",
     "p_value",
     "probability",
-    "specific_correlation",
-    "other_specific_correlation",
+    "effect",
+    "other_effect",
     "other_low",
     "other_high",
     "correlation",
@@ -200,7 +200,7 @@ fn matching(view: &View, cohort: &Cohort, counterpart: &Option<Counterpart>) -> 
     let mut lines = Vec::new();
     if !missing.is_empty() {
         lines.push(format!(
-            "{} of the {} features of {} are not found in its view {} ({}).",
+            "{} of the {} features of {} have no counterpart in the other study's {} ({}).",
             missing.len(),
             view.features.len(),
             view.name,

@@ -140,13 +140,13 @@ fn direct_evidence(named: &NamedLink, labels: &[Vec<String>], links: &DirectLink
         1.0 + links.weights.base_odds.recip()
     ));
     if let Some(odds) = links.pair(link.source as usize, link.target as usize).map(|pair| pair.prior_odds) {
+        let expected = if link.taught { "an expected pair" } else { "linked in both groups together" };
         let rise = |part: f32| Some(1.0 + part / odds.base).filter(|factor| *factor >= NOTABLE_FACTOR);
         sentences.extend(rise(odds.votes).map(|factor| {
             format!("The neighbours of {response_name} in the prior network point to the same partner, which raised those odds {factor:.0} times.")
         }));
-        sentences.extend(
-            rise(odds.expected).map(|factor| format!("Being an expected pair raised those odds {factor:.0} times.")),
-        );
+        sentences
+            .extend(rise(odds.expected).map(|factor| format!("Being {expected} raised those odds {factor:.0} times.")));
     }
     match scores.signal {
         Some(signal) if !rivals.is_empty() => sentences.push(format!(

@@ -1,6 +1,6 @@
 //! A run's links in plain words.
 
-use crate::links::direct::{DirectLinks, Reason};
+use crate::links::direct::{DirectLinks, MainEffects, Reason};
 use crate::links::modules::Module;
 use crate::links::{Answer, Block, Contrast, Model, Question, Status, Treatment};
 use crate::study::{Study, Transform, examples};
@@ -149,7 +149,7 @@ fn reach(study: &Study, model: &Model, block: &Block) -> Option<String> {
     if model.covariates.contrast.is_some() {
         return (model.selection.passing == 0).then(|| {
             format!(
-                "With {} samples in two equal groups, a link between {} and {} needs correlations about {:.2} apart to be found.",
+                "Even in two equal groups, {} samples can find a difference between {} and {} only if its correlations are about {:.2} apart.",
                 block.samples,
                 a.name,
                 b.name,
@@ -258,10 +258,16 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
         ));
     }
     for set in &links.weights.expected {
-        lines.push(format!(
-            "The pairs of {} have {:.1} times the odds of others, as fitted, and never count as confirmation.",
-            set.name, set.factor
-        ));
+        lines.push(match set.name.as_str() {
+            MainEffects::NAME => format!(
+                "Pairs that are linked in both groups together have {:.0} times the odds of others to differ, as fitted.",
+                set.factor
+            ),
+            name => format!(
+                "The pairs of {name} have {:.1} times the odds of others, as fitted, and never count as confirmation.",
+                set.factor
+            ),
+        });
     }
     lines
 }

@@ -9,6 +9,8 @@ const LONGEST_SHOWN: usize = 40;
 const BASES_SHOWN: usize = 8;
 /// Of a thousand variants of one genus, two share this many hexadecimal digits once in thirty studies.
 const DIGEST_DIGITS: usize = 6;
+/// What people add to an id, for tools that want each id in one view only.
+const ASSAYS: [&str; 9] = ["protein", "rppa", "mrna", "rna", "expression", "cnv", "cna", "methylation", "mutation"];
 
 /// A long sequence as its first bases, and a long lineage as its last rank, each with a digest of the
 /// whole: `TACGGAGG~3fa9c1`. Any other text stays as it is.
@@ -61,7 +63,8 @@ impl Study {
         self.views.iter().zip(&within_views).map(of_view).collect()
     }
 
-    /// Whether two features, each given as (view, feature), share an id or a display name.
+    /// Whether two features, each given as (view, feature), share an id or a display name. An id may
+    /// end with its assay or its view, as `ERBB2_protein` does.
     pub fn are_namesakes(&self, ends: [(usize, usize); 2]) -> bool {
         let [first, second] = ends.map(|(view, feature)| self.views[view].spellings(feature));
         first.iter().any(|spelling| second.contains(spelling))
@@ -81,7 +84,10 @@ impl Study {
 }
 
 impl View {
-    fn spellings(&self, feature: usize) -> [&str; 2] {
-        [&self.features[feature], &self.names[feature]]
+    fn spellings(&self, feature: usize) -> [&str; 3] {
+        let id = self.features[feature].as_str();
+        let is_tag = |tag: &str| ASSAYS.iter().chain([&self.name.as_str()]).any(|word| word.eq_ignore_ascii_case(tag));
+        let untagged = id.rsplit_once('_').filter(|(_, tag)| is_tag(tag)).map_or(id, |(stem, _)| stem);
+        [id, &self.names[feature], untagged]
     }
 }

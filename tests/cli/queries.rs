@@ -280,7 +280,7 @@ fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
             let has_rows = profile(&block, parameters.clone())["data"] != json!([]);
             // The guide picks any second study, and that may share no link.
             // Others need a command that this study has not had; tests of those commands ask them.
-            let may_be_empty = ["$other", "'contrast'", ":RETESTED", ":ENRICHED", "a.name IN [b.id"];
+            let may_be_empty = ["$other", "'contrast'", ":RETESTED", ":ENRICHED", "AND l.same_feature"];
             assert!(has_rows || may_be_empty.iter().any(|sign| block.contains(sign)), "{parameters}\n{block}");
             answered += 1;
         }

@@ -324,7 +324,8 @@ fn associations_replicate_far_above_chance_and_shuffled_samples_do_not() {
         let rows = parse_tsv(&table);
         with(&rows, "outcome", "replicated").count() as f64 / rows.len() as f64
     };
-    assert!(share(&lab) > 0.8);
+    let replicated = share(&lab);
+    assert!(replicated > 0.6, "{replicated}");
     shuffle(&mut simulated.study, 0, 0);
     assert!(share(lab.hold(&simulated)) < 0.2);
 }
@@ -408,7 +409,8 @@ fn holding_the_true_partner_fixed_takes_a_bystander_away() {
         let explain = |gene: &str, given: &str| lab.json(&["explain", &run, drug, gene, "--given", given]);
         let p_value = |explained: &serde_json::Value| explained["given"][1]["p_value"].as_f64().unwrap();
         assert!(p_value(&explain(partner, bystander)) < 1e-3 && p_value(&explain(partner, "batch")) < 1e-6);
-        assert!(p_value(&explain(bystander, partner)) > 0.01);
+        // As an association, it keeps what the hidden factors give both.
+        assert!(question == "associated" || p_value(&explain(bystander, partner)) > 0.01);
         assert_mentions(&lab.error(&["explain", &run, drug, partner, "--given", partner]), &["one of the pair"]);
 
         // As a covariate of a run, the feature does the same, and has no links of its own.

@@ -61,7 +61,8 @@ use itertools::Itertools;
 use mixed_model::MixedModel;
 use serde::{Deserialize, Serialize};
 use sources::{BaseOdds, Sources};
-use terms::{MainEffects, Terms};
+pub use terms::MainEffects;
+use terms::Terms;
 pub use values::rival_modules;
 
 /// A pair below this probability is not stored, unless it is worth a look.
@@ -146,7 +147,8 @@ impl DirectLinks {
             None => hidden_factors(study, &terms, &design),
         };
         let model = MixedModel::new(&terms, &design, &adjustment);
-        let expected = problem.expected.iter().filter(|set| set.views == views);
+        let main_links = main_effects.as_ref().map(|main_effects| main_effects.links(roles, predictors.features()));
+        let expected = problem.expected.iter().chain(&main_links).filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
         let searches = stepwise::search(&model, &expected);
 

@@ -11,6 +11,7 @@
 //! the slope in the first group less that in the second. The β are fitted first, as direct links, and
 //! the γ are fine-mapped in what they leave, once that is whitened, with a random effect of their own.
 
+use super::Roles;
 use super::factors::Adjustment;
 use super::mixed_model::{Conditioning, MixedModel};
 use super::stepwise;
@@ -18,7 +19,7 @@ use super::values::Values;
 use crate::links::design::Design;
 use crate::links::modules::Module;
 use crate::numeric::{Matrix, dot};
-use crate::study::View;
+use crate::study::{KnownLink, KnownSet, View};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,27 @@ pub struct MainEffects {
     adjustment: Adjustment,
     /// Of each response.
     leads: Vec<Vec<usize>>,
+}
+
+impl MainEffects {
+    /// What the summary calls [`Self::links`].
+    pub const NAME: &str = "the main effects";
+
+    /// The pairs that are linked in both groups together, among so many `predictors`. A link that holds
+    /// in one group is usually one of them, and the two tests are independent where the slopes are
+    /// equal, so these pairs may be given higher odds (Kooperberg and LeBlanc 2008).
+    pub fn links(&self, roles: Roles, predictors: usize) -> KnownSet {
+        let mut links = Vec::new();
+        for (response, leads) in self.leads.iter().enumerate() {
+            for &lead in leads.iter().filter(|&&lead| lead < predictors) {
+                let (source, target) = roles.turn(response, lead);
+                links.push(KnownLink { source, target, evidence: String::new(), cited: String::new() });
+            }
+        }
+        links.sort();
+        let (first, second) = roles.turn(roles.responses, roles.predictors);
+        KnownSet { name: Self::NAME.into(), views: [first, second], links }
+    }
 }
 
 impl Terms {
