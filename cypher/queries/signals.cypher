@@ -20,5 +20,6 @@ WITH *, size(sources) = 1 AS is_of_source
 RETURN signal, signal_probability, CASE WHEN is_of_source THEN sources[0] ELSE targets[0] END.id AS feature,
        [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.name] AS partners, probabilities,
        CASE WHEN is_of_source THEN source_view ELSE target_view END AS view,
-       CASE WHEN is_of_source THEN target_view ELSE source_view END AS partner_view
+       CASE WHEN is_of_source THEN target_view ELSE source_view END AS partner_view,
+       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.id] AS partner_ids
 ORDER BY signal_probability DESC, signal LIMIT $limit

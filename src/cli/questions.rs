@@ -21,7 +21,7 @@ use std::path::Path;
 
 /// What fits a terminal. The other formats have every column.
 const REPLICATION_SHOWN: [&str; 8] =
-    ["source", "target", "outcome", "p_value", "effect", "other_effect", "other_samples", "power"];
+    ["source_name", "target_name", "outcome", "p_value", "effect", "other_effect", "other_samples", "power"];
 const ENRICHMENT_SHOWN: [&str; 9] =
     ["module", "set", "sign", "level", "q_value", "correlation", "measured", "view", "leading"];
 

@@ -75,10 +75,11 @@ pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Findi
         "--view gives two of the run's views the same counterpart. Give each its own"
     );
     let replications = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
-    let rows = replications.iter().map(|replication| row(run, model, cohort, replication));
+    let labels = run.study.labels();
+    let rows = replications.iter().map(|replication| row(run, model, &labels, cohort, replication));
     let table = Section::new("replication", format!("Replication in {}", cohort.name), &COLUMNS, rows);
     let mut summary = rates(cohort, &replications);
-    summary.extend(failures(run, model, &replications));
+    summary.extend(failures(model, &labels, &replications));
     summary.extend(run.study.views.iter().zip(&mapping).flat_map(|(view, theirs)| matching(view, cohort, theirs)));
     summary.extend(overlap(run, cohort));
     let finding = Finding::new(run, Kind::Replication, &table, summary);
@@ -101,11 +102,17 @@ fn counterpart_view(study: &Study, view: &View, cohort: &Cohort) -> Result<Optio
     Ok(theirs.exactly_one().ok().filter(|_| is_alone))
 }
 
-fn row<'a>(run: &'a Run, model: &Model, cohort: &'a Cohort, replication: &Replication) -> Vec<Cell<'a>> {
+fn row<'a>(
+    run: &'a Run,
+    model: &Model,
+    labels: &[Vec<String>],
+    cohort: &'a Cohort,
+    replication: &Replication,
+) -> Vec<Cell<'a>> {
     let ours = replication.link.scores;
     let ends = model.ends(&replication.link);
     let [source, target] = ends.map(|(view, feature)| &run.study.views[view].features[feature]);
-    let [source_name, target_name] = ends.map(|(view, feature)| &run.study.views[view].names[feature]);
+    let [source_name, target_name] = ends.map(|(view, feature)| labels[view][feature].clone());
     let [source_view, target_view] = ends.map(|(view, _)| &run.study.views[view].name);
     let [other_source, other_target] =
         replication.counterparts.map(|end| end.map(|(view, feature)| &cohort.study.views[view].features[feature]));
@@ -179,8 +186,7 @@ fn rates(cohort: &Cohort, replications: &[Replication]) -> Vec<String> {
 }
 
 /// The best links that are contradicted, and those that are undecided.
-fn failures(run: &Run, model: &Model, replications: &[Replication]) -> Vec<String> {
-    let labels = run.study.labels();
+fn failures(model: &Model, labels: &[Vec<String>], replications: &[Replication]) -> Vec<String> {
     let of_outcome = |outcome: Outcome| {
         let failed = replications.iter().filter(|replication| replication.outcome() == outcome);
         let names = failed.map(|own| model.ends(&own.link).map(|(view, feature)| &labels[view][feature]));

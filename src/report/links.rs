@@ -4,7 +4,6 @@ use crate::links::associated::{BIN_WIDTH, Histogram, LocalRates};
 use crate::links::{Answer, Link, Model, Question};
 use crate::numeric::{random, stats};
 use crate::run::{Finding, Kind, NamedLink, Run, link_column_names};
-use crate::study::short_id;
 use crate::table::Cell;
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -67,18 +66,9 @@ fn bars(histogram: &Histogram, scale: f64) -> Vec<f64> {
 /// The first rows, with the columns that a reader needs.
 fn finding_data(finding: &Finding) -> Value {
     let wanted: &[&str] = match finding.kind {
-        Kind::Replication => &[
-            "source_name",
-            "target_name",
-            "outcome",
-            "p_value",
-            "effect",
-            "other_effect",
-            "other_samples",
-            "power",
-            "source_view",
-            "target_view",
-        ],
+        Kind::Replication => {
+            &["source_name", "target_name", "outcome", "p_value", "effect", "other_effect", "other_samples", "power"]
+        }
         Kind::Enrichment => {
             &["module", "set", "sign", "level", "q_value", "correlation", "measured", "view", "leading"]
         }
@@ -86,9 +76,7 @@ fn finding_data(finding: &Finding) -> Value {
     let is_filled = |&place: &usize| finding.rows.iter().any(|row| !row[place].is_null());
     let places = wanted.iter().filter_map(|name| finding.columns.iter().position(|own| own == name));
     let places = places.filter(is_filled).collect_vec();
-    let shown = |value: &Value| value.as_str().map_or_else(|| value.clone(), |text| short_id(text).into());
-    let rows =
-        finding.rows.iter().take(MOST_ROWS_FOUND).map(|row| places.iter().map(|&j| shown(&row[j])).collect_vec());
+    let rows = finding.rows.iter().take(MOST_ROWS_FOUND).map(|row| places.iter().map(|&j| &row[j]).collect_vec());
     json!({
         "title": finding.title, "summary": finding.summary, "all": finding.rows.len(),
         "columns": places.iter().map(|&j| &finding.columns[j]).collect_vec(), "rows": rows.collect_vec(),

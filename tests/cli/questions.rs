@@ -421,3 +421,47 @@ fn holding_the_true_partner_fixed_takes_a_bystander_away() {
         assert!((pair["correlation"].as_f64().unwrap() - given["correlation"].as_f64().unwrap()).abs() < 1e-5);
     }
 }
+
+#[test]
+fn in_gdsc_the_p53_pathway_is_specific_to_nutlin() {
+    let Some((study, sets)) = shared("data/gdsc/study.toml").zip(shared("formats/h.all.v7.0.symbols.gmt")) else {
+        return;
+    };
+    let lab = Lab::new();
+    let run = lab.links(study.to_str().unwrap(), &[]);
+    let rows = lab.rows(&["enrich", &run, "--sets", sets.to_str().unwrap(), "--feature", "nutlin"]);
+    let best = ["set", "sign", "level"].map(|name| rows[0][name].as_str());
+    assert_eq!(best, ["HALLMARK_P53_PATHWAY", "negative", "specific"]);
+    assert_mentions(&rows[0]["leading"], &["MDM2"]);
+}
+
+#[test]
+fn small_groups_gaps_and_constant_features_give_answers_or_clear_errors() {
+    let lab = Lab::new();
+    let mut simulated = with_a_pathway(&lab, 1);
+    let study = &mut simulated.study;
+    study.samples.columns.insert("size".into(), (0..300).map(|s: usize| (s.min(40) / 10).into()).collect());
+    study.samples.columns.insert("number".into(), (0..300).map(Into::into).collect());
+    study.views[0].values.row_mut(1)[..10].fill(2.0);
+    study.views[1].values.row_mut(0)[..10].fill(f32::NAN);
+    study.views[1].values.row_mut(1).fill(1.0);
+    crate::planting::make_gaps(study, 1);
+    lab.hold(&simulated);
+    let is_finite = |rows: &[Row], name: &str| !rows.is_empty() && rows.iter().all(|row| number(row, name).is_finite());
+    for second in ["1", "4"] {
+        let run = lab.out(&["contrast", "study.toml", "--by", "size", "0", second]);
+        let rows = lab.rows(&["export", "pairs", run.trim(), "--all"]);
+        assert!(["probability", "p_value", "correlation_a", "correlation_b"].iter().all(|name| is_finite(&rows, name)));
+        assert_eq!(with(&rows, "status", "inferred").count(), 0);
+    }
+    let too_small = lab.error(&["contrast", "study.toml", "--by", "size", "0", "4", "--where", "number>0"]);
+    assert_mentions(&too_small, &["9 are `0`", "a group needs 10"]);
+
+    let run = lab.links("study.toml", &[]);
+    assert!(is_finite(&lab.rows(&["enrich", &run, "--sets", "sets.gmt", "--feature", "sim-drugs-0001"]), "q_value"));
+    let linked = lab.hold(&planted(1, 2)).links("study.toml", &[]);
+    lab.hold(&simulated);
+    let rows = lab.rows(&["replicate", &linked, "study.toml", "--where", "number<6"]);
+    assert!(column(&rows, "outcome").iter().all(|outcome| *outcome == "not measured"), "{rows:?}");
+    assert_mentions(&lab.error(&["replicate", &linked, "study.toml", "--where", "number<2"]), &["too few"]);
+}
