@@ -53,15 +53,8 @@ fn namesakes(study: &Study, settings: &Settings) -> Result<Vec<KnownSet>> {
         if !settings.between.is_empty() && !settings.between.iter().any(is_asked) {
             continue;
         }
-        let targets = second.features.iter().zip(0..).chain(second.names.iter().zip(0..)).into_group_map();
-        let of_source = |source: usize| {
-            let alike =
-                [&first.features[source], &first.names[source]].into_iter().filter_map(|name| targets.get(name));
-            let link =
-                move |&target: &usize| KnownLink { source, target, evidence: String::new(), cited: String::new() };
-            alike.flatten().sorted().dedup().map(link)
-        };
-        let links = (0..first.features.len()).flat_map(of_source).collect_vec();
+        let link = |(source, target)| KnownLink { source, target, evidence: String::new(), cited: String::new() };
+        let links = study.namesakes(views).into_iter().map(link).collect_vec();
         if !links.is_empty() {
             sets.push(KnownSet { name: SAME_FEATURE.into(), views, links });
         }
