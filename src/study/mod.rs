@@ -6,18 +6,22 @@
 mod coexpression;
 mod counts;
 mod identity;
+mod labels;
 pub mod limits;
 mod preparation;
 mod prior;
 mod samples;
+mod subgroup;
 mod view;
 
 pub use crate::hashing::fingerprint;
 pub use counts::{Centring, LibrarySizes};
 pub use identity::Named;
+pub use labels::{name_with_id, short_id};
 pub use preparation::{Filters, Transform};
 pub use prior::{Edge, Membership, Network, Prior, Relations};
 pub use samples::Samples;
+pub use subgroup::Condition;
 pub use view::{Entity, View};
 
 use anyhow::{Context, Result};
