@@ -63,7 +63,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         }
         Command::Run { study, seed } => train::run(&study, seed),
         Command::Publish { run } => train::publish_saved(&run),
-        Command::Predict(args) => predict::predict(args, to_keep),
+        Command::Predict(args) => predict::predict(args, format),
         Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),
         Command::Explain { run, a, b } => results::explain(&run, [&a, &b], to_read),
         Command::Report { run, out } => results::report(&run, out),

@@ -21,7 +21,7 @@ pub fn write(run: &Run, path: &Path) -> Result<()> {
         Model::Deepimv(model) => (
             predictions::data(model),
             include_str!("predictions.js"),
-            format!("Predicting {} in {}", model.target.name, run.study.name),
+            format!("Predicting {} in {}", model.subject(), run.study.name),
         ),
     };
     let tables = evaluation::sections(run, &run.study.plan.exclusive_groups)?;

@@ -168,7 +168,7 @@ impl Run {
                     manifest.settings["links"] = Question::Associated.name().into();
                     Model::Bayrel(model.upgrade(&mut study)?.into())
                 }
-                Format1::Deepimv(model) => Model::Deepimv(model),
+                Format1::Deepimv(model) => Model::Deepimv(deepimv::Model::Single(model).into()),
             },
             _ => unpack(folder.join(MODEL))?,
         };
@@ -181,7 +181,7 @@ impl Run {
 #[serde(rename_all = "lowercase")]
 enum Format1 {
     Bayrel(Box<format1::Model>),
-    Deepimv(Box<deepimv::Model>),
+    Deepimv(Box<deepimv::Single>),
 }
 
 fn is_id(text: &str) -> bool {

@@ -6,7 +6,7 @@ use serde_json::Value;
 const ODD_IDS: [&str; 2] = ["<b>x</b>", "\"</script><img src=x onerror=alert(1)>"];
 
 /// Opens the report, runs `probe` in it, and returns what that gives, with any script errors.
-fn inspect(lab: &Lab, run: &str, probe: &str) -> Option<Value> {
+pub fn inspect(lab: &Lab, run: &str, probe: &str) -> Option<Value> {
     let page = std::fs::read_to_string(lab.out(&["report", run]).trim()).unwrap();
     assert!(!page.contains("src=\"http") && !page.contains("href=\"http"));
     let watch = "<script>const errors = []; onerror = (message) => errors.push(message);</script></head>";
