@@ -1,10 +1,10 @@
 // Samples on which the views, each taken alone, disagree most.
 // study: the study's name
-// target = null: the predicted column, in place of the latest run's
+// target = null: what was predicted, in place of the latest run's target
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target)
+WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
 WITH r ORDER BY r.created DESC LIMIT 1
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE size(p.views) > 1
 RETURN s.id AS sample, r.target AS target, p.prediction AS prediction, p.probability AS probability,

@@ -1,18 +1,24 @@
 // The inferred links of the features that drive a prediction.
 // study: the study's name
-// target = null: the predicted column, in place of the latest run's
+// target = null: what was predicted, in place of the latest run's target
 // run = null: a BayReL run's id, in place of the latest complete one
+// view = null: only the drivers of this view
+// class = null: one of more than two classes, in place of the one that each feature moves most
 // drivers = 20: how many of the top features to follow
 // limit = 100: the most rows to return
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (:Study {name: $study})-[:HAS_RUN]->(p:Run {model: 'deepimv', status: 'complete'})
-WHERE $target IS NULL OR p.target = $target
+WHERE ($target IS NULL OR p.target = $target) AND p.task <> 'screen'
 WITH run, p ORDER BY p.created DESC LIMIT 1
-MATCH (e)-[d:DRIVES]->(p) WHERE d.rank <= $drivers
-MATCH (e)-[l:INFERRED]-(partner)
-WHERE l.run + '' = run AND d.view = CASE WHEN startNode(l) = e THEN l.source_view ELSE l.target_view END
+MATCH (e)-[d:DRIVES]->(p) WHERE ($view IS NULL OR d.view = $view) AND ($class IS NULL OR d.class = $class)
+WITH run, e, d ORDER BY d.importance DESC
+WITH run, e, d.view AS view, head(collect(d)) AS d ORDER BY d.importance DESC, d.rank LIMIT $drivers
+MATCH (e)-[l:INFERRED]-(partner) WHERE l.run + '' = run
+// One gene in two views is one node, and can be linked to itself: the views tell the ends apart.
+  AND ((startNode(l) = e AND l.source_view = view) OR (endNode(l) = e AND l.target_view = view))
 RETURN e.id AS driver, d.importance AS importance, d.slope AS slope, partner.id AS partner, partner.kind AS entity,
-       l.probability AS probability, l.correlation AS correlation
-ORDER BY d.rank, l.rank LIMIT $limit
+       l.probability AS probability, l.correlation AS correlation, view,
+       CASE WHEN l.source_view = view THEN l.target_view ELSE l.source_view END AS partner_view, d.class AS class
+ORDER BY importance DESC, d.rank, l.rank LIMIT $limit

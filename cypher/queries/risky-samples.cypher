@@ -1,12 +1,22 @@
-// Samples by predicted risk: the probability of the positive class, or the predicted value.
+// Samples by predicted risk or value, or by the probability of a class.
 // study: the study's name
-// target = null: the predicted column, in place of the latest run's
+// target = null: what was predicted, in place of the latest run's target
 // run = null: a run's id, in place of the latest complete one
+// class = null: the class to rank by, in place of the positive one of two; more than two otherwise take turns
 // limit = 100: the most rows to return
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target)
+WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
 WITH r ORDER BY r.created DESC LIMIT 1
-MATCH (s:Sample)-[p:PREDICTED]->(r)
-RETURN s.id AS sample, r.target AS target, p.prediction AS prediction, p.probability AS probability,
-       p.uncertainty AS uncertainty, p.role AS role, p.views AS views
-ORDER BY coalesce(probability, prediction) DESC, sample LIMIT $limit
+UNWIND CASE
+  WHEN $class IS NULL AND size(r.classes) <= 2 THEN [1]
+  ELSE [k IN range(0, size(r.classes) - 1) WHERE $class IS NULL OR r.classes[k] = $class] END AS k
+WITH r, k, COLLECT {
+  MATCH (s:Sample)-[p:PREDICTED]->(r)
+  RETURN p ORDER BY coalesce(p.probabilities[k], p.prediction) DESC, s.id LIMIT $limit
+} AS ranked
+UNWIND range(0, size(ranked) - 1) AS place
+WITH r, k, ranked[place] AS p ORDER BY place, k LIMIT $limit
+RETURN startNode(p).id AS sample, r.target AS target, p.prediction AS prediction, p.probabilities[k] AS probability,
+       p.uncertainty AS uncertainty, p.role AS role, p.views AS views, r.classes[k] AS class,
+       p.possible_classes AS possible_classes, p.low AS low, p.high AS high, p.hazard_ratio AS hazard_ratio,
+       p.unusual_views AS unusual_views

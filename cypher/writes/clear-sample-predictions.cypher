@@ -1,7 +1,7 @@
 // Removes the properties that runs have set on samples, and says which runs are now the latest.
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
-  MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
+  MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'}) WHERE r.task <> 'screen'
   WITH r ORDER BY r.created DESC
   WITH r.target AS target, head(collect(r.id)) AS run
   RETURN [target, run] ORDER BY target

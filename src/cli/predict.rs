@@ -6,29 +6,52 @@ use super::prediction_args::PredictArgs;
 use super::runs;
 use super::studies::{self, Opened};
 use super::train::complete;
-use crate::export;
-use crate::run::Request;
+use crate::deepimv::Transfer;
+use crate::export::predictions::{self, explanation};
+use crate::run::{Request, Run};
 use crate::table::Format;
 use crate::work::InMemory;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-pub fn predict(args: PredictArgs, format: Format) -> Result<()> {
-    let PredictArgs { run, study, out } = args;
-    let (trained, _) = runs::open(&run)?;
-    trained.deepimv()?;
-    let opened = studies::open(&study)?;
-    let request = Request::prediction(&opened.study, &trained)?;
+/// `format` is `None` where the user gave none.
+pub fn predict(args: PredictArgs, format: Option<Format>) -> Result<()> {
+    let (given, _) = runs::open(&args.run)?;
+    given.deepimv()?;
+    let run = match &args.study {
+        Some(study) => apply(&original(given)?, study, &args)?,
+        None => given,
+    };
+    match &args.explain {
+        Some(sample) => {
+            console::print_sections(&explanation::sections(run.deepimv()?, sample)?, format.unwrap_or(Format::Table))
+        }
+        None => {
+            let format = format.unwrap_or(Format::Tsv);
+            predictions::write(&run, format, &mut console::out_as(format)?)
+        }
+    }
+}
+
+/// The run that holds the training data, which new samples are compared with.
+fn original(run: Run) -> Result<Run> {
+    let Some(id) = run.applied_from() else { return Ok(run) };
+    let opened = runs::open(id)
+        .with_context(|| format!("{} holds predictions of the run {id}. Give that run's folder", run.manifest.id))?;
+    original(opened.0)
+}
+
+fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
+    let opened = studies::open(study)?;
+    let transfer = Transfer { align: args.align.clone(), same_scale: args.same_scale.clone(), at: args.at.clone() };
+    let request = Request::prediction(&opened.study, trained, &transfer)?;
     // In-sample predictions must not replace the out-of-fold ones on the samples.
     let is_own_study = opened.study.name == trained.study.name;
-    let run = if out.is_some() || (opened.imported.is_some() && !is_own_study) {
-        complete(
-            request,
-            Opened { imported: opened.imported.filter(|_| !is_own_study), ..opened },
-            &Training { out, ..Training::default() },
-        )?
+    let imported = opened.imported.filter(|_| !is_own_study && args.explain.is_none());
+    let run = if args.out.is_some() || imported.is_some() {
+        complete(request, Opened { imported, ..opened }, &Training { out: args.out.clone(), ..Training::default() })?
     } else {
         request.notes.iter().for_each(|note| say(note));
         request.train(opened.study, tch::Device::Cpu, &InMemory)?
     };
-    export::predictions::write(&run.expect("not a shard"), format, &mut console::out_as(format)?)
+    Ok(run.expect("not a shard"))
 }

@@ -1,69 +1,166 @@
 //! Integrated gradients (Sundararajan, Taly and Yan 2017) from the training mean to each sample.
+//!
+//! A feature's contribution is its standard score times the mean slope of the output along the way.
+//! A sample's contributions add up to its output less that of an average sample with the same views.
 
 use super::predictor::{Predictor, presence};
 use super::table::ViewTable;
-use super::{Settings, Target};
+use super::{Estimate, Settings, Target};
 use crate::numeric::Matrix;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
+/// Of the midpoint rule. The networks are small and smooth, and more steps change little.
 const STEPS: usize = 6;
+/// Importances are means over at most this many samples of a fold, and samples are explained so many at a time.
 pub const MOST_SAMPLES: usize = 256;
+/// An explanation keeps a sample's largest contributions.
+const FEATURES_KEPT: usize = 10;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attribution {
     /// The mean size of the feature's contribution to the output.
     pub importance: f32,
-    /// The output's mean slope: positive where higher values raise the prediction. 0 for several classes.
+    /// The output's mean slope: positive where higher values raise it.
     pub slope: f32,
+    /// Whose output it is, of more than two classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<usize>,
 }
 
-/// For each view and feature, over the `samples` that have the view.
+/// What moved one sample's prediction: in log odds, in the target's units, or in log hazard ratio.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Explanation {
+    /// The sum over each view's features.
+    pub by_view: Vec<f32>,
+    /// The largest first.
+    pub features: Vec<Contribution>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Contribution {
+    pub view: usize,
+    pub feature: usize,
+    pub standard_score: f32,
+    pub amount: f32,
+}
+
+/// The outputs along the way to some samples, ready to be differentiated.
+struct Path {
+    /// `[samples, features]` for each view.
+    standard_scores: Vec<Tensor>,
+    /// `[samples, outputs]`. Its gradient is the mean gradient of the outputs along the way.
+    integral: Tensor,
+}
+
+impl Path {
+    fn new(
+        predictor: &Predictor,
+        tables: &[ViewTable],
+        samples: &[usize],
+        target: &Target,
+        settings: &Settings,
+    ) -> Self {
+        let fractions = (0..STEPS).map(|step| (step as f64 + 0.5) / STEPS as f64).collect_vec();
+        let mut standard_scores = Vec::new();
+        let mut inputs = Vec::new();
+        for (front, table) in predictor.front_ends.iter().zip(tables) {
+            let scores = front.standardise(table, samples).tensor(Device::Cpu).set_requires_grad(true);
+            inputs.push(front.path(&scores, &fractions));
+            standard_scores.push(scores);
+        }
+        let present = presence(tables, samples).tensor(Device::Cpu).repeat([1, STEPS as i64]);
+        let ensemble = predictor.ensemble(target, settings);
+        let outputs = ensemble.outputs(&ensemble.encode(&Tensor::stack(&inputs, 0)), &present);
+        // The chain rule multiplies each step's slope by its fraction, which is divided out here.
+        let steps = outputs.chunk(STEPS as i64, 0).into_iter().zip(fractions);
+        let integral = steps.map(|(outputs, fraction)| outputs / (fraction * STEPS as f64)).sum();
+        Self { standard_scores, integral }
+    }
+
+    /// For each view, the mean slopes towards each sample's class, or of the only output.
+    fn slopes(&self, classes: &[usize]) -> Vec<Tensor> {
+        let outputs = self.integral.size()[1] as usize;
+        // A class stands against the mean of the others, which for two gives the log odds.
+        let weight = |s: usize, k: usize| if k == classes[s] { 1.0 } else { -1.0 / (outputs - 1) as f32 };
+        let directions = Matrix::from_fn(classes.len(), outputs, weight).tensor(Device::Cpu);
+        Tensor::run_backward(&[(&self.integral * directions).sum(None)], &self.standard_scores, true, false)
+    }
+}
+
+/// For each view and feature, over the `samples` that have the view: one set for each of more than two
+/// classes, and else one in all.
 pub fn attribute(
     predictor: &Predictor,
     tables: &[ViewTable],
     samples: &[usize],
     target: &Target,
     settings: &Settings,
-) -> Vec<Vec<Attribution>> {
-    let present = presence(tables, samples).tensor(Device::Cpu);
-    let values = predictor
-        .front_ends
-        .iter()
-        .zip(tables)
-        .map(|(front, table)| front.standardise(table, samples).tensor(Device::Cpu))
-        .collect_vec();
-    let ensemble = predictor.ensemble(target, settings);
-    let outputs_at = |values: &[Tensor]| {
-        let inputs = predictor.front_ends.iter().zip(values).map(|(front, values)| front.project(values)).collect_vec();
-        ensemble.outputs(&ensemble.encode(&Tensor::stack(&inputs, 0)), &present)
+) -> Vec<Vec<Vec<Attribution>>> {
+    let path = Path::new(predictor, tables, samples, target, settings);
+    let outputs = target.outputs();
+    let towards = |output: usize| {
+        let class = (outputs > 2).then_some(output);
+        let of_view = |(slopes, scores, table): (Tensor, &Tensor, &ViewTable)| {
+            let having = table.rows_of(samples).len().max(1) as f64;
+            let mean = |terms: Tensor| Matrix::from_tensor(&(terms.sum_dim_intlist(0, false, None) / having));
+            let importances = mean((&slopes * scores.detach()).abs());
+            let slopes = mean(slopes);
+            let features = importances.data().iter().zip(slopes.data());
+            features.map(|(&importance, &slope)| Attribution { importance, slope, class }).collect_vec()
+        };
+        let slopes = path.slopes(&vec![output; samples.len()]);
+        itertools::izip!(slopes, &path.standard_scores, tables).map(of_view).collect_vec()
     };
-    let count = target.outputs() as i64;
-    let direction = match count {
-        1 => Tensor::from_slice(&[1f32]),
-        2 => Tensor::from_slice(&[-1f32, 1.0]),
-        _ => outputs_at(&values).argmax(1, false).one_hot(count) - 1.0 / count as f64,
+    if outputs > 2 { (0..outputs).map(towards).collect() } else { vec![towards(outputs - 1)] }
+}
+
+/// Explains the `estimates` of `samples`, which are the mean of the `predictors`.
+pub fn explain(
+    predictors: &[Predictor],
+    tables: &[ViewTable],
+    samples: &[usize],
+    estimates: &[Estimate],
+    target: &Target,
+    settings: &Settings,
+) -> Vec<Explanation> {
+    let piece = |(samples, estimates): (&[usize], &[Estimate])| {
+        let classes = estimates.iter().map(|estimate| estimate.headline(target)).collect_vec();
+        let share = 1.0 / predictors.len() as f64;
+        let zeros = || tables.iter().map(|_| Tensor::from(0f32)).collect_vec();
+        let mut amounts = zeros();
+        let mut scores = zeros();
+        for predictor in predictors {
+            let path = Path::new(predictor, tables, samples, target, settings);
+            for (v, slopes) in path.slopes(&classes).into_iter().enumerate() {
+                let weighted = path.standard_scores[v].detach() * share;
+                amounts[v] = &amounts[v] + slopes * &weighted * f64::from(predictor.origin.unit);
+                scores[v] = &scores[v] + weighted;
+            }
+        }
+        let amounts = amounts.iter().map(Matrix::from_tensor).collect_vec();
+        let scores = scores.iter().map(Matrix::from_tensor).collect_vec();
+        (0..samples.len()).map(|row| Explanation::new(&amounts, &scores, row)).collect_vec()
     };
-    let mut slopes = values.iter().map(Tensor::zeros_like).collect_vec();
-    for step in 0..STEPS {
-        let points = values
-            .iter()
-            .map(|values| (values * ((step as f64 + 0.5) / STEPS as f64)).set_requires_grad(true))
-            .collect_vec();
-        (outputs_at(&points) * &direction).sum(None).backward();
-        slopes.iter_mut().zip(&points).for_each(|(sum, point)| *sum += point.grad() / STEPS as f64);
+    samples.par_chunks(MOST_SAMPLES).zip(estimates.par_chunks(MOST_SAMPLES)).flat_map_iter(piece).collect()
+}
+
+impl Explanation {
+    fn new(amounts: &[Matrix], scores: &[Matrix], row: usize) -> Self {
+        let all = amounts.iter().zip(scores).enumerate().flat_map(|(view, (amounts, scores))| {
+            let features = amounts.row(row).iter().zip(scores.row(row)).enumerate();
+            features.map(move |(feature, (&amount, &standard_score))| Contribution {
+                view,
+                feature,
+                standard_score,
+                amount,
+            })
+        });
+        let largest = all
+            .filter(|one| one.amount != 0.0)
+            .k_largest_by(FEATURES_KEPT, |a, b| a.amount.abs().total_cmp(&b.amount.abs()));
+        Self { by_view: amounts.iter().map(|view| view.row(row).iter().sum()).collect(), features: largest.collect() }
     }
-    let of_view = |v: usize| {
-        let having = present.get(v as i64).sum(None).clamp_min(1.0);
-        let mean = |terms: Tensor| Matrix::from_tensor(&(terms.sum_dim_intlist(0, false, None) / &having));
-        let (importances, slopes) = (mean((&slopes[v] * &values[v]).abs()), mean(&slopes[v] * f64::from(count <= 2)));
-        importances
-            .data()
-            .iter()
-            .zip(slopes.data())
-            .map(|(&importance, &slope)| Attribution { importance, slope })
-            .collect()
-    };
-    (0..tables.len()).map(of_view).collect()
 }

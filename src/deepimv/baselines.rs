@@ -1,17 +1,22 @@
 //! Ridge-penalised linear models to set DeepIMV beside: the paper's two baselines, and the pattern
-//! of missing views alone. They get DeepIMV's inputs, and their penalty is chosen on validation.
+//! of missing views alone, and the covariates alone. They get DeepIMV's inputs, and their penalty is chosen on validation.
 //! The per-view models also steady the ensemble.
 
 use super::loss::{Batch, Origin};
 use super::target::Kind;
-use super::training::{Examples, Inputs};
+use super::training::{Examples, Inputs, Labelled};
 use crate::numeric::components::leading_eigen;
 use crate::numeric::{Matrix, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
-pub const NAMES: [&str; 3] = ["linear, views concatenated", "linear, per view, averaged", "missing-view pattern alone"];
+pub const CONCATENATED: &str = "linear, views concatenated";
+pub const PER_VIEW: &str = "linear, per view, averaged";
+pub const PATTERN: &str = "missing-view pattern alone";
+/// Only for a run with covariates.
+pub const COVARIATES: &str = "covariates alone";
+pub const NAMES: [&str; 4] = [CONCATENATED, PER_VIEW, PATTERN, COVARIATES];
 /// Per sample.
 const PENALTIES: [f32; 6] = [0.003, 0.015, 0.07, 0.3, 1.5, 7.0];
 const ITERATIONS: usize = 20;
@@ -34,7 +39,13 @@ pub fn apply(weights: &Tensor, inputs: &Tensor) -> Tensor {
 }
 
 /// The predictions of each of [`NAMES`] for `test`: probabilities, numbers or risks.
-pub fn predict(per_view: &[Matrix], train: &Examples, validation: &Examples, test: &Inputs) -> Vec<Matrix> {
+pub fn predict(
+    per_view: &[Matrix],
+    train: &Examples,
+    validation: &Examples,
+    test: &Inputs,
+    covariates: Option<usize>,
+) -> Vec<Matrix> {
     let predict = |weights: &Matrix, design: &Matrix| {
         natural(&apply(&weights.tensor(Device::Cpu), &design.tensor(Device::Cpu)), train.origin, &train.target.kind)
     };
@@ -50,7 +61,10 @@ pub fn predict(per_view: &[Matrix], train: &Examples, validation: &Examples, tes
     });
     let concatenated = fitted(|inputs| Matrix::side_by_side(&inputs.views.iter().collect_vec()));
     // The pattern is scaled up, so that the penalties suit its few columns.
-    vec![concatenated, averaged, fitted(|inputs| inputs.present.transposed().map(|x| 5.0 * x))]
+    let pattern = fitted(|inputs| inputs.present.transposed().map(|x| 5.0 * x));
+    let mut all = vec![concatenated, averaged, pattern];
+    all.extend(covariates.map(|view| alone[view].clone()));
+    all
 }
 
 /// Outputs as probabilities, as numbers in the target's units, or as log hazard ratios.

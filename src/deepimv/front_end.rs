@@ -4,7 +4,7 @@
 //! the paper's polynomial kernel (x·y / d + 1)³, and the few features that relate to the target
 //! beyond doubt and beyond the main components: a lone driver is lost among the components.
 
-use super::table::ViewTable;
+use super::table::{Moments, ViewTable};
 use super::{FrontEndKind, Settings};
 use crate::numeric::components::{principal_axes, whitening};
 use crate::numeric::random::{self, Rng};
@@ -13,7 +13,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
-const CLIP: f32 = 4.0;
+/// Standard scores are cut off here, so that one outlier cannot decide.
+pub const CLIP: f32 = 4.0;
 /// What these already carry does not count for screening.
 const MAIN_COMPONENTS: usize = 10;
 /// Lifts a screened feature above the input noise.
@@ -47,33 +48,13 @@ impl Kernel {
     }
 }
 
-/// The mean of `value` down each column, over the cells that are present.
-fn column_means(rows: &[&[f32]], width: usize, value: impl Fn(usize, f32) -> f32) -> Vec<f32> {
-    let mut sums = vec![(0.0, 0.0f64); width];
-    for row in rows {
-        for (j, (sum, &x)) in sums.iter_mut().zip(*row).enumerate().filter(|(_, (_, x))| !x.is_nan()) {
-            *sum = (sum.0 + f64::from(value(j, x)), sum.1 + 1.0);
-        }
-    }
-    sums.into_iter().map(|(sum, count)| (sum / count.max(1.0)) as f32).collect()
-}
-
 impl FrontEnd {
     /// `signals` has a row for each of `train`: what a feature should correlate with to be screened in.
     pub fn fit(table: &ViewTable, train: &[usize], signals: &Matrix, settings: &Settings, rng: &mut Rng) -> Self {
         let present = train.iter().positions(|&s| table.has(s)).collect_vec();
         let samples = present.iter().map(|&place| train[place]).collect_vec();
-        let (rows, features) = (
-            samples.iter().filter_map(|&s| table.rows[s]).map(|row| table.values.row(row)).collect_vec(),
-            table.values.width(),
-        );
-        let centres = column_means(&rows, features, |_, x| x);
-        let variances = column_means(&rows, features, |j, x| (x - centres[j]).powi(2));
-        let scales = variances
-            .iter()
-            .zip(&centres)
-            .map(|(v, c)| if v.sqrt() > 1e-6 * c.abs() + 1e-18 { v.sqrt().recip() } else { 0.0 })
-            .collect();
+        let features = table.values.width();
+        let Moments { centres, scales } = Moments::of(&table.rows_of(&samples), features);
         let width = settings.components + settings.screened;
         let mut front =
             Self { centres, scales, kernel: None, axes: Matrix::zeros(0, features), screened: Vec::new(), width };
@@ -137,6 +118,17 @@ impl FrontEnd {
             1,
         );
         inputs.constant_pad_nd([0, self.width as i64 - inputs.size()[1]])
+    }
+
+    /// The inputs at some `fractions` of the way from the training mean to each sample, one below the other.
+    pub fn path(&self, standardised: &Tensor, fractions: &[f64]) -> Tensor {
+        // Without a kernel the projection is linear, so one serves the whole path.
+        let end = self.kernel.is_none().then(|| self.project(standardised));
+        let point = |&fraction: &f64| match &end {
+            Some(end) => end * fraction,
+            None => self.project(&(standardised * fraction)),
+        };
+        Tensor::cat(&fractions.iter().map(point).collect_vec(), 0)
     }
 
     /// Zero for a sample that lacks the view.

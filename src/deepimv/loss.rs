@@ -38,6 +38,11 @@ pub enum Batch {
         offsets: Tensor,
     },
     Numbers(Tensor),
+    /// Many numbers for each sample. `observed` is 0 where one is missing, and else 1.
+    Table {
+        values: Tensor,
+        observed: Tensor,
+    },
     /// `order` puts the longest time first; `tie_ends` is the last place in it with each place's time.
     Times {
         order: Tensor,
@@ -84,6 +89,9 @@ impl Batch {
                     * present
             }
             Self::Numbers(values) => (outputs.squeeze_dim(-1) - values).square() * present * 0.5,
+            Self::Table { values, observed } => {
+                ((outputs - values).square() * observed).mean_dim(-1, false, None) * present * 0.5
+            }
             Self::Times { order, tie_ends, events } => {
                 let (risks, present) =
                     (outputs.squeeze_dim(-1).index_select(-1, order), present.index_select(-1, order));

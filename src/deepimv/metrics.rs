@@ -41,6 +41,23 @@ pub fn measure(target: &Target, scored: &[Scored]) -> Metrics {
     figures.into_iter().map(|(name, value)| (name.to_owned(), value.is_finite().then_some(value))).collect()
 }
 
+/// Whether a metric is an error, of which less is better.
+pub fn is_error(metric: &str) -> bool {
+    matches!(metric, "brier" | "log_loss" | "rmse")
+}
+
+/// The main metric of a prediction that knows nothing of the sample.
+pub fn chance(target: &Target, labels: &[Label]) -> f64 {
+    match &target.kind {
+        Kind::Classes(classes) if classes.len() > 2 => {
+            let commonest = labels.iter().counts_by(|label| label.class()).into_values().max().unwrap_or(0);
+            commonest as f64 / labels.len().max(1) as f64
+        }
+        Kind::Number => 0.0,
+        Kind::Classes(_) | Kind::Survival => 0.5,
+    }
+}
+
 pub fn main_metric(target: &Target, scored: &[Scored]) -> Option<f64> {
     measure(target, scored)[0]
 }
@@ -60,20 +77,49 @@ fn auroc(scored: &[Scored]) -> f64 {
 /// Harrell's C: of pairs in which one had the event while the other was still followed, the share
 /// in which that one had the higher risk.
 fn concordance(scored: &[Scored]) -> f64 {
-    let latest_first =
-        scored.iter().sorted_by(|a, b| b.0.value.total_cmp(&a.0.value).then(a.0.event.cmp(&b.0.event))).collect_vec();
-    let (mut outlasting, mut agreeing, mut pairs) = (Vec::<f32>::new(), 0.0, 0.0);
-    for tied in latest_first.chunk_by(|a, b| a.0 == b.0) {
-        for (_, risk) in tied.iter().filter(|one| one.0.event) {
-            agreeing += (outlasting.partition_point(|other| *other < risk[0])
-                + outlasting.partition_point(|other| *other <= risk[0])) as f64
-                / 2.0;
-            pairs += outlasting.len() as f64;
+    let risks = scored.iter().map(|(_, risk)| risk[0]).collect_vec();
+    let ranks = stats::ranks(&risks);
+    let label = |s: usize| scored[s].0;
+    let latest_first = (0..scored.len())
+        .sorted_by(|&a, &b| label(b).value.total_cmp(&label(a).value).then(label(a).event.cmp(&label(b).event)))
+        .collect_vec();
+    let mut outlasting = FenwickTree::new(scored.len());
+    let mut agreeing = 0.0;
+    let mut pairs = 0.0;
+    for tied in latest_first.chunk_by(|&a, &b| label(a) == label(b)) {
+        for &s in tied.iter().filter(|&&s| label(s).event) {
+            let rank = ranks[s] as usize;
+            agreeing += (outlasting.count_up_to(rank.saturating_sub(1)) + outlasting.count_up_to(rank)) / 2.0;
+            pairs += outlasting.count_up_to(scored.len());
         }
-        tied.iter()
-            .for_each(|(_, risk)| outlasting.insert(outlasting.partition_point(|other| *other < risk[0]), risk[0]));
+        tied.iter().for_each(|&s| outlasting.insert(ranks[s] as usize));
     }
     agreeing / pairs
+}
+
+/// Counts ranks, which start at 1, in logarithmic time.
+struct FenwickTree(Vec<u32>);
+
+impl FenwickTree {
+    fn new(highest: usize) -> Self {
+        Self(vec![0; highest + 1])
+    }
+
+    fn insert(&mut self, mut rank: usize) {
+        while (1..self.0.len()).contains(&rank) {
+            self.0[rank] += 1;
+            rank += 1 << rank.trailing_zeros();
+        }
+    }
+
+    fn count_up_to(&self, mut rank: usize) -> f64 {
+        let mut count = 0;
+        while rank > 0 {
+            count += self.0[rank];
+            rank &= rank - 1;
+        }
+        count.into()
+    }
 }
 
 /// A lower bound on the information in nats that the predictions hold about the target: how much

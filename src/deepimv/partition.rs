@@ -35,6 +35,11 @@ impl Role {
         }
     }
 
+    /// Whether the sample counts towards the run's figures, if it has a label.
+    pub fn is_held_out(self) -> bool {
+        matches!(self, Self::Test | Self::OutOfFold)
+    }
+
     /// Whether the final model has seen the sample's label.
     pub fn trains(self) -> bool {
         !matches!(self, Self::Test | Self::New)
@@ -51,6 +56,8 @@ pub struct Fold {
 pub struct Partition {
     pub roles: Vec<Role>,
     pub folds: Vec<Fold>,
+    /// Equal for the samples of one group.
+    pub groups: Vec<usize>,
 }
 
 pub fn given_roles(study: &Study, column: &str, samples: &[usize]) -> Result<Vec<Role>> {
@@ -177,7 +184,9 @@ impl Partition {
         if settings.split.is_some() {
             folds[0].validation.iter().for_each(|&s| roles[s] = Role::Val);
         }
-        Ok(Self { roles, folds })
+        let mut first_members = BTreeMap::new();
+        let groups = dealer.groups.iter().enumerate().map(|(s, group)| *first_members.entry(group).or_insert(s));
+        Ok(Self { roles, folds, groups: groups.collect() })
     }
 }
 

@@ -1,12 +1,13 @@
 //! The fitted ensemble of one fold: its networks, blended with per-view linear models and calibrated.
 
 use super::baselines::{self, natural};
+use super::calibration::{self, Calibration, Parts};
 use super::front_end::FrontEnd;
 use super::loss::Origin;
 use super::network::{Network, fuse};
 use super::table::ViewTable;
 use super::target::Kind;
-use super::training::{Examples, Inputs, Team};
+use super::training::{Examples, Inputs, Labelled, Team, joined_weights};
 use super::{Settings, Target};
 use crate::numeric::parameters::Gaussian;
 use crate::numeric::{Matrix, random, stats};
@@ -51,6 +52,11 @@ impl Estimate {
     /// Which of `values` to show: the positive class of two, the likeliest of more, or the only one.
     pub fn headline(&self, target: &Target) -> usize {
         if target.outputs() == 2 { 1 } else { self.likeliest() }
+    }
+
+    /// The positions of the views that the sample has.
+    pub fn views(&self) -> Vec<usize> {
+        self.by_view.iter().positions(Option::is_some).collect()
     }
 
     pub fn mean(estimates: &[&Self], target: &Target) -> Self {
@@ -107,12 +113,11 @@ impl Ensemble<'_> {
         Encoded { experts: self.network.encode(&self.weights, inputs, None), linear: baselines::apply(&linear, inputs) }
     }
 
-    /// The networks' mean and the linear models' mean, each `[S, outputs]`.
-    fn parts(&self, encoded: &Encoded, present: &Tensor) -> [Tensor; 2] {
-        [
-            self.network.outputs(&self.weights, &encoded.experts, present).mean_dim(0, false, None),
-            encoded.linear_mean(present),
-        ]
+    fn parts(&self, encoded: &Encoded, present: &Tensor) -> Parts {
+        Parts {
+            networks: self.network.outputs(&self.weights, &encoded.experts, present).mean_dim(0, false, None),
+            linear: encoded.linear_mean(present),
+        }
     }
 
     /// `[S, outputs]`, calibrated.
@@ -128,16 +133,12 @@ pub fn only(present: &Tensor, view: usize) -> Tensor {
 
 impl Predictor {
     pub fn ensemble<'a>(&'a self, target: &Target, settings: &'a Settings) -> Ensemble<'a> {
-        let network = |members| Network::new(settings, members, self.front_ends.len(), target.outputs());
-        let teams = self
-            .teams
-            .iter()
-            .map(|team| network(team.members).layout.split(&Tensor::from_slice(team.weights.data())))
-            .collect_vec();
-        let weights = (0..teams[0].len())
-            .map(|slot| Tensor::cat(&teams.iter().map(|team| &team[slot]).collect_vec(), 0))
-            .collect();
-        Ensemble { predictor: self, network: network(settings.members), weights }
+        let views = self.front_ends.len();
+        Ensemble {
+            predictor: self,
+            network: Network::new(settings, settings.members, views, target.outputs()),
+            weights: joined_weights(&self.teams, settings, views, target.outputs()),
+        }
     }
 
     pub fn new(
@@ -147,54 +148,48 @@ impl Predictor {
         validation: &Examples,
         settings: &Settings,
     ) -> Self {
-        let (linear, origin, shift) =
-            (baselines::per_view(train, validation), train.origin.clone(), vec![0.0; train.target.outputs()]);
-        let mut predictor =
-            Self { front_ends, teams, linear, linear_share: 0.0, origin, scale: 1.0, shift, residual_variance: 0.0 };
+        let mut predictor = Self {
+            front_ends,
+            teams,
+            linear: baselines::per_view(train, validation),
+            linear_share: 0.0,
+            origin: train.origin.clone(),
+            scale: 1.0,
+            shift: vec![0.0; train.target.outputs()],
+            residual_variance: 0.0,
+        };
         predictor.calibrate(train, validation, settings);
         predictor
     }
 
-    fn blend(&self, [networks, linear]: &[Tensor; 2]) -> Tensor {
-        networks.lerp(linear, f64::from(self.linear_share)) * f64::from(self.scale) + Tensor::from_slice(&self.shift)
+    fn blend(&self, parts: &Parts) -> Tensor {
+        parts.blend(self.linear_share, self.scale, &self.shift)
     }
 
-    /// The share and Platt scaling by grid search, held near an even share and no change as firmly as by a few samples.
+    fn parts_of(&self, examples: &Examples, settings: &Settings) -> Parts {
+        let ensemble = self.ensemble(examples.target, settings);
+        let (inputs, present) = examples.inputs.tensors(Device::Cpu);
+        ensemble.parts(&ensemble.encode(&inputs), &present)
+    }
+
     fn calibrate(&mut self, train: &Examples, validation: &Examples, settings: &Settings) {
-        let parts_of = |predictor: &Self, examples: &Examples| {
-            let (ensemble, (inputs, present)) =
-                (predictor.ensemble(examples.target, settings), examples.inputs.tensors(Device::Cpu));
-            ensemble.parts(&ensemble.encode(&inputs), &present)
-        };
-        let (parts, labels) = (parts_of(self, validation), validation.batch(&validation.all(), Device::Cpu));
-        let (everyone, is_binary) = (parts[0].select(1, 0).ones_like(), self.shift.len() == 2);
-        // Leaves the predictor at the given values.
-        let mut loss_at = |[share, scale, shift]: [f32; 3]| {
-            (self.linear_share, self.scale) = (share, scale);
-            self.shift.iter_mut().skip(1).filter(|_| is_binary).for_each(|positive| *positive = shift);
-            labels.loss(&self.blend(&parts), &everyone).double_value(&[]) as f32
-        };
-        let shares = (0..if settings.linear_blend { 8 } else { 1 }).map(|step| 0.1 * step as f32);
-        let (mut chosen, samples) = ([0.0, 1.0, 0.0], validation.labels.len() as f32);
-        let mut cheapest = |tried: &mut dyn Iterator<Item = [f32; 3]>| {
-            let prior = |[share, scale, shift]: [f32; 3]| {
-                30.0 * (share - 0.5).powi(2) + (scale - 1.0).powi(2) + 4.0 * shift * shift
-            };
-            tried
-                .map(|values| (loss_at(values) * samples + prior(values), values))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .expect("never empty")
-                .1
-        };
-        chosen = cheapest(
-            &mut shares.cartesian_product(-16..=7).map(|(share, step)| [share, 1.15f32.powi(step), chosen[2]]),
-        );
-        chosen = cheapest(&mut (-15..=15).map(|step| [chosen[0], chosen[1], 0.07 * step as f32]));
-        let loss = loss_at(chosen);
+        let parts = self.parts_of(validation, settings);
+        let labels = validation.batch(&validation.all(), Device::Cpu);
+        let chosen = Calibration::choose(&parts, &labels, settings);
+        self.linear_share = chosen.linear_share;
+        self.scale = chosen.scale;
+        self.shift = chosen.shifts(train.outputs());
         match train.target.kind {
-            Kind::Number => self.residual_variance = 2.0 * loss * self.origin.unit.powi(2),
+            // The loss of a number is half its squared error, in the origin's unit.
+            Kind::Number => {
+                let loss = calibration::mean_loss(&self.blend(&parts), &labels);
+                self.residual_variance = 2.0 * loss * self.origin.unit.powi(2);
+            }
             // Only differences between risks are learnt, so each fold's are centred to make them comparable.
-            Kind::Survival => self.shift[0] = -self.blend(&parts_of(self, train)).mean(None).double_value(&[]) as f32,
+            Kind::Survival => {
+                let risks = self.blend(&self.parts_of(train, settings));
+                self.shift[0] = -risks.mean(None).double_value(&[]) as f32;
+            }
             Kind::Classes(_) => {}
         }
     }
@@ -219,7 +214,7 @@ impl Predictor {
         );
         let draw = |noise: &[f32]| {
             let networks = ensemble.network.predict_jointly(&ensemble.weights, &joint.draw(&Tensor::from_slice(noise)));
-            natural(self.blend(&[networks, encoded.linear_mean(&present)]))
+            natural(self.blend(&Parts { networks, linear: encoded.linear_mean(&present) }))
         };
         let draws = noise.rows().map(draw).collect_vec();
         let estimate = |(place, &s): (usize, &usize)| {

@@ -1,48 +1,18 @@
 //! Pools the folds' held-out predictions into what a lab wants to know.
 
 use super::attribution::Attribution;
+use super::comparison::{self, Method};
 use super::fold::{Data, Trained};
-use super::metrics::{self, Metrics, Scored};
-use super::partition::Fold;
+use super::metrics::{self, Scored};
+use super::partition::Partition;
 use super::predictor::Estimate;
-use super::{Label, Role, Target, baselines};
+use super::{Label, baselines};
 use crate::numeric::components::principal_axes;
 use crate::numeric::{Matrix, random, stats};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 const MOST_PROJECTED: usize = 600;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Prediction {
-    pub sample: String,
-    pub role: Role,
-    pub label: Option<Label>,
-    pub estimate: Estimate,
-}
-
-impl Prediction {
-    /// The likeliest class, the number, or the log hazard ratio.
-    pub fn value(&self, target: &Target) -> Value {
-        target
-            .classes()
-            .get(self.estimate.likeliest())
-            .cloned()
-            .unwrap_or_else(|| crate::numeric::decimal(self.estimate.values[0]).into())
-    }
-
-    /// Of the positive class of two, or the likeliest of more.
-    pub fn probability(&self, target: &Target) -> Option<f32> {
-        (target.outputs() > 1).then(|| self.estimate.values[self.estimate.headline(target)])
-    }
-
-    /// The range of the headline value over the sample's views, each taken alone.
-    pub fn disagreement(&self, target: &Target) -> f32 {
-        let alone = self.estimate.by_view.iter().flatten().map(|values| values[self.estimate.headline(target)]);
-        alone.minmax().into_option().map_or(0.0, |(lowest, highest)| highest - lowest)
-    }
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Assessment {
@@ -54,19 +24,15 @@ pub struct Assessment {
     pub views: Vec<ViewWorth>,
     /// I(Y; Z) in nats.
     pub information: Option<f64>,
+    /// For each view and feature. Of several classes, towards the class that the feature moves most.
     pub attributions: Vec<Vec<Attribution>>,
+    /// The same towards each class, where there are more than two.
+    #[serde(default)]
+    pub class_attributions: Vec<Vec<Vec<Attribution>>>,
     /// The first fold's held-out samples in the latent space: from all views, then from each alone.
     pub projections: Vec<Vec<(Label, [f32; 2])>>,
     /// (step, validation loss) for each team of each fold.
     pub curves: Vec<Vec<(usize, f32)>>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Method {
-    pub name: String,
-    pub metrics: Metrics,
-    /// A row for each of `labels`.
-    pub values: Matrix,
 }
 
 /// The main metric by number of views.
@@ -92,42 +58,54 @@ pub struct ViewWorth {
 /// A labelled held-out sample.
 struct Case<'a> {
     label: Label,
+    group: usize,
     fold: &'a Trained,
     row: usize,
 }
 
 impl<'a> Case<'a> {
     fn estimate(&self) -> &'a Estimate {
-        &self.fold.estimates[self.row]
+        &self.fold.test.estimates[self.row]
     }
 
     fn views(&self) -> usize {
-        self.estimate().by_view.iter().flatten().count()
+        self.estimate().views().len()
     }
 }
 
-pub fn assess(data: &Data, folds: &[Fold], trained: &[Trained]) -> Assessment {
-    let cases = folds.iter().zip(trained).flat_map(|(samples, fold)| {
-        samples.test.iter().enumerate().filter_map(move |(row, &s)| Some(Case { label: data.labels[s]?, fold, row }))
+pub fn assess(data: &Data, partition: &Partition, trained: &[Trained]) -> Assessment {
+    let cases = partition.folds.iter().zip(trained).flat_map(|(samples, fold)| {
+        let case = move |(row, &s): (usize, &usize)| {
+            Some(Case { label: data.labels[s]?, group: partition.groups[s], fold, row })
+        };
+        samples.test.iter().enumerate().filter_map(case)
     });
-    let (cases, target, views) = (cases.collect_vec(), data.target, 0..data.tables.len());
+    let cases = cases.collect_vec();
+    let target = data.target;
+    let views = 0..data.tables.len();
     fn scored<'a>(cases: &[Case<'a>], values: impl Fn(&Case<'a>) -> Option<&'a [f32]>) -> Vec<Scored<'a>> {
         cases.iter().filter_map(|case| Some((case.label, values(case)?))).collect()
     }
     let main = |scored: Vec<Scored>| metrics::main_metric(target, &scored);
-    let method = |name: &str, scored: Vec<Scored>| Method {
-        name: name.to_owned(),
-        metrics: metrics::measure(target, &scored),
-        values: Matrix::from_rows(target.outputs(), scored.iter().map(|one| one.1)),
+    let method = |name: &str, scored: &[Scored]| {
+        let values = Matrix::from_rows(target.outputs(), scored.iter().map(|one| one.1));
+        Method::new(name, metrics::measure(target, scored), values)
     };
+    let labels = cases.iter().map(|case| case.label).collect_vec();
     let ours = scored(&cases, |case| Some(&case.estimate().values));
-    let others = baselines::NAMES
-        .iter()
-        .enumerate()
-        .map(|(b, name)| method(name, scored(&cases, |case| Some(case.fold.baselines[b].row(case.row)))));
+    let mut methods = vec![method(comparison::OURS, &ours)];
+    for (b, name) in baselines::NAMES.iter().enumerate() {
+        if *name != baselines::COVARIATES || data.covariates.is_some() {
+            methods.push(method(name, &scored(&cases, |case| Some(case.fold.baselines[b].row(case.row)))));
+        }
+    }
+    let groups = cases.iter().map(|case| case.group).collect_vec();
+    comparison::add_intervals(&mut methods, &groups, data.settings.seed, |method, rows| {
+        metrics::measure(target, &rows.iter().map(|&row| (labels[row], method.values.row(row))).collect_vec())
+    });
     let view_count = |v: usize| {
         let exactly = scored(&cases, |case| (case.views() == v + 1).then_some(&case.estimate().values));
-        let at_most = scored(&cases, |case| Some(case.fold.limited[v].row(case.row)));
+        let at_most = scored(&cases, |case| Some(case.fold.test.limited[v].row(case.row)));
         ViewCount {
             views: v + 1,
             samples_with_exactly: exactly.len(),
@@ -140,7 +118,7 @@ pub fn assess(data: &Data, folds: &[Fold], trained: &[Trained]) -> Assessment {
             case.estimate().by_view[v].is_some() && case.views() > 1
         });
         let with = main(scored(&cases, |case| can_spare(case).then_some(&case.estimate().values)));
-        let without = main(scored(&cases, |case| can_spare(case).then(|| case.fold.without[v].row(case.row))));
+        let without = main(scored(&cases, |case| can_spare(case).then(|| case.fold.test.without[v].row(case.row))));
         let loss_without = with.zip(without).map(|(with, without)| with - without);
         ViewWorth {
             samples: alone.len(),
@@ -149,30 +127,52 @@ pub fn assess(data: &Data, folds: &[Fold], trained: &[Trained]) -> Assessment {
             loss_without,
         }
     };
-    let mean_attribution = |v: usize, feature: usize| {
-        let mean = |part: fn(&Attribution) -> f32| {
-            stats::mean(trained.iter().map(|fold| part(&fold.attributions[v][feature])))
-        };
-        Attribution { importance: mean(|one| one.importance), slope: mean(|one| one.slope) }
-    };
+    let directions = 0..trained[0].attributions.len();
+    let mut by_direction = directions.map(|direction| mean_attributions(trained, direction)).collect_vec();
+    let attributions = if by_direction.len() > 1 { strongest(&by_direction) } else { by_direction.remove(0) };
     Assessment {
-        labels: cases.iter().map(|case| case.label).collect(),
+        labels,
         information: metrics::information(target, &ours),
-        methods: std::iter::once(method("DeepIMV", ours)).chain(others).collect(),
+        methods,
         by_view_count: views.clone().map(view_count).collect(),
-        views: views.clone().map(view_worth).collect(),
-        attributions: views
-            .map(|v| (0..data.tables[v].values.width()).map(|feature| mean_attribution(v, feature)).collect())
-            .collect(),
+        views: views.map(view_worth).collect(),
+        attributions,
+        class_attributions: by_direction,
         projections: project(&cases.iter().filter(|case| std::ptr::eq(case.fold, &trained[0])).collect_vec()),
         curves: trained.iter().flat_map(|fold| &fold.predictor.teams).map(|team| team.curve.clone()).collect(),
     }
 }
 
+/// Over the folds, for each view and feature.
+fn mean_attributions(trained: &[Trained], direction: usize) -> Vec<Vec<Attribution>> {
+    let mut means = trained[0].attributions[direction].clone();
+    for (v, view) in means.iter_mut().enumerate() {
+        for (feature, mean) in view.iter_mut().enumerate() {
+            let of_folds = || trained.iter().map(|fold| fold.attributions[direction][v][feature]);
+            mean.importance = stats::mean(of_folds().map(|one| one.importance));
+            mean.slope = stats::mean(of_folds().map(|one| one.slope));
+        }
+    }
+    means
+}
+
+/// Each feature's attribution towards the class that it moves most.
+fn strongest(by_class: &[Vec<Vec<Attribution>>]) -> Vec<Vec<Attribution>> {
+    let mut best = by_class[0].clone();
+    for class in &by_class[1..] {
+        for (kept, other) in best.iter_mut().flatten().zip(class.iter().flatten()) {
+            if other.importance > kept.importance {
+                *kept = *other;
+            }
+        }
+    }
+    best
+}
+
 /// Onto the first two principal components of the posterior from all views, as in the paper's Figure 2.
 fn project(cases: &[&Case]) -> Vec<Vec<(Label, [f32; 2])>> {
     let Some(first) = cases.first() else { return Vec::new() };
-    let (latent, rng) = (&first.fold.latent, &mut random::stream(0, "projection", 0));
+    let (latent, rng) = (&first.fold.test.latent, &mut random::stream(0, "projection", 0));
     let cases = random::subset(cases.len(), MOST_PROJECTED, rng).into_iter().map(|place| cases[place]).collect_vec();
     let centres = (0..latent[0].width()).map(|j| stats::mean(latent[0].column(j))).collect_vec();
     let centred = |latent: &Matrix| Matrix::from_fn(latent.height(), centres.len(), |i, j| latent[(i, j)] - centres[j]);

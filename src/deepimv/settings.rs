@@ -6,11 +6,17 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// The sample column to predict; with `event`, the time.
+    /// The sample column or the measured feature to predict; with `event`, the time.
     pub target: String,
+    /// The view to predict; with `target`, the view that holds that feature.
+    pub target_view: Option<String>,
+    /// Sample columns that enter as one more view, and make a baseline of their own.
+    pub covariates: Vec<String>,
     pub event: Option<String>,
     /// With `event`: predict whether it happens within this time.
     pub within: Option<f64>,
+    /// With `event`: the times at which to give each sample's chance of being free of it.
+    pub at: Vec<f64>,
     /// Inferred from the column where not set.
     pub task: Option<TaskKind>,
     /// Of two classes, the one whose probability is reported.
@@ -37,6 +43,10 @@ pub struct Settings {
     pub members: usize,
     /// Blends the networks with per-view linear models, by a share that validation chooses.
     pub linear_blend: bool,
+    /// Keeps a running mean of the weights, in place of those of one step.
+    pub weight_averaging: bool,
+    /// Rescales the outputs to fit the validation samples.
+    pub calibration: bool,
     pub batch: usize,
     pub rate: f64,
     pub weight_decay: f64,
@@ -71,8 +81,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             target: String::new(),
+            target_view: None,
+            covariates: Vec::new(),
             event: None,
             within: None,
+            at: Vec::new(),
             task: None,
             positive: None,
             split: None,
@@ -92,6 +105,8 @@ impl Default for Settings {
             input_noise: 0.8,
             members: 4,
             linear_blend: true,
+            weight_averaging: true,
+            calibration: true,
             batch: 128,
             rate: 0.01,
             weight_decay: 0.1,
@@ -116,6 +131,8 @@ impl Settings {
             input_noise: 0.0,
             members: 1,
             linear_blend: false,
+            weight_averaging: false,
+            calibration: false,
             batch: 32,
             rate: 1e-4,
             weight_decay: 0.0,
@@ -127,7 +144,24 @@ impl Settings {
     }
 
     pub fn check(&self) -> Result<()> {
-        ensure!(!self.target.is_empty(), "name the sample column to predict with `target`");
+        ensure!(
+            !self.target.is_empty() || self.target_view.is_some(),
+            "name a sample column or a feature to predict with `target`, or a view with `target_view`"
+        );
+        ensure!(
+            self.target_view.is_none() || self.event.is_none(),
+            "`event` goes with a sample column of times, not with `target_view`"
+        );
+        ensure!(
+            !self.target.is_empty() || (self.task != Some(TaskKind::Classification) && self.positive.is_none()),
+            "a whole view is predicted as numbers. For classes, name one of its features with `target`"
+        );
+        ensure!(
+            self.at.is_empty() || (self.event.is_some() && self.within.is_none()),
+            "`at` gives survival probabilities, so it needs `event` and no `within`"
+        );
+        ensure!(self.most_steps > 0, "most_steps is 0, which would leave the networks untrained. Give at least 1");
+        ensure!(self.rate > 0.0, "rate is {}, which would leave the networks untrained. Give more than 0", self.rate);
         ensure!(
             self.within.is_none() || self.event.is_some(),
             "`within` needs `event`, the column that says whether the event happened"

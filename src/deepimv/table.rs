@@ -24,6 +24,50 @@ impl ViewTable {
     pub fn has(&self, sample: usize) -> bool {
         self.rows[sample].is_some()
     }
+
+    pub fn row(&self, sample: usize) -> Option<&[f32]> {
+        self.rows[sample].map(|row| self.values.row(row))
+    }
+
+    /// The rows of those of `samples` that have the view.
+    pub fn rows_of(&self, samples: &[usize]) -> Vec<&[f32]> {
+        samples.iter().filter_map(|&s| self.row(s)).collect()
+    }
+}
+
+/// The mean of `value` down each column, over the cells that are present.
+fn column_means(rows: &[&[f32]], width: usize, value: impl Fn(usize, f32) -> f32) -> Vec<f32> {
+    let mut sums = vec![0.0; width];
+    let mut counts = vec![0u32; width];
+    for row in rows {
+        for (j, (&x, sum, count)) in itertools::izip!(*row, &mut sums, &mut counts).enumerate() {
+            if !x.is_nan() {
+                *sum += f64::from(value(j, x));
+                *count += 1;
+            }
+        }
+    }
+    sums.into_iter().zip(counts).map(|(sum, count)| (sum / f64::from(count.max(1))) as f32).collect()
+}
+
+/// What turns each feature into standard scores.
+pub struct Moments {
+    pub centres: Vec<f32>,
+    /// One over the standard deviation; 0 for a constant feature.
+    pub scales: Vec<f32>,
+}
+
+impl Moments {
+    pub fn of(rows: &[&[f32]], width: usize) -> Self {
+        let centres = column_means(rows, width, |_, x| x);
+        let variances = column_means(rows, width, |j, x| (x - centres[j]).powi(2));
+        let scale = |(variance, centre): (&f32, &f32)| {
+            let rounding_error = 1e-6 * centre.abs() + 1e-18;
+            if variance.sqrt() > rounding_error { variance.sqrt().recip() } else { 0.0 }
+        };
+        let scales = variances.iter().zip(&centres).map(scale).collect();
+        Self { centres, scales }
+    }
 }
 
 /// The positions of the `ids` that are in any of the views, and the ids that are in none.

@@ -1,6 +1,7 @@
 //! What is predicted, and each sample's label.
 
 use super::settings::{Settings, TaskKind};
+use super::source::Column;
 use crate::study::{Input, Samples, Study, examples, suggestion};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
@@ -39,7 +40,7 @@ pub struct Label {
 }
 
 impl Label {
-    fn plain(value: f32) -> Self {
+    pub(super) fn plain(value: f32) -> Self {
         Self { value, event: true }
     }
 
@@ -62,6 +63,16 @@ impl Target {
         self.classes().len().max(1)
     }
 
+    /// What a higher output means.
+    pub fn quantity(&self) -> String {
+        match &self.class_names()[..] {
+            [] if matches!(self.kind, Kind::Survival) => "the risk".to_owned(),
+            [] => self.name.clone(),
+            [_, positive] => format!("the probability of class {positive}"),
+            _ => "the probability of the class".to_owned(),
+        }
+    }
+
     pub fn task(&self) -> &'static str {
         match &self.kind {
             Kind::Classes(classes) if classes.len() == 2 => "binary",
@@ -76,12 +87,14 @@ impl Target {
 pub fn read(
     study: &Study,
     settings: &Settings,
+    column: &Column,
     samples: &[usize],
     may_inform: impl Fn(usize) -> bool,
     input: &mut Input,
 ) -> Result<(Target, Vec<Option<Label>>)> {
     let cells = |name: &str| study.samples.column(name).map(|column| samples.iter().map(|&s| &column[s]).collect_vec());
-    let (name, values) = (&settings.target, cells(&settings.target)?);
+    let name = &column.name;
+    let values = samples.iter().map(|&s| &column.values[s]).collect_vec();
     let id = |place: usize| &study.samples.ids[samples[place]];
     let number = |place: usize| match values[place] {
         Value::Null => Ok(None),

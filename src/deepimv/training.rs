@@ -5,8 +5,10 @@ use super::network::{Network, Noise};
 use super::{Label, Settings, Target};
 use crate::numeric::Matrix;
 use crate::numeric::parameters::Adam;
-use crate::numeric::random::Rng;
+use crate::numeric::random::{self, Rng};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
@@ -15,6 +17,10 @@ const AVERAGING: f64 = 0.95;
 /// Validation tries these scales of the outputs: calibration comes later, so confidence must not decide.
 const SCALES: [f32; 7] = [0.3, 0.45, 0.6, 0.8, 1.0, 1.3, 1.7];
 const MOST_VALIDATED: usize = 2048;
+/// Members are trained in this many batches, which can run side by side.
+const TEAMS: usize = 2;
+/// A longer gradient is cut to this length, so that one odd batch cannot undo the training.
+const LONGEST_GRADIENT: f64 = 10.0;
 
 /// The front ends' outputs for some samples.
 pub struct Inputs {
@@ -45,7 +51,17 @@ impl Inputs {
     }
 }
 
-/// Inputs with their labels.
+/// What networks can learn from.
+pub trait Labelled: Sync {
+    fn inputs(&self) -> &Inputs;
+
+    /// The number of values that are predicted for a sample.
+    fn outputs(&self) -> usize;
+
+    fn batch(&self, rows: &[usize], device: Device) -> Batch;
+}
+
+/// Inputs with one label each.
 pub struct Examples<'a> {
     pub inputs: Inputs,
     pub labels: Vec<Label>,
@@ -54,12 +70,22 @@ pub struct Examples<'a> {
 }
 
 impl Examples<'_> {
-    pub fn batch(&self, rows: &[usize], device: Device) -> Batch {
-        Batch::new(self.target, self.origin, &rows.iter().map(|&row| self.labels[row]).collect_vec(), device)
-    }
-
     pub fn all(&self) -> Vec<usize> {
         (0..self.labels.len()).collect()
+    }
+}
+
+impl Labelled for Examples<'_> {
+    fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    fn outputs(&self) -> usize {
+        self.target.outputs()
+    }
+
+    fn batch(&self, rows: &[usize], device: Device) -> Batch {
+        Batch::new(self.target, self.origin, &rows.iter().map(|&row| self.labels[row]).collect_vec(), device)
     }
 }
 
@@ -71,21 +97,49 @@ pub struct Team {
     pub curve: Vec<(usize, f32)>,
 }
 
+/// The weights of all teams as those of one batch of members.
+pub fn joined_weights(teams: &[Team], settings: &Settings, views: usize, outputs: usize) -> Vec<Tensor> {
+    let split = |team: &Team| {
+        Network::new(settings, team.members, views, outputs).layout.split(&Tensor::from_slice(team.weights.data()))
+    };
+    let teams = teams.iter().map(split).collect_vec();
+    (0..teams[0].len()).map(|slot| Tensor::cat(&teams.iter().map(|team| &team[slot]).collect_vec(), 0)).collect()
+}
+
+/// Trains all members. `stream` gives each team its random numbers.
 pub fn train(
-    train: &Examples,
-    validation: &Examples,
+    train: &dyn Labelled,
+    validation: &dyn Labelled,
+    settings: &Settings,
+    device: Device,
+    stream: impl Fn(usize) -> Rng + Sync,
+) -> Result<Vec<Team>> {
+    let team = |t: usize| {
+        let members = (settings.members - t).div_ceil(TEAMS);
+        train_team(train, validation, settings, members, device, stream(t))
+    };
+    (0..TEAMS.min(settings.members)).into_par_iter().with_max_len(1).map(team).collect()
+}
+
+fn train_team(
+    train: &dyn Labelled,
+    validation: &dyn Labelled,
     settings: &Settings,
     members: usize,
     device: Device,
     mut rng: Rng,
-) -> Team {
-    let views = train.inputs.views.len();
-    let network = Network::new(settings, members, views, train.target.outputs());
+) -> Result<Team> {
+    let views = train.inputs().views.len();
+    let samples = train.inputs().samples();
+    let network = Network::new(settings, members, views, train.outputs());
     let mut adam = Adam::new(&network.layout.initial(&mut rng), settings.weight_decay, device);
-    let checked = crate::numeric::random::subset(validation.labels.len(), MOST_VALIDATED, &mut rng);
-    let ((inputs, present), labels) =
-        (validation.inputs.select(&checked).tensors(device), validation.batch(&checked, device));
-    let (scales, everyone) = (Tensor::from_slice(&SCALES).view([-1, 1, 1]).to(device), present.get(0).ones_like());
+
+    let checked = random::subset(validation.inputs().samples(), MOST_VALIDATED, &mut rng);
+    let (inputs, present) = validation.inputs().select(&checked).tensors(device);
+    let labels = validation.batch(&checked, device);
+    let scales: &[f32] = if settings.calibration { &SCALES } else { &[1.0] };
+    let scales = Tensor::from_slice(scales).view([-1, 1, 1]).to(device);
+    let everyone = present.get(0).ones_like();
     let validate = |flat: &Tensor| {
         let weights = network.layout.split(flat);
         let outputs =
@@ -93,30 +147,36 @@ pub fn train(
         labels.loss(&(outputs * &scales), &everyone).min().double_value(&[]) as f32
     };
 
-    let (mut noise, mut average) = (Noise::new(settings, members, views, device, rng), adam.weights.detach().copy());
-    let (mut best, mut best_loss, mut best_check, mut curve) = (average.copy(), f32::INFINITY, 0, Vec::new());
+    let longest_memory = if settings.weight_averaging { AVERAGING } else { 0.0 };
+    let mut noise = Noise::new(settings, members, views, device, rng);
+    let mut average = adam.weights.detach().copy();
+    let mut best = average.copy();
+    let mut best_loss = f32::INFINITY;
+    let mut best_check = 0;
+    let mut curve = Vec::new();
     for step in 1..=settings.most_steps {
-        let rows = rand::seq::index::sample(&mut noise.rng, train.labels.len(), settings.batch.min(train.labels.len()))
-            .into_vec();
-        let (inputs, present) = train.inputs.select(&rows).tensors(device);
-        let loss = network.loss(
-            &network.layout.split(&adam.weights),
-            &inputs,
-            &present,
-            &train.batch(&rows, device),
-            &mut noise,
-        );
-        adam.step(&loss, settings.rate, 10.0);
-        let _ = average.lerp_(&adam.weights.detach(), 1.0 - AVERAGING.min((step - 1) as f64 / (step + 2) as f64));
-        if step % settings.steps_per_check == 0 {
-            let loss = validate(&average);
-            curve.push((step, loss));
-            if loss < best_loss {
-                (best, best_loss, best_check) = (average.copy(), loss, curve.len());
-            } else if curve.len() >= best_check + settings.patience {
-                break;
-            }
+        let rows = rand::seq::index::sample(&mut noise.rng, samples, settings.batch.min(samples)).into_vec();
+        let (inputs, present) = train.inputs().select(&rows).tensors(device);
+        let weights = network.layout.split(&adam.weights);
+        let loss = network.loss(&weights, &inputs, &present, &train.batch(&rows, device), &mut noise);
+        adam.step(&loss, settings.rate, LONGEST_GRADIENT);
+        // The memory starts short, so that the random first weights are soon forgotten.
+        let memory = longest_memory.min((step - 1) as f64 / (step + 2) as f64);
+        let _ = average.lerp_(&adam.weights.detach(), 1.0 - memory);
+        if step % settings.steps_per_check != 0 && step != settings.most_steps {
+            continue;
+        }
+        let loss = validate(&average);
+        curve.push((step, loss));
+        // A tie goes to the longer training: validation samples without an event cannot tell.
+        if loss <= best_loss {
+            best = average.copy();
+            best_loss = loss;
+            best_check = curve.len();
+        } else if curve.len() >= best_check + settings.patience {
+            break;
         }
     }
-    Team { members, weights: Matrix::from_tensor(&best), curve }
+    ensure!(best_loss.is_finite(), "the networks diverged at rate = {}. Give a lower rate", settings.rate);
+    Ok(Team { members, weights: Matrix::from_tensor(&best), curve })
 }

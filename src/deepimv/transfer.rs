@@ -1,96 +1,200 @@
 //! Applies a trained model to another study.
 
+use super::scale::{self, FEWEST_TO_ALIGN, Reference};
+use super::schema::Cohort;
 use super::table::{self, ViewTable};
-use super::{Model, Prediction, Role, Schema};
+use super::{Model, Schema};
 use crate::numeric::Matrix;
-use crate::study::{Input, Study, Transform, View, examples};
-use anyhow::{Result, ensure};
+use crate::study::{Input, Study, Transform, View, examples, suggestion};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
+/// What the user says of the new samples.
+#[derive(Default)]
+pub struct Transfer {
+    /// Views to bring to the scale of the training data.
+    pub align: Vec<String>,
+    /// Views that are on that scale, whatever they look like.
+    pub same_scale: Vec<String>,
+    /// Times for survival probabilities, in place of the run's.
+    pub at: Vec<f64>,
+}
+
+/// For a view of the new study, the model's position of each of its features.
+pub type MatchFeatures<'a> = &'a dyn Fn(&View, &Schema) -> Vec<Option<usize>>;
+
+fn is_among(schema: &Schema, names: &[String]) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(&schema.name))
+}
+
+impl Transfer {
+    fn check(&self, views: &[Schema]) -> Result<()> {
+        for name in self.align.iter().chain(&self.same_scale) {
+            ensure!(
+                views.iter().any(|schema| schema.name.eq_ignore_ascii_case(name)),
+                "the run has no view `{name}`: {}",
+                suggestion(name, views.iter().map(|schema| schema.name.as_str()))
+            );
+        }
+        Ok(())
+    }
+
+    /// Aligns the view, accepts it or refuses it.
+    fn settle(&self, schema: &Schema, reference: &Reference, table: &mut ViewTable, input: &mut Input) -> Result<()> {
+        let name = &schema.name;
+        let samples = table.values.height();
+        if is_among(schema, &self.align) {
+            ensure!(
+                samples >= FEWEST_TO_ALIGN,
+                "view `{name}` has {samples} samples, and --align needs {FEWEST_TO_ALIGN}. Convert the values to the training data's unit"
+            );
+            table.values = reference.align(&table.values);
+            input.notes.push(format!(
+                "view {name} was aligned to the training data, feature by feature, which assumes a similar mix of samples"
+            ));
+        } else if !is_among(schema, &self.same_scale)
+            && let Some(evidence) = reference.evidence_against(&table.values)
+        {
+            bail!(
+                "view `{name}` is on another scale than the training data: {evidence}. Convert it, or leave the view out. \
+                 For {FEWEST_TO_ALIGN} or more samples of a similar mix, `--align {name}` converts it. \
+                 If the scale is the same and the samples truly differ, give `--same-scale {name}`"
+            );
+        }
+        Ok(())
+    }
+
+    /// Covariates have units of their own, so each number is judged alone.
+    fn settle_covariates(&self, schema: &Schema, training: &ViewTable, table: &ViewTable) -> Result<()> {
+        ensure!(!is_among(schema, &self.align), "covariates cannot be aligned. Give them in the training data's units");
+        let numbers = schema.covariates.iter().filter(|one| one.is_number() && !is_among(schema, &self.same_scale));
+        for name in numbers.map(|covariate| &covariate.name) {
+            let column = schema.features.iter().positions(|feature| feature == name).take(1).collect_vec();
+            let known = training.values.select_columns(&column);
+            let reference = Reference::new(known.rows().collect(), &[true]);
+            if let Some(evidence) = reference.evidence_against(&table.values.select_columns(&column)) {
+                bail!(
+                    "the covariate `{name}` is on another scale than in training: {evidence}. Convert it. \
+                     If the unit is the same and the samples truly differ, give `--same-scale {}`",
+                    schema.name
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The view's values in the order of the model's features, transformed as in training.
+fn matched(view: &View, schema: &Schema, positions: &[Option<usize>], input: &mut Input) -> Result<Matrix> {
+    let mut values = Matrix::filled(schema.features.len(), view.samples.len(), f32::NAN);
+    let mut found = vec![false; schema.features.len()];
+    for (row, position) in positions.iter().enumerate() {
+        if let Some(feature) = *position {
+            values.row_mut(feature).copy_from_slice(view.values.row(row));
+            found[feature] = true;
+        }
+    }
+    let lacking = schema.features.iter().zip(found).filter(|(_, found)| !found).map(|(id, _)| id).collect_vec();
+    ensure!(
+        2 * lacking.len() <= schema.features.len(),
+        "view `{}` lacks {} of the run's {} features, such as {}; it has {}. Use the same ids, or leave the view out",
+        view.name,
+        lacking.len(),
+        schema.features.len(),
+        examples(&lacking),
+        examples(&view.features)
+    );
+    ensure!(
+        schema.transform == Transform::None || !values.data().iter().any(|x| *x < 0.0),
+        "view `{}` has negative values, and the run was trained on counts. Give it the raw counts",
+        view.name
+    );
+    input.count(&format!("features that view {} lacks, set to the training mean", view.name), lacking);
+    let unknown = view.features.iter().zip(positions).filter(|(_, position)| position.is_none());
+    input.count(&format!("features of view {} that the run does not know", view.name), unknown.map(|(id, _)| id));
+    Ok(schema.transform.apply(&values).into_owned())
+}
+
+/// The ids of the samples that have one of the model's views, and a table for each of those.
+fn read(
+    study: &Study,
+    schemas: &[Schema],
+    matching: MatchFeatures,
+    input: &mut Input,
+) -> Result<(Vec<String>, Vec<ViewTable>)> {
+    let find = |schema: &Schema| study.views.iter().find(|view| view.name.eq_ignore_ascii_case(&schema.name));
+    let measured = || schemas.iter().filter(|schema| !schema.is_covariates());
+    let present = measured().filter_map(find).collect_vec();
+    let names = measured().map(|schema| &schema.name).join(", ");
+    ensure!(!present.is_empty(), "the study has none of the run's views. Name its views as the run does: {names}");
+    input.count(
+        "views that the study lacks",
+        measured().filter(|schema| find(schema).is_none()).map(|schema| &schema.name),
+    );
+    let is_unused = |view: &&View| present.iter().all(|used| used.name != view.name);
+    input.count("views that the run does not use", study.views.iter().filter(is_unused).map(|view| &view.name));
+    let (samples, viewless) = table::measured_samples(&study.samples.ids, &present);
+    input.count("samples with none of the run's views, left out", viewless);
+
+    let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
+    let mut tables = Vec::new();
+    for schema in schemas {
+        tables.push(match find(schema) {
+            _ if schema.is_covariates() => schema.table(study, &samples, input)?,
+            Some(view) => ViewTable::new(&matched(view, schema, &matching(view, schema), input)?, view, &ids),
+            None => ViewTable::absent(schema.features.len(), ids.len()),
+        });
+    }
+    Ok((ids.into_iter().map(str::to_owned).collect(), tables))
+}
+
 impl Model {
-    /// Predicts another study's samples. `align` gives, for a view of that study, the model's
-    /// position of each of its features.
+    /// Predicts the samples of `study`. The model was trained on `trained_on`.
     pub fn apply(
         &mut self,
+        trained_on: &Study,
         study: &Study,
-        align: impl Fn(&View, &Schema) -> Vec<Option<usize>>,
+        transfer: &Transfer,
+        matching: MatchFeatures,
         input: &mut Input,
     ) -> Result<()> {
-        let views = self
-            .views
-            .iter()
-            .map(|schema| study.views.iter().find(|view| view.name.eq_ignore_ascii_case(&schema.name)))
-            .collect_vec();
-        let present = views.iter().flatten().copied().collect_vec();
-        let names = self.views.iter().map(|schema| &schema.name).join(", ");
-        ensure!(!present.is_empty(), "the study has none of the run's views. Name its views as the run does: {names}");
-        input.count(
-            "views that the study lacks",
-            self.views.iter().zip(&views).filter(|(_, view)| view.is_none()).map(|(schema, _)| &schema.name),
-        );
-        let is_unused = |view: &&View| present.iter().all(|used| used.name != view.name);
-        input.count("views that the run does not use", study.views.iter().filter(is_unused).map(|view| &view.name));
-        let (samples, viewless) = table::measured_samples(&study.samples.ids, &present);
-        input.count("samples with none of the run's views, left out", viewless);
-        let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
-
-        let mut tables = Vec::new();
-        for (schema, view) in self.views.iter().zip(views) {
-            let Some(view) = view else {
-                tables.push(ViewTable::absent(schema.features.len(), ids.len()));
-                continue;
-            };
-            let (mut values, mut found) = (
-                Matrix::filled(schema.features.len(), view.samples.len(), f32::NAN),
-                vec![false; schema.features.len()],
-            );
-            let positions = align(view, schema);
-            for (row, &feature) in
-                positions.iter().enumerate().filter_map(|(row, feature)| Some((row, feature.as_ref()?)))
-            {
-                values.row_mut(feature).copy_from_slice(view.values.row(row));
-                found[feature] = true;
-            }
-            let lacking = schema.features.iter().zip(found).filter(|(_, found)| !found).map(|(id, _)| id).collect_vec();
-            ensure!(
-                2 * lacking.len() <= schema.features.len(),
-                "view `{}` lacks {} of the run's {} features, such as {}; it has {}. Use the same ids, or leave the view out",
-                view.name,
-                lacking.len(),
-                schema.features.len(),
-                examples(&lacking),
-                examples(&view.features)
-            );
-            ensure!(
-                schema.transform == Transform::None || !values.data().iter().any(|x| *x < 0.0),
-                "view `{}` has negative values, and the run was trained on counts. Give it the raw counts",
-                view.name
-            );
-            input.count(&format!("features that view {} lacks, set to the training mean", view.name), lacking);
-            let unknown = view.features.iter().zip(&positions).filter(|(_, position)| position.is_none());
-            input.count(
-                &format!("features of view {} that the run does not know", view.name),
-                unknown.map(|(id, _)| id),
-            );
-            tables.push(ViewTable::new(&schema.transform.apply(&values), view, &ids));
-        }
-        let was_trained_on = |id: &&&str| {
-            self.predictions
-                .binary_search_by(|old| old.sample.as_str().cmp(id))
-                .is_ok_and(|s| self.predictions[s].role.trains())
-        };
+        let schemas = self.views();
+        transfer.check(schemas)?;
+        let (ids, mut tables) = read(study, schemas, matching, input)?;
+        let training_ids = self.roles().into_iter().filter(|(_, role)| role.trains()).map(|(id, _)| id).collect_vec();
         input.count(
             "warning: ids that the run was trained on; if they are the same samples, their predictions are optimistic",
-            ids.iter().filter(was_trained_on),
+            ids.iter().filter(|id| training_ids.binary_search(&id.as_str()).is_ok()),
         );
-        let estimates = self.estimate(&tables, &(0..ids.len()).collect_vec());
-        let predict = |(id, estimate): (&&str, _)| Prediction {
-            sample: (*id).to_owned(),
-            role: Role::New,
-            label: None,
-            estimate,
-        };
-        self.predictions = ids.iter().zip(estimates).map(predict).collect();
-        Ok(())
+
+        let training = training_ids.iter().filter_map(|id| trained_on.samples.position(id)).collect_vec();
+        let known: Vec<ViewTable> =
+            schemas.iter().map(|schema| schema.table(trained_on, &training, &mut Input::default())).try_collect()?;
+        let everyone = (0..training.len()).collect_vec();
+        let mut references = Vec::new();
+        for (schema, known, table) in itertools::izip!(schemas, &known, &mut tables) {
+            let used = (0..table.values.width()).map(|j| table.values.column(j).any(|x| !x.is_nan())).collect_vec();
+            let reference = Reference::new(known.rows_of(&everyone), &used);
+            match schema.is_covariates() {
+                true => transfer.settle_covariates(schema, known, table)?,
+                false => transfer.settle(schema, &reference, table, input)?,
+            }
+            references.push(reference);
+        }
+        let unusual = scale::unusual_views(&references, &tables);
+        input.count(
+            "warning: samples far from the training data, whose predictions and bounds may not hold (see unusual_views)",
+            ids.iter().zip(&unusual).filter(|(_, views)| !views.is_empty()).map(|(id, _)| id),
+        );
+
+        let cohort = Cohort { ids, tables, unusual };
+        match self {
+            Self::Single(single) => single.apply(&cohort, &transfer.at),
+            Self::Screen(screen) => {
+                ensure!(transfer.at.is_empty(), "--at is for a run of survival times, and this one predicts a view");
+                screen.apply(&cohort);
+                Ok(())
+            }
+        }
     }
 }

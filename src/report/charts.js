@@ -61,9 +61,10 @@ function addLegend(svg, entries, left) {
   return svg;
 }
 
-// Each series has points and a colour, and may have a name, dots, `line: false`, `dashed` or `steps`.
-function plot({ title = "", x, y, series, width = 440, height = 320, xRange, yRange, logY, wholeX }) {
-  const svg = canvas(width, height);
+// Each series has points and a colour, and may have a name, dots, `line: false`, `dashed`, `steps` or `marks`.
+// With `counts`, a row below the axis gives each series' `countAt` each tick.
+function plot({ title = "", x, y, series, width = 440, height = 320, xRange, yRange, logY, wholeX, counts }) {
+  const svg = canvas(width, height + (counts ? 16 * series.length + 8 : 0));
   const [left, right, top, bottom] = [60, width - 14, title ? 28 : 10, height - 42];
   const lift = logY ? Math.log10 : (value) => value;
   const all = series.flatMap((one) => one.points);
@@ -74,15 +75,18 @@ function plot({ title = "", x, y, series, width = 440, height = 320, xRange, yRa
   const written = (value) => (Math.abs(value) >= 1e5 ? value.toExponential().replace("+", "") : String(value));
   for (const tick of ticks(x0, x1, wholeX)) {
     svg.append(shape("path", { d: `M${across(tick)} ${bottom}v4`, stroke: "#1d2329" }), label(written(tick), across(tick), bottom + 17));
+    if (counts) svg.append(...series.map((one, k) => label(one.countAt(tick), across(tick), height + 12 + 16 * k, "middle", { class: "count", fill: one.colour })));
   }
+  if (counts) svg.append(label(counts, 6, height + 12, "start"));
   for (const tick of ticks(y0, y1, logY)) {
     const text = written(logY ? Number(`1e${tick}`) : tick);
     svg.append(shape("path", { d: `M${left} ${up(tick)}H${right}`, stroke: "#eceff1" }), label(text, left - 6, Number(up(tick)) + 4, "end"));
   }
-  for (const { points, colour: stroke, dots, line = true, dashed, steps } of series) {
+  for (const { points, colour: stroke, dots, line = true, dashed, steps, marks } of series) {
     const places = points.map((point) => [across(point[0]), up(lift(point[1]))]);
     const d = places.map(([a, b], k) => (k === 0 ? `M${a} ${b}` : steps ? `H${a}V${b}` : `L${a} ${b}`)).join("");
     if (line) svg.append(shape("path", { d, fill: "none", stroke, "stroke-width": 2, "stroke-dasharray": dashed ? "5 4" : "none" }));
+    if (marks) svg.append(shape("path", { class: "marks", d: marks.map(([a, b]) => `M${across(a)} ${up(b)}m0 -4v8`).join(""), stroke, "stroke-opacity": 0.6 }));
     if (dots) svg.append(shape("g", { fill: stroke, "fill-opacity": line ? 1 : 0.5 }, places.map(([cx, cy]) => shape("circle", { cx, cy, r: line ? 3.2 : 2.6 }))));
   }
   svg.append(
@@ -96,7 +100,7 @@ function plot({ title = "", x, y, series, width = 440, height = 320, xRange, yRa
 
 // Horizontal bars, each with a name, a value and a colour.
 function bars({ title, x, items, legend = [] }) {
-  const [width, left, top] = [520, 170, 28];
+  const [width, left, top] = [550, 200, 28];
   const bottom = top + 20 * items.length;
   const svg = canvas(width, bottom + 42);
   const values = items.map((item) => item.value);
@@ -107,8 +111,8 @@ function bars({ title, x, items, legend = [] }) {
   }
   items.forEach(({ name, value, colour: fill }, k) => {
     const bar = { x: across(Math.min(0, value)), y: top + 20 * k + 3, width: Math.abs(across(value) - across(0)), height: 14, fill };
-    svg.append(shape("rect", bar), label(shorten(name, 23), left - 8, top + 20 * k + 14, "end"));
+    svg.append(shape("rect", bar), label(shorten(name, 32), left - 8, top + 20 * k + 14, "end"));
   });
-  svg.append(label(title, left, 17, "start", { "font-weight": "bold" }), label(x, (left + width) / 2, bottom + 34));
+  svg.append(label(shorten(title, 50), left, 17, "start", { "font-weight": "bold" }), label(shorten(x, 56), (left + width) / 2, bottom + 34));
   return addLegend(svg, legend, left);
 }

@@ -1,78 +1,100 @@
-//! What the page needs of a DeepIMV run: the points of its curves.
+//! What the page needs of a DeepIMV run: the points of its curves, its samples, and its methods in words.
+//!
+//! No curve is thinned: every corner and every held-out sample is drawn.
 
-use crate::deepimv::{Kind, Label, Model};
+use crate::deepimv::survival::kaplan_meier;
+use crate::deepimv::{
+    COVERAGE, FrontEndKind, Kind, Label, Method, Model, Prediction, Screen, Settings, Single, view_names,
+};
+use crate::export::predictions::{cells, columns, explanation};
 use crate::numeric::{Matrix, stats};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-const MOST_POINTS: usize = 400;
+/// A share of fewer forecasts says too little to be drawn.
+const FEWEST_IN_BIN: usize = 5;
+/// From this many forecasts on, calibration is shown in tenths and not in fifths.
+const MANY_FORECASTS: usize = 500;
+/// The page holds this many samples, or predictions of a screen, at most, and says so.
+const MOST_SAMPLES: usize = 10_000;
+const MOST_SCREEN_VALUES: usize = 500_000;
+/// A page needs no more, and is half the size for it.
+const DIGITS: usize = 4;
 
 type Curve = Vec<[f32; 2]>;
 
-fn thinned(curve: Curve) -> Curve {
-    let step = curve.len().div_ceil(MOST_POINTS).max(1);
-    curve.iter().step_by(step).chain(curve.last()).copied().collect()
+/// The probability that a sample was given for one class.
+struct Forecast {
+    probability: f32,
+    came_true: bool,
 }
 
-/// (probability, whether it came true): of the positive class of two, or of every class of more.
-fn forecasts(labels: &[Label], values: &Matrix) -> Vec<(f32, bool)> {
-    let classes = usize::from(values.width() == 2)..values.width();
-    let all = labels
-        .iter()
-        .zip(values.rows())
-        .cartesian_product(classes)
-        .map(|((label, p), class)| (p[class], label.class() == class));
-    all.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect()
+/// The likeliest first.
+fn forecasts(labels: &[Label], values: &Matrix, classes: std::ops::Range<usize>) -> Vec<Forecast> {
+    let all = labels.iter().zip(values.rows()).cartesian_product(classes);
+    let all = all.map(|((label, p), class)| Forecast { probability: p[class], came_true: label.class() == class });
+    all.sorted_by(|a, b| b.probability.total_cmp(&a.probability)).collect()
 }
 
-fn roc(forecasts: &[(f32, bool)]) -> Curve {
-    let totals =
-        [false, true].map(|outcome| forecasts.iter().filter(|forecast| forecast.1 == outcome).count().max(1) as f32);
-    let corners = forecasts.chunk_by(|a, b| a.0 == b.0).scan([0.0; 2], |called, tie| {
-        tie.iter().for_each(|forecast| called[usize::from(forecast.1)] += 1.0);
-        Some([called[0] / totals[0], called[1] / totals[1]])
-    });
-    thinned(std::iter::once([0.0; 2]).chain(corners).collect())
+fn roc(forecasts: &[Forecast]) -> Curve {
+    let count = |some: &[Forecast], outcome: bool| some.iter().filter(|one| one.came_true == outcome).count() as f32;
+    let mut corners: Curve = vec![[0.0, 0.0]];
+    for tie in forecasts.chunk_by(|a, b| a.probability == b.probability) {
+        let [false_calls, true_calls] = corners[corners.len() - 1];
+        let next = [false_calls + count(tie, false), true_calls + count(tie, true)];
+        // A point along a straight stretch is no corner.
+        if matches!(corners[..], [.., before, _] if before[0] == next[0] || before[1] == next[1]) {
+            corners.pop();
+        }
+        corners.push(next);
+    }
+    let negatives = count(forecasts, false).max(1.0);
+    let positives = count(forecasts, true).max(1.0);
+    corners.into_iter().map(|[false_calls, true_calls]| [false_calls / negatives, true_calls / positives]).collect()
 }
 
-/// The observed share in each fifth or tenth of the probability scale that has enough forecasts.
-fn calibration(forecasts: &[(f32, bool)]) -> Curve {
-    let bins = if forecasts.len() < 500 { 5.0 } else { 10.0 };
-    let bin = |forecast: &(f32, bool)| (forecast.0.min(0.999) * bins) as usize;
-    let groups = forecasts.chunk_by(|a, b| bin(a) == bin(b)).filter(|group| group.len() >= 5);
-    groups
-        .map(|group| {
-            [stats::mean(group.iter().map(|one| one.0)), stats::mean(group.iter().map(|one| f32::from(one.1)))]
-        })
-        .collect()
+/// The observed share in each fifth or tenth of the probability scale.
+fn calibration(forecasts: &[Forecast]) -> Curve {
+    let bins = if forecasts.len() < MANY_FORECASTS { 5 } else { 10 };
+    let bin = |forecast: &Forecast| ((forecast.probability * bins as f32) as usize).min(bins - 1);
+    let point = |group: &[Forecast]| {
+        [
+            stats::mean(group.iter().map(|one| one.probability)),
+            stats::mean(group.iter().map(|one| one.came_true.into())),
+        ]
+    };
+    forecasts.chunk_by(|a, b| bin(a) == bin(b)).filter(|group| group.len() >= FEWEST_IN_BIN).map(point).collect()
 }
 
-/// Kaplan-Meier curves of the lower and the higher half of predicted risk.
-fn survival(labels: &[Label], risks: &Matrix) -> [Curve; 2] {
+/// The Kaplan-Meier steps of the lower and the higher half of predicted risk, as [time, survival, events, censored].
+fn survival(labels: &[Label], risks: &Matrix) -> [Vec<(f32, f32, usize, usize)>; 2] {
     let median = stats::quantile(risks.column(0), 0.5);
     [false, true].map(|is_high| {
-        let half =
-            labels.iter().zip(risks.column(0)).filter(|(_, risk)| (*risk > median) == is_high).map(|(label, _)| label);
-        let half = half.sorted_by(|a, b| a.value.total_cmp(&b.value).then(b.event.cmp(&a.event))).collect_vec();
-        let steps = half.iter().enumerate().scan(1.0, |alive, (place, label)| {
-            *alive *= 1.0 - f32::from(label.event) / (half.len() - place) as f32;
-            Some([label.value, *alive])
-        });
-        thinned(std::iter::once([0.0, 1.0]).chain(steps).collect())
+        let half = labels.iter().zip(risks.column(0)).filter(|(_, risk)| (*risk > median) == is_high);
+        let steps = kaplan_meier(&half.map(|(label, _)| *label).collect_vec());
+        steps.into_iter().map(|step| (step.time, step.survival, step.events, step.censored)).collect()
     })
 }
 
-pub fn data(model: &Model) -> Value {
-    let (assessment, labels) = (&model.assessment, &model.assessment.labels);
-    let methods = assessment.methods.iter().map(|method| match model.target.kind {
+fn curves(model: &Single, method: &Method) -> Value {
+    let labels = &model.assessment.labels;
+    let outputs = model.target.outputs();
+    match model.target.kind {
         Kind::Classes(_) => {
-            let forecasts = forecasts(labels, &method.values);
+            let forecasts = forecasts(labels, &method.values, usize::from(outputs == 2)..outputs);
             json!({"name": method.name, "roc": roc(&forecasts), "calibration": calibration(&forecasts)})
         }
-        Kind::Number => json!({"name": method.name, "fit": thinned(labels.iter().zip(method.values.column(0)).map(|(label, x)| [x, label.value]).collect())}),
+        Kind::Number => {
+            let points = method.values.column(0).zip(labels).map(|(predicted, label)| [predicted, label.value]);
+            json!({"name": method.name, "fit": points.collect_vec()})
+        }
         Kind::Survival => json!({"name": method.name, "survival": survival(labels, &method.values)}),
-    });
-    let median = stats::quantile(labels.iter().map(|label| label.value), 0.5);
+    }
+}
+
+/// The points of each projection as [x, y, group], and the groups' names.
+fn projections(model: &Single) -> Value {
+    let median = stats::quantile(model.assessment.labels.iter().map(|label| label.value), 0.5);
     let groups = match model.target.kind {
         Kind::Classes(_) => model.target.class_names(),
         Kind::Number => vec!["up to the median".into(), "above the median".into()],
@@ -83,30 +105,150 @@ pub fn data(model: &Model) -> Value {
         Kind::Number => (label.value > median).into(),
         Kind::Survival => label.event.into(),
     };
-    let projections = assessment
-        .projections
-        .iter()
-        .map(|points| points.iter().map(|(label, [x, y])| json!([x, y, group_of(label)])).collect_vec());
+    let patterns = model.assessment.projections.iter();
+    let patterns =
+        patterns.map(|points| points.iter().map(|(label, [x, y])| json!([x, y, group_of(label)])).collect_vec());
+    json!({"groups": groups, "patterns": patterns.collect_vec()})
+}
+
+fn short(value: f32) -> Option<f64> {
+    value.is_finite().then(|| format!("{value:.0$e}", DIGITS - 1).parse().ok())?
+}
+
+fn sample(model: &Single, prediction: &Prediction) -> Value {
+    let observed = prediction.label.map(|label| match &model.target.kind {
+        Kind::Classes(classes) => classes[label.class()].clone(),
+        Kind::Number => json!(crate::numeric::decimal(label.value)),
+        Kind::Survival => json!(format!("{} at {}", if label.event { "event" } else { "censored" }, label.value)),
+    });
+    let votes = prediction.estimate.views().into_iter().zip(prediction.votes(&model.target).into_iter().map(short));
+    let features = prediction.explanation.iter().flat_map(|explanation| &explanation.features).map(|one| {
+        json!([one.view, model.views[one.view].features[one.feature], short(one.standard_score), short(one.amount)])
+    });
     json!({
-        "task": model.target.task(), "target": model.target.name, "groups": groups, "metric": assessment.methods[0].metrics.keys().next(),
-        "views": model.views.iter().map(|view| &view.name).collect_vec(), "methods": methods.filter(|_| !labels.is_empty()).collect_vec(),
-        "projections": projections.collect_vec(), "curves": assessment.curves,
+        "cells": cells(model, prediction), "observed": observed, "votes": votes.collect_vec(),
+        "features": features.collect_vec(), "unit": explanation::unit(model, prediction),
     })
 }
 
-pub fn methods(model: &Model, version: &str) -> String {
-    const DEEPIMV: &str = "Lee and van der Schaar, AISTATS 2021";
-    let settings = &model.settings;
-    let blend = if settings.linear_blend { ", blended with per-view linear models" } else { "" };
-    let held_out = settings
-        .split
-        .as_ref()
-        .map_or(format!("{}-fold cross-validation", settings.folds), |split| format!("the test samples of {split}"));
+fn single(model: &Single) -> Value {
+    let assessment = &model.assessment;
+    let methods = assessment.methods.iter().filter(|_| !assessment.labels.is_empty());
+    let classes = 0..if model.target.outputs() > 2 { model.target.outputs() } else { 0 };
+    let class_curves =
+        classes.map(|class| roc(&forecasts(&assessment.labels, &assessment.methods[0].values, class..class + 1)));
+    // New and held-out samples are the ones that people look up.
+    let samples = model.predictions.iter().sorted_by_key(|prediction| prediction.explanation.is_none());
+    json!({
+        "task": model.target.task(), "target": model.target.name, "quantity": model.target.quantity(),
+        "methods": methods.map(|method| curves(model, method)).collect_vec(), "classCurves": class_curves.collect_vec(),
+        "projections": projections(model), "curves": assessment.curves, "columns": columns(model),
+        "samples": samples.take(MOST_SAMPLES).map(|prediction| sample(model, prediction)).collect_vec(),
+    })
+}
+
+fn screen(model: &Screen) -> Value {
+    let all_short = |values: &[f32]| values.iter().copied().map(short).collect_vec();
+    let samples = model.profiles.iter().take(MOST_SCREEN_VALUES.div_ceil(model.targets.len())).map(|profile| {
+        json!({
+            "id": profile.sample, "role": profile.role.name(), "unusual": view_names(&model.views, &profile.unusual),
+            "values": all_short(&profile.values), "observed": all_short(&profile.observed),
+        })
+    });
+    let targets = model.targets.iter().map(|target| {
+        json!({
+            "id": target.id, "mean": target.mean, "deviation": target.deviation, "predictable": target.quality.is_predictable(),
+        })
+    });
+    json!({
+        "task": "screen", "target": model.view, "targets": targets.collect_vec(), "samples": samples.collect_vec(),
+        "curves": model.curves(),
+    })
+}
+
+pub fn data(model: &Model) -> Value {
+    let mut data = match model {
+        Model::Single(model) => single(model),
+        Model::Screen(model) => screen(model),
+    };
+    data["metric"] = json!(model.methods()[0].main_metric());
+    data["views"] = json!(model.views().iter().map(|view| &view.name).collect_vec());
+    data["sampleCount"] = json!(model.roles().len());
+    data
+}
+
+fn about_inputs(model: &Model) -> String {
+    let settings = model.settings();
+    let views = model.views().iter().filter(|view| !view.is_covariates()).map(|view| &view.name).join(", ");
+    let kernel = if settings.front_end == FrontEndKind::KernelPca { "kernel " } else { "" };
+    let mut text = format!(
+        "Each input view ({views}) was standardised and reduced to up to {} {kernel}principal components",
+        settings.components
+    );
+    if settings.screened > 0 {
+        text += &format!(
+            ", with up to {} features screened by their association with the training labels (Bonferroni, 0.05)",
+            settings.screened
+        );
+    }
+    if !settings.covariates.is_empty() {
+        text += &format!("; the covariates ({}) entered as one more view", settings.covariates.join(", "));
+    }
+    text + "."
+}
+
+fn about_networks(model: &Model) -> String {
+    let settings = model.settings();
+    let loss = match model {
+        Model::Single(single) => match single.target.kind {
+            Kind::Classes(_) => "cross-entropy",
+            Kind::Number => "squared error",
+            Kind::Survival => "Cox's partial likelihood",
+        },
+        Model::Screen(_) => "the squared error of the observed values",
+    };
+    let averaging = if settings.weight_averaging { ", with weight averaging" } else { "" };
+    let blend = match model {
+        _ if !settings.linear_blend => "",
+        Model::Single(_) => ", and blended with per-view ridge-penalised linear models",
+        Model::Screen(_) => ", and blended with a ridge regression on all features that allows a few large effects",
+    };
     format!(
-        "{} was predicted with omilink {version}, by an ensemble of {} DeepIMV networks ({DEEPIMV}) on up to {} components of \
-                 each view{blend} (seed {}). All transformations were fitted on training samples; stopping and calibration used validation \
-                 samples. Performance is from {held_out}, beside ridge-penalised linear models on the same inputs. Features were ranked \
-                 by integrated gradients (Sundararajan et al. 2017).",
-        model.target.name, settings.members, settings.components, settings.seed
+        "DeepIMV networks (Lee and van der Schaar, AISTATS 2021; an ensemble of {}, seed {}) were trained on {loss}{averaging}{blend}.",
+        settings.members, settings.seed
+    )
+}
+
+fn about_held_out(settings: &Settings, is_calibrated: bool) -> String {
+    let calibration = if is_calibrated { " and calibration" } else { "" };
+    let held_out = match &settings.split {
+        Some(split) => format!("the test samples of {split}"),
+        None => format!("{}-fold cross-validation", settings.folds),
+    };
+    let groups = settings.group.as_ref().map_or(String::new(), |group| format!(", with each {group} kept whole"));
+    format!(
+        "Any filters of features in the study file, such as by variance, were applied beforehand to all samples, without \
+         their labels. All later steps were fitted without the held-out samples; stopping{calibration} used validation samples. \
+         Performance is from {held_out}{groups}, beside ridge-penalised linear models"
+    )
+}
+
+pub fn methods(model: &Model, version: &str) -> String {
+    let is_calibrated = matches!(model, Model::Single(_)) && model.settings().calibration;
+    // A run of format 1 has none.
+    let intervals = match model.methods()[0].intervals.is_empty() {
+        true => String::new(),
+        false => format!(", with 95% bootstrap intervals. Each sample's {:.0}% bounds are conformal", 100.0 * COVERAGE),
+    };
+    let ranking = match model {
+        Model::Single(_) => "integrated gradients (Sundararajan et al. 2017)",
+        Model::Screen(_) => "their weights in the linear model",
+    };
+    format!(
+        "omilink {version} predicted {}. {} {} {}{intervals}. Features were ranked by {ranking}.",
+        model.subject(),
+        about_inputs(model),
+        about_networks(model),
+        about_held_out(model.settings(), is_calibrated)
     )
 }

@@ -10,8 +10,9 @@ use itertools::Itertools;
 
 /// The study file's settings for the same target apply beneath `options`.
 pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Settings> {
-    let planned =
-        study.plan.deepimv.iter().filter(|planned| planned.get("target") == options.get("target")).exactly_one();
+    let has_same_target =
+        |planned: &&Options| ["target", "target_view"].iter().all(|&key| planned.get(key) == options.get(key));
+    let planned = study.plan.deepimv.iter().filter(has_same_target).exactly_one();
     let mut options: Options = planned.into_iter().chain([options]).flat_map(Options::clone).collect();
     let defaults = match options.remove("preset") {
         None => deepimv::Settings::default(),
@@ -29,19 +30,29 @@ impl Request {
         Ok(Self::new(study, "deepimv", serde_json::to_value(settings)?, (), Task::Deepimv(task.into()), notes))
     }
 
-    /// Applies a DeepIMV run to a study.
-    pub fn prediction(study: &Study, trained: &Run) -> Result<Self> {
-        let (mut model, mut input) = (trained.deepimv()?.clone(), Input::default());
-        let align = |view: &View, schema: &deepimv::Schema| {
-            match_features(&view.features, &schema.features, schema.entity)
-                .targets
-                .iter()
-                .map(|found| found.first().copied())
-                .collect()
+    /// Applies a DeepIMV run, which holds its training data, to a study.
+    pub fn prediction(study: &Study, trained: &Run, transfer: &deepimv::Transfer) -> Result<Self> {
+        let mut model = trained.deepimv()?.clone();
+        let mut input = Input::default();
+        let matching = |view: &View, schema: &deepimv::Schema| {
+            let matches = match_features(&view.features, &schema.features, schema.entity);
+            matches.targets.iter().map(|found| found.first().copied()).collect()
         };
-        model.apply(study, align, &mut input).with_context(|| format!("cannot apply {}", trained.manifest.id))?;
+        model
+            .apply(&trained.study, study, transfer, &matching, &mut input)
+            .with_context(|| format!("cannot apply {}", trained.manifest.id))?;
         let mut settings = trained.manifest.settings.clone();
         settings["applied_from"] = trained.manifest.id.clone().into();
+        settings["align"] = transfer.align.clone().into();
+        settings["same_scale"] = transfer.same_scale.clone().into();
+        settings["at"] = model.settings().at.clone().into();
         Ok(Self::new(study, "deepimv", settings, (), Task::Applied(Box::new(model)), input.notes))
+    }
+}
+
+impl Run {
+    /// The id of the run whose model made these predictions, if it is another.
+    pub fn applied_from(&self) -> Option<&str> {
+        self.manifest.settings.get("applied_from")?.as_str()
     }
 }

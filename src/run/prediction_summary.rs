@@ -1,18 +1,22 @@
 //! A DeepIMV run in plain words.
 
 use super::summary::Summary;
-use crate::deepimv::{self, Role};
+use crate::deepimv::screen::USEFUL_CORRELATION;
+use crate::deepimv::{Difference, Interval, Kind, Method, Model, Role, Screen, Single, baselines, metrics};
 use itertools::Itertools;
 
-pub fn summarise(model: &deepimv::Model, applied_from: Option<&str>) -> Summary {
-    let (target, methods) = (&model.target, &model.assessment.methods);
-    let count = |role: Role| model.predictions.iter().filter(|prediction| prediction.role == role).count();
-    let mut lines =
-        vec![format!("Predicted {} ({}) for {} samples.", target.name, target.task(), model.predictions.len())];
-    if let [_, positive] = &target.class_names()[..] {
-        lines.push(format!("Each probability is that of class {positive}."));
-    }
-    lines.push(match (applied_from, &model.settings.split) {
+/// Above this AUROC or concordance, the pattern of missing views is worth a warning.
+const TELLING_PATTERN: f64 = 0.6;
+const TARGETS_NAMED: usize = 5;
+
+pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
+    let roles = model.roles();
+    let count = |wanted: Role| roles.iter().filter(|(_, role)| *role == wanted).count();
+    let mut lines = match model {
+        Model::Single(single) => about_target(single, &model.subject()),
+        Model::Screen(_) => vec![format!("Predicted {} for {} samples.", model.subject(), roles.len())],
+    };
+    lines.push(match (applied_from, &model.settings().split) {
         (Some(id), _) => format!("The model is that of run {id}, and the figures below are from that run's held-out samples."),
         (None, Some(split)) => format!("The figures are from the {} test samples of {split}; train and val samples were seen in training.", count(Role::Test)),
         (None, None) => format!(
@@ -21,20 +25,102 @@ pub fn summarise(model: &deepimv::Model, applied_from: Option<&str>) -> Summary 
             count(Role::New)
         ),
     });
-    let (name, main) =
-        methods[0].metrics.first().map(|(name, value)| (name.as_str(), *value)).expect("every task has a metric");
-    if let Some(main) = main {
-        let others = methods[1..]
-            .iter()
-            .filter_map(|method| Some(format!("{:.3} ({})", method.metrics[0]?, method.name)))
-            .join(", ");
-        lines.push(format!("Held-out {name} is {main:.3}, against {others}."));
-        lines.extend(
-            methods[0].metrics.get("brier").copied().flatten().map(|brier| format!("The Brier score is {brier:.3}.")),
-        );
-        let is_telling = matches!(name, "auroc" | "concordance")
-            && methods.last().and_then(|pattern| pattern.metrics[0]).is_some_and(|value| value > 0.6);
-        lines.extend(is_telling.then(|| "Which views a sample lacks says much about the target by itself; that will not carry over to other cohorts.".into()));
+    let chance = match model {
+        Model::Single(single) => metrics::chance(&single.target, &single.assessment.labels),
+        Model::Screen(_) => 0.0,
+    };
+    lines.extend(about_figures(model.methods(), chance));
+    let unusual = match model {
+        Model::Single(single) => single.predictions.iter().filter(|one| !one.unusual.is_empty()).count(),
+        Model::Screen(screen) => {
+            lines.extend(about_predictable(screen));
+            screen.profiles.iter().filter(|one| !one.unusual.is_empty()).count()
+        }
+    };
+    if unusual > 0 && applied_from.is_none() {
+        lines.push(format!(
+            "Samples that lie far from the training data, named by the column unusual_views: {unusual}."
+        ));
     }
-    (lines, methods[0].metrics.clone())
+    (lines, model.methods()[0].metrics.clone())
+}
+
+fn about_target(model: &Single, subject: &str) -> Vec<String> {
+    let target = &model.target;
+    let mut lines = vec![format!("Predicted {subject} ({}) for {} samples.", target.task(), model.predictions.len())];
+    if let Some(measured) = &model.measured {
+        lines.push(format!("It is a feature of view {}, no part of which was an input.", measured.view));
+    }
+    if let [_, positive] = &target.class_names()[..] {
+        lines.push(format!("Each probability is that of class {positive}."));
+    }
+    if matches!(target.kind, Kind::Survival) {
+        lines.push(format!("Each prediction is a log hazard ratio: a higher risk means a shorter {}.", target.name));
+    }
+    lines
+}
+
+fn about_figures(methods: &[Method], chance: f64) -> Vec<String> {
+    let (ours, others) = methods.split_first().expect("DeepIMV comes first");
+    let name = ours.main_metric();
+    let Some(main) = ours.metrics[name] else { return Vec::new() };
+    let interval = ours.intervals.get(name);
+    let within =
+        interval.map_or(String::new(), |Interval { low, high }| format!(" (95% interval {low:.3} to {high:.3})"));
+    let against =
+        others.iter().filter_map(|method| Some(format!("{:.3} ({})", method.metrics[name]?, method.name))).join(", ");
+    let mut lines = vec![format!("Held-out {name} is {main:.3}{within}, against {against}.")];
+    if let Some(Some(brier)) = ours.metrics.get("brier") {
+        lines.push(format!("The Brier score is {brier:.3}."));
+    }
+
+    let with_best = ours.difference_from_best(others, name).and_then(|difference| {
+        let words = choose(&difference, ["better than", "not clearly different from", "worse than"])?;
+        Some(format!("{words} the best baseline ({}; {})", difference.baseline.name, in_figures(&difference)?))
+    });
+    if let Some((interval, with_best)) = interval.zip(with_best) {
+        lines.push(match interval.low > chance {
+            true => format!("Verdict: the model is better than chance, and {with_best}."),
+            false => format!("Verdict: the model is not clearly better than chance ({chance:.3}), so do not rely on its predictions or drivers."),
+        });
+    }
+    let baseline = |wanted: &str| others.iter().find(|method| method.name == wanted);
+    lines.extend(baseline(baselines::COVARIATES).and_then(|covariates| {
+        let difference = ours.difference_from(covariates, name)?;
+        let words = choose(&difference, ["add to", "add nothing clear to", "do worse with them than"])?;
+        Some(format!("The omics {words} the covariates alone ({}).", in_figures(&difference)?))
+    }));
+    let pattern = baseline(baselines::PATTERN).and_then(|pattern| pattern.metrics[name]);
+    if matches!(name, "auroc" | "concordance") && pattern.is_some_and(|value| value > TELLING_PATTERN) {
+        lines.push("Which views a sample lacks says much about the target by itself; that will not carry over to other cohorts.".into());
+    }
+    lines
+}
+
+/// The words for a difference that is surely positive, unclear, or surely negative.
+fn choose<'a>(difference: &Difference, [positive, unclear, negative]: [&'a str; 3]) -> Option<&'a str> {
+    Some(match difference.interval? {
+        interval if interval.low > 0.0 => positive,
+        interval if interval.high < 0.0 => negative,
+        _ => unclear,
+    })
+}
+
+fn in_figures(difference: &Difference) -> Option<String> {
+    let Interval { low, high } = difference.interval?;
+    Some(format!("difference {:+.3}, 95% interval {low:+.3} to {high:+.3}", difference.value))
+}
+
+fn about_predictable(screen: &Screen) -> Vec<String> {
+    let predictable =
+        screen.ranked_targets().into_iter().filter(|target| target.quality.is_predictable()).collect_vec();
+    let mut lines = vec![format!(
+        "{} of the {} are predictable: the 95% interval of their held-out correlation lies above {USEFUL_CORRELATION}.",
+        predictable.len(),
+        screen.targets.len()
+    )];
+    let named =
+        predictable.iter().filter_map(|target| Some(format!("{} ({:.2})", target.id, target.quality.correlation?)));
+    lines.extend((!predictable.is_empty()).then(|| format!("The best are {}.", named.take(TARGETS_NAMED).join(", "))));
+    lines
 }

@@ -2,5 +2,13 @@
 
 use super::queries::{SavedQuery, saved};
 
-pub const PREDICTION_QUERIES: &[SavedQuery] =
-    &saved!["risky-samples", "disagreeing-samples", "drivers", "driver-links"];
+pub const PREDICTION_QUERIES: &[SavedQuery] = &saved![
+    "risky-samples",
+    "disagreeing-samples",
+    "sample-features",
+    "drivers",
+    "driver-links",
+    "predictable-drugs",
+    "sample-drugs",
+    "prediction-links"
+];

@@ -5,15 +5,22 @@ use super::cypher;
 use super::publish::Publisher;
 use super::relationships::{Kind, Relationship};
 use super::values::{bolt, number};
-use crate::deepimv;
+use crate::deepimv::drivers::{self, Driver};
+use crate::deepimv::{Contribution, Interval, Model, Prediction, Schema, Screen, Single, view_names};
+use crate::study::Entity;
 use anyhow::Result;
 use itertools::Itertools;
 use neo4rs::{BoltType, query};
 use serde_json::{Value, json};
 
-const PREDICTED: Kind = Kind {
-    name: "PREDICTED",
-    properties: &[
+const fn relationship(name: &'static str, properties: &'static [&'static str]) -> Kind {
+    Kind { name, properties, identifying: 0 }
+}
+
+/// From a sample, in a run of one target.
+const PREDICTED: Kind = relationship(
+    "PREDICTED",
+    &[
         "prediction",
         "probability",
         "probabilities",
@@ -22,68 +29,222 @@ const PREDICTED: Kind = Kind {
         "views",
         "view_values",
         "disagreement",
+        "possible_classes",
+        "low",
+        "high",
+        "hazard_ratio",
+        "survival_times",
+        "survival",
+        "unusual_views",
+        "features",
+        "feature_views",
+        "standard_scores",
+        "contributions",
     ],
-    identifying: 0,
-};
-const DRIVES: Kind = Kind { name: "DRIVES", properties: &["rank", "view", "importance", "slope"], identifying: 0 };
+);
+/// From a sample, in a run of a whole view. Lists keep it to one relationship, in place of one for each target.
+const PROFILE: Kind =
+    relationship("PREDICTED", &["role", "views", "unusual_views", "predictions", "reaches", "observed"]);
+/// From a measured feature that is a target. `position` is its place in the lists of [`PROFILE`].
+const TARGET: Kind = relationship(
+    "PREDICTED",
+    &["view", "position", "mean", "deviation", "samples", "correlation", "low", "high", "r_squared", "predictable"],
+);
+/// From the feature that is a run's one target.
+const ONLY_TARGET: Kind = relationship("PREDICTED", &["view"]);
+const DRIVES: Kind = relationship("DRIVES", &["rank", "view_rank", "view", "importance", "slope", "class", "target"]);
+/// Published for each class, and for each view among those.
 const MOST_DRIVERS: usize = 500;
+const MOST_DRIVERS_PER_VIEW: usize = 50;
 /// What a run sets on each sample, after the target's name.
 const SAMPLE_PROPERTIES: [&str; 5] = ["prediction", "probability", "uncertainty", "views", "role"];
 
 /// Adds what only a run of predictions has to the properties of its node.
-pub fn describe(model: &deepimv::Model, properties: &mut Value) {
-    properties["target"] = json!(model.target.name);
-    properties["task"] = json!(model.target.task());
-    properties["classes"] = json!(model.target.class_names());
+pub fn describe(model: &Model, properties: &mut Value) {
+    match model {
+        Model::Single(single) => {
+            properties["target"] = json!(single.target.name);
+            properties["task"] = json!(single.target.task());
+            properties["classes"] = json!(single.target.class_names());
+        }
+        Model::Screen(screen) => {
+            properties["target"] = json!(screen.view);
+            properties["task"] = json!("screen");
+        }
+    }
 }
 
 /// The number of `PREDICTED` relationships of a whole run.
-pub fn count(model: &deepimv::Model) -> usize {
-    model.predictions.len()
+pub fn count(model: &Model) -> usize {
+    match model {
+        Model::Single(single) => single.predictions.len() + usize::from(single.measured.is_some()),
+        Model::Screen(screen) => screen.profiles.len() + screen.targets.len(),
+    }
+}
+
+/// Neo4j's lists hold no null, so a missing number stays NaN.
+fn numbers(values: impl IntoIterator<Item = f32>) -> BoltType {
+    values.into_iter().map(|value| if value.is_finite() { number(value) } else { f64::NAN.into() }).collect()
+}
+
+/// In the order of [`PREDICTED`].
+fn predicted(model: &Single, prediction: &Prediction) -> Vec<BoltType> {
+    let target = &model.target;
+    let Prediction { estimate, bounds, .. } = prediction;
+    let has_classes = target.outputs() > 1;
+    let has_times = !bounds.survival.is_empty();
+    let features = prediction.explanation.as_ref().map_or(&[][..], |explanation| &explanation.features);
+    let each = |value: &dyn Fn(&Contribution) -> BoltType| features.iter().map(value).collect::<BoltType>();
+    vec![
+        bolt(prediction.value(target)),
+        prediction.probability(target).map(number).into(),
+        has_classes.then(|| numbers(estimate.values.iter().copied())).into(),
+        number(estimate.uncertainty),
+        prediction.role.name().into(),
+        model.views_of(prediction).into(),
+        numbers(prediction.votes(target)),
+        number(prediction.disagreement(target)),
+        (!bounds.classes.is_empty()).then(|| prediction.possible_classes(target)).into(),
+        bounds.low.map(number).into(),
+        bounds.high.map(number).into(),
+        prediction.hazard_ratio(target).map(number).into(),
+        has_times.then(|| model.settings.at.clone()).into(),
+        has_times.then(|| numbers(bounds.survival.iter().map(|chance| chance.unwrap_or(f32::NAN)))).into(),
+        view_names(&model.views, &prediction.unusual).into(),
+        each(&|one| model.views[one.view].features[one.feature].as_str().into()),
+        each(&|one| model.views[one.view].name.as_str().into()),
+        each(&|one| number(one.standard_score)),
+        each(&|one| number(one.amount)),
+    ]
+}
+
+/// A driver, with what it drives where the run has several classes or targets.
+struct Driving<'a> {
+    driver: Driver,
+    class: Option<&'a str>,
+    target: Option<&'a str>,
+}
+
+/// Writes the relationships that end at one run's node.
+struct Results<'a> {
+    publisher: &'a Publisher<'a>,
+    node: i64,
+}
+
+impl Results<'_> {
+    fn study(&self) -> &str {
+        &self.publisher.run.study.name
+    }
+
+    fn entities<'a>(
+        &self,
+        transaction: &mut Transaction,
+        entity: Entity,
+        ids: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<i64>> {
+        transaction.merge_entities(self.study(), entity, ids.map(|id| (id, id)))
+    }
+
+    fn create(
+        &self,
+        transaction: &mut Transaction,
+        kind: &Kind,
+        from: Vec<i64>,
+        values: impl Iterator<Item = Vec<BoltType>>,
+    ) -> Result<()> {
+        let all = from.into_iter().zip_eq(values).map(|(from, values)| Relationship { from, to: self.node, values });
+        kind.create(transaction, &self.publisher.predicted(), all)
+    }
+
+    fn drivers(&self, transaction: &mut Transaction, views: &[Schema], all: &[Driving]) -> Result<()> {
+        for (v, view) in views.iter().enumerate() {
+            let of_view = all.iter().filter(|one| one.driver.view == v).collect_vec();
+            let ids = of_view.iter().map(|one| view.features[one.driver.feature].as_str());
+            let nodes = self.entities(transaction, view.entity, ids)?;
+            let values = of_view.iter().map(|Driving { driver, class, target }| {
+                vec![
+                    (driver.rank as i64).into(),
+                    (driver.view_rank as i64).into(),
+                    view.name.as_str().into(),
+                    number(driver.attribution.importance),
+                    number(driver.attribution.slope),
+                    (*class).into(),
+                    (*target).into(),
+                ]
+            });
+            self.create(transaction, &DRIVES, nodes, values)?;
+        }
+        Ok(())
+    }
+
+    fn single(&self, transaction: &mut Transaction, model: &Single, samples: Vec<i64>) -> Result<()> {
+        self.create(transaction, &PREDICTED, samples, model.predictions.iter().map(|one| predicted(model, one)))?;
+        if let Some(measured) = &model.measured {
+            let nodes = self.entities(transaction, measured.entity, [measured.id.as_str()].into_iter())?;
+            self.create(transaction, &ONLY_TARGET, nodes, [vec![measured.view.as_str().into()]].into_iter())?;
+        }
+        let classes = model.target.class_names();
+        let lists = match &model.assessment.class_attributions[..] {
+            [] => std::slice::from_ref(&model.assessment.attributions),
+            by_class => by_class,
+        };
+        let selected = lists.iter().flat_map(|list| drivers::select(list, MOST_DRIVERS, MOST_DRIVERS_PER_VIEW));
+        let driving = selected.map(|driver| {
+            let class = driver.attribution.class.map(|class| classes[class].as_str());
+            Driving { driver, class, target: None }
+        });
+        self.drivers(transaction, &model.views, &driving.collect_vec())
+    }
+
+    fn screen(&self, transaction: &mut Transaction, model: &Screen, samples: Vec<i64>) -> Result<()> {
+        let profiles = model.profiles.iter().map(|profile| {
+            vec![
+                profile.role.name().into(),
+                view_names(&model.views, &profile.views).into(),
+                view_names(&model.views, &profile.unusual).into(),
+                numbers(profile.values.iter().copied()),
+                numbers(profile.reaches.iter().copied()),
+                numbers(profile.observed.iter().copied()),
+            ]
+        });
+        self.create(transaction, &PROFILE, samples, profiles)?;
+
+        let nodes = self.entities(transaction, model.entity, model.targets.iter().map(|target| target.id.as_str()))?;
+        let figure = |value: Option<f64>| value.map(|value| number(value as f32)).into();
+        let targets = model.targets.iter().zip(0i64..).map(|(target, position)| {
+            let quality = &target.quality;
+            vec![
+                model.view.as_str().into(),
+                position.into(),
+                number(target.mean),
+                number(target.deviation),
+                (quality.samples as i64).into(),
+                figure(quality.correlation),
+                figure(quality.interval.map(|Interval { low, .. }| low)),
+                figure(quality.interval.map(|Interval { high, .. }| high)),
+                figure(quality.r_squared),
+                quality.is_predictable().into(),
+            ]
+        });
+        self.create(transaction, &TARGET, nodes, targets)?;
+
+        let driving = model.targets.iter().flat_map(|target| {
+            target.drivers.iter().map(|&driver| Driving { driver, class: None, target: Some(&target.id) })
+        });
+        self.drivers(transaction, &model.views, &driving.collect_vec())
+    }
 }
 
 impl Publisher<'_> {
-    pub fn predictions(&self, model: &deepimv::Model, node: i64) -> Result<()> {
-        let (study, target) = (self.run.study.name.as_str(), &model.target);
+    pub fn predictions(&self, model: &Model, node: i64) -> Result<()> {
+        let results = Results { publisher: self, node };
         self.step(|transaction| {
-            let ids = model.predictions.iter().map(|prediction| prediction.sample.as_str().into());
-            let samples =
-                transaction.merge_nodes(&query(cypher!("writes/predicted-samples")).param("study", study), ids)?;
-            let predicted = model.predictions.iter().zip(samples).map(|(prediction, from)| {
-                let (estimate, numbers) = (&prediction.estimate, |values: &mut dyn Iterator<Item = f32>| {
-                    values.map(number).collect::<BoltType>()
-                });
-                let values = vec![
-                    bolt(prediction.value(target)),
-                    prediction.probability(target).map(number).into(),
-                    (target.outputs() > 1).then(|| numbers(&mut estimate.values.iter().copied())).into(),
-                    number(estimate.uncertainty),
-                    prediction.role.name().into(),
-                    model.views_of(prediction).into(),
-                    numbers(&mut estimate.by_view.iter().flatten().map(|values| values[estimate.headline(target)])),
-                    number(prediction.disagreement(target)),
-                ];
-                Relationship { from, to: node, values }
-            });
-            PREDICTED.create(transaction, &self.predicted(), predicted)?;
-            let drivers = model.drivers(MOST_DRIVERS).into_iter().zip(1i64..).collect_vec();
-            for view in &model.views {
-                let of_view = drivers.iter().filter(|(driver, _)| driver.0.name == view.name).collect_vec();
-                let nodes =
-                    transaction.merge_entities(study, view.entity, of_view.iter().map(|((_, id, _), _)| (*id, *id)))?;
-                let drives = of_view.iter().zip(nodes).map(|(((_, _, found), rank), from)| Relationship {
-                    from,
-                    to: node,
-                    values: vec![
-                        (*rank).into(),
-                        view.name.as_str().into(),
-                        number(found.importance),
-                        number(found.slope),
-                    ],
-                });
-                DRIVES.create(transaction, &self.predicted(), drives)?;
+            let merge = query(cypher!("writes/predicted-samples")).param("study", results.study());
+            let samples = transaction.merge_nodes(&merge, model.roles().into_iter().map(|(id, _)| id.into()))?;
+            match model {
+                Model::Single(single) => results.single(transaction, single, samples),
+                Model::Screen(screen) => results.screen(transaction, screen, samples),
             }
-            Ok(())
         })
     }
 }

@@ -1,5 +1,11 @@
 //! `train deepimv` and `predict`.
 
+mod graph;
+mod new_samples;
+mod page;
+mod screens;
+mod trust;
+
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::numeric::random;

@@ -1,0 +1,21 @@
+// Of the predictable drugs, those to which a sample should respond most, as compared with other samples.
+// study: the study's name
+// target = null: the predicted view, in place of the latest run's
+// run = null: a run's id, in place of the latest complete one
+// sample = null: a sample's id, in place of all
+// sensitive = "low": low or high, as the values of sensitive samples are; they are low for an AUC or IC50
+// limit = 25: the most rows to return
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
+WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task = 'screen'
+WITH r ORDER BY r.created DESC LIMIT 1
+WITH r, {low: 1, high: -1}[$sensitive] AS sign WHERE sign IS NOT NULL
+MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
+MATCH (e:Entity)-[t:PREDICTED {predictable: true}]->(r) WHERE t.deviation > 0
+WITH s, e, t, p, sign, p.predictions[t.position] AS prediction
+WITH s, e, t, p, sign, prediction, (prediction - t.mean) / t.deviation AS standard_score
+ORDER BY sign * standard_score, s.id, e.id LIMIT $limit
+WITH s, e, t, p, prediction, standard_score, [x IN [p.reaches[t.position]] WHERE NOT isNaN(x)][0] AS reach
+RETURN s.id AS sample, e.id AS drug, e.name AS name, t.view AS view, prediction, round(prediction - reach, 6) AS low,
+       round(prediction + reach, 6) AS high, round(standard_score, 4) AS standard_score,
+       [x IN [p.observed[t.position]] WHERE NOT isNaN(x)][0] AS observed, t.correlation AS correlation, p.role AS role,
+       p.unusual_views AS unusual_views

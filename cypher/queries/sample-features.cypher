@@ -1,0 +1,16 @@
+// The features that moved a sample's prediction most, each with the vote of its view.
+// study: the study's name
+// target = null: what was predicted, in place of the latest run's target
+// run = null: a run's id, in place of the latest complete one
+// sample = null: a sample's id, in place of all
+// limit = 100: the most rows to return
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
+WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
+WITH r ORDER BY r.created DESC LIMIT 1
+MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
+UNWIND range(0, size(p.features) - 1) AS place
+WITH r, s, p, place ORDER BY s.id, place LIMIT $limit
+RETURN s.id AS sample, r.target AS target, p.prediction AS prediction, p.probability AS probability,
+       p.features[place] AS feature, p.feature_views[place] AS view, p.standard_scores[place] AS standard_score,
+       p.contributions[place] AS contribution,
+       [v IN range(0, size(p.views) - 1) WHERE p.views[v] = p.feature_views[place] | p.view_values[v]][0] AS view_vote

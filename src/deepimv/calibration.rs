@@ -1,0 +1,82 @@
+//! How the networks and the linear models are blended, and Platt scaling of the blend.
+//!
+//! A grid search finds the most probable values given the validation samples.
+
+use super::Settings;
+use super::loss::Batch;
+use itertools::Itertools;
+use tch::Tensor;
+
+/// A Gaussian prior, which keeps a small validation set from deciding alone.
+struct Prior {
+    mean: f32,
+    precision: f32,
+}
+
+impl Prior {
+    fn penalty(&self, value: f32) -> f32 {
+        0.5 * self.precision * (value - self.mean).powi(2)
+    }
+}
+
+const SHARE_PRIOR: Prior = Prior { mean: 0.5, precision: 60.0 };
+const SCALE_PRIOR: Prior = Prior { mean: 1.0, precision: 2.0 };
+const SHIFT_PRIOR: Prior = Prior { mean: 0.0, precision: 8.0 };
+
+/// The networks' mean output and the linear models', each `[.., samples, outputs]`.
+pub struct Parts {
+    pub networks: Tensor,
+    pub linear: Tensor,
+}
+
+impl Parts {
+    pub fn blend(&self, linear_share: f32, scale: f32, shifts: &[f32]) -> Tensor {
+        self.networks.lerp(&self.linear, f64::from(linear_share)) * f64::from(scale) + Tensor::from_slice(shifts)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Calibration {
+    pub linear_share: f32,
+    pub scale: f32,
+    /// Of the log odds of two classes.
+    shift: f32,
+}
+
+pub fn mean_loss(outputs: &Tensor, labels: &Batch) -> f32 {
+    let everyone = outputs.select(1, 0).ones_like();
+    labels.loss(outputs, &everyone).double_value(&[]) as f32
+}
+
+impl Calibration {
+    /// What is added to each output.
+    pub fn shifts(self, outputs: usize) -> Vec<f32> {
+        if outputs == 2 { vec![0.0, self.shift] } else { vec![0.0; outputs] }
+    }
+
+    /// Minus the log posterior.
+    fn cost(self, parts: &Parts, labels: &Batch) -> f32 {
+        let (samples, outputs) = parts.networks.size2().expect("samples by outputs");
+        let blended = parts.blend(self.linear_share, self.scale, &self.shifts(outputs as usize));
+        mean_loss(&blended, labels) * samples as f32
+            + SHARE_PRIOR.penalty(self.linear_share)
+            + SCALE_PRIOR.penalty(self.scale)
+            + SHIFT_PRIOR.penalty(self.shift)
+    }
+
+    pub fn choose(parts: &Parts, labels: &Batch, settings: &Settings) -> Self {
+        let cheapest = |tried: Vec<Self>| {
+            let costs = tried.iter().map(|candidate| candidate.cost(parts, labels));
+            tried[costs.position_min_by(f32::total_cmp).expect("a grid is never empty")]
+        };
+        // Shares of 0 to 0.7, scales of about 0.1 to 2.7, and shifts of about -1 to 1.
+        let shares = if settings.linear_blend { 0..=7 } else { 0..=0 }.map(|step| 0.1 * step as f32);
+        let scales = if settings.calibration { -16..=7 } else { 0..=0 }.map(|step| 1.15f32.powi(step));
+        let shifts = if settings.calibration { -15..=15 } else { 0..=0 }.map(|step| 0.07 * step as f32);
+
+        let unshifted =
+            shares.cartesian_product(scales).map(|(linear_share, scale)| Self { linear_share, scale, shift: 0.0 });
+        let scaled = cheapest(unshifted.collect());
+        cheapest(shifts.map(|shift| Self { shift, ..scaled }).collect())
+    }
+}

@@ -1,0 +1,137 @@
+//! A model beside its baselines, with 95% intervals by the paired percentile bootstrap (Efron 1979).
+//!
+//! Held-out samples are drawn again, whole groups at a time. The models stay as they are, so the
+//! intervals show the luck of the held-out samples, and not that of the training.
+
+use super::metrics::{self, Metrics};
+use crate::numeric::{Matrix, random};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rand::RngExt;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub const OURS: &str = "DeepIMV";
+/// The share that an interval leaves out at each end.
+const TAIL: f64 = 0.025;
+/// Many samples give narrow intervals, whose ends need fewer resamples to be exact enough.
+const PREDICTIONS_DRAWN: usize = 400_000;
+const FEWEST_RESAMPLES: usize = 200;
+const MOST_RESAMPLES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    /// `None` where the figure is undefined in most resamples.
+    fn of(resampled: impl ExactSizeIterator<Item = Option<f64>>) -> Option<Self> {
+        let count = resampled.len();
+        let sorted = resampled.flatten().sorted_by(f64::total_cmp).collect_vec();
+        let left_out = (TAIL * sorted.len() as f64) as usize;
+        (2 * sorted.len() > count).then(|| Self { low: sorted[left_out], high: sorted[sorted.len() - 1 - left_out] })
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Method {
+    pub name: String,
+    pub metrics: Metrics,
+    /// A row for each held-out sample that has a label.
+    pub values: Matrix,
+    /// By metric.
+    #[serde(default)]
+    pub intervals: IndexMap<String, Interval>,
+    /// By metric: of DeepIMV's figure less this method's.
+    #[serde(default)]
+    differences: IndexMap<String, Interval>,
+}
+
+/// DeepIMV's figure less a baseline's.
+pub struct Difference<'a> {
+    pub baseline: &'a Method,
+    pub value: f64,
+    pub interval: Option<Interval>,
+}
+
+impl Method {
+    pub fn new(name: &str, metrics: Metrics, values: Matrix) -> Self {
+        Self { name: name.to_owned(), metrics, values, intervals: IndexMap::new(), differences: IndexMap::new() }
+    }
+
+    pub fn main_metric(&self) -> &str {
+        self.metrics.keys().next().expect("every task has a metric")
+    }
+
+    pub fn difference_from<'a>(&self, baseline: &'a Self, metric: &str) -> Option<Difference<'a>> {
+        let value = self.metrics[metric]? - baseline.metrics[metric]?;
+        Some(Difference { baseline, value, interval: baseline.differences.get(metric).copied() })
+    }
+
+    pub fn difference_from_best<'a>(&self, baselines: &'a [Self], metric: &str) -> Option<Difference<'a>> {
+        let lead = |found: &Difference| if metrics::is_error(metric) { -found.value } else { found.value };
+        let differences = baselines.iter().filter_map(|baseline| self.difference_from(baseline, metric));
+        differences.min_by(|a, b| lead(a).total_cmp(&lead(b)))
+    }
+}
+
+/// `methods` starts with DeepIMV. `groups` has the group of each of their rows, and `measure` scores some rows.
+pub fn add_intervals(
+    methods: &mut [Method],
+    groups: &[usize],
+    seed: u64,
+    measure: impl Fn(&Method, &[usize]) -> Metrics + Sync,
+) {
+    let members = (0..groups.len()).into_group_map_by(|&row| groups[row]).into_values().sorted().collect_vec();
+    if members.len() < 2 {
+        return;
+    }
+    let resample = |index: usize| {
+        let mut rng = random::stream(seed, "bootstrap", index);
+        let drawn = (0..members.len()).flat_map(|_| &members[rng.random_range(0..members.len())]);
+        let rows = drawn.copied().collect_vec();
+        methods.iter().map(|method| measure(method, &rows)).collect_vec()
+    };
+    let count = (PREDICTIONS_DRAWN / methods[0].values.data().len()).clamp(FEWEST_RESAMPLES, MOST_RESAMPLES);
+    let resamples: Vec<Vec<Metrics>> = (0..count).into_par_iter().map(resample).collect();
+    for (m, method) in methods.iter_mut().enumerate() {
+        for metric in method.metrics.keys() {
+            let own = resamples.iter().map(|found| found[m][metric]);
+            let differences = resamples.iter().map(|found| Some(found[0][metric]? - found[m][metric]?));
+            method.intervals.extend(Interval::of(own).map(|interval| (metric.clone(), interval)));
+            method.differences.extend(Interval::of(differences).map(|interval| (metric.clone(), interval)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::stats;
+
+    /// Of the mean of 200 values of 1 and 200 of -1, and of its difference from the same values less 0.5.
+    fn intervals(group_size: usize) -> [Interval; 2] {
+        let mean = |method: &Method, rows: &[usize]| {
+            let mean = stats::mean(rows.iter().map(|&row| method.values[(row, 0)]));
+            Metrics::from([("mean".to_owned(), Some(f64::from(mean)))])
+        };
+        let mut methods = [0.0, -0.5].map(|shift| {
+            let values = Matrix::from_fn(400, 1, |row, _| shift + if row < 200 { 1.0 } else { -1.0 });
+            Method::new("", Metrics::from([("mean".to_owned(), Some(f64::from(shift)))]), values)
+        });
+        add_intervals(&mut methods, &(0..400).map(|row| row / group_size).collect_vec(), 1, mean);
+        [methods[0].intervals["mean"], methods[1].differences["mean"]]
+    }
+
+    #[test]
+    fn intervals_match_the_standard_error_and_differences_are_paired() {
+        for group_size in [1, 4] {
+            let [own, difference] = intervals(group_size);
+            let half_width = 1.96 / ((400 / group_size) as f64).sqrt();
+            assert!(((own.high - own.low) / 2.0 / half_width - 1.0).abs() < 0.12, "{own:?}");
+            assert!((difference.low - 0.5).abs() < 1e-6 && (difference.high - 0.5).abs() < 1e-6);
+        }
+    }
+}

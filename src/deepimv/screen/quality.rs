@@ -1,0 +1,125 @@
+//! How well each target of a screen is predicted.
+
+use crate::deepimv::Interval;
+use crate::deepimv::metrics::Metrics;
+use crate::numeric::{Matrix, stats};
+use serde::{Deserialize, Serialize};
+
+/// A target is predictable where its correlation is surely above this. Among hundreds of samples, far
+/// smaller ones are significant, and of no use.
+pub const USEFUL_CORRELATION: f64 = 0.2;
+/// Fisher's interval needs more than three.
+const FEWEST_SAMPLES: usize = 4;
+
+/// Sums over the samples for which one target is known.
+#[derive(Clone, Copy, Default)]
+pub struct Agreement {
+    count: f64,
+    observed: f64,
+    predicted: f64,
+    observed_squares: f64,
+    predicted_squares: f64,
+    products: f64,
+}
+
+impl Agreement {
+    /// Of each column, over some `rows`.
+    pub fn of(observed: &Matrix, predicted: &Matrix, rows: &[usize]) -> Vec<Self> {
+        let mut all = vec![Self::default(); observed.width()];
+        for &row in rows {
+            for (sums, &y, &x) in itertools::izip!(&mut all, observed.row(row), predicted.row(row)) {
+                if !y.is_nan() {
+                    sums.add(y.into(), x.into());
+                }
+            }
+        }
+        all
+    }
+
+    fn add(&mut self, observed: f64, predicted: f64) {
+        self.count += 1.0;
+        self.observed += observed;
+        self.predicted += predicted;
+        self.observed_squares += observed * observed;
+        self.predicted_squares += predicted * predicted;
+        self.products += observed * predicted;
+    }
+
+    /// `None` where the observed values are too few, or do not vary.
+    fn total_squares(&self) -> Option<f64> {
+        let total = self.observed_squares - self.observed.powi(2) / self.count;
+        (self.count as usize >= FEWEST_SAMPLES && total > 1e-12 * self.observed_squares).then_some(total)
+    }
+
+    /// Pearson's; 0 for a constant prediction.
+    pub fn correlation(&self) -> Option<f64> {
+        let total = self.total_squares()?;
+        let spread = self.predicted_squares - self.predicted.powi(2) / self.count;
+        let joint = self.products - self.observed * self.predicted / self.count;
+        Some(if spread > 1e-12 * self.predicted_squares { joint / (total * spread).sqrt() } else { 0.0 })
+    }
+
+    fn r_squared(&self) -> Option<f64> {
+        let errors = self.observed_squares - 2.0 * self.products + self.predicted_squares;
+        Some(1.0 - errors / self.total_squares()?)
+    }
+}
+
+/// Means over the targets.
+pub fn measure(targets: &[Agreement]) -> Metrics {
+    let mean = |figure: fn(&Agreement) -> Option<f64>| {
+        let defined: Vec<f64> = targets.iter().filter_map(figure).collect();
+        (!defined.is_empty()).then(|| defined.iter().sum::<f64>() / defined.len() as f64)
+    };
+    Metrics::from([
+        ("mean_correlation".to_owned(), mean(Agreement::correlation)),
+        ("mean_r_squared".to_owned(), mean(Agreement::r_squared)),
+    ])
+}
+
+/// Of one target, on held-out samples.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Quality {
+    pub samples: usize,
+    pub correlation: Option<f64>,
+    /// Of the correlation, at 95%.
+    pub interval: Option<Interval>,
+    pub r_squared: Option<f64>,
+    /// The correlation of each baseline.
+    pub baselines: Vec<Option<f64>>,
+}
+
+impl Quality {
+    /// The `samples` come from so many independent `groups`.
+    pub fn new(agreement: &Agreement, groups: usize, baselines: Vec<Option<f64>>) -> Self {
+        let correlation = agreement.correlation();
+        let fisher = |correlation: f64| {
+            let centre = correlation.clamp(-1.0, 1.0).atanh();
+            let reach = stats::normal_quantile(0.975) / ((groups - 3) as f64).sqrt();
+            Interval { low: (centre - reach).tanh(), high: (centre + reach).tanh() }
+        };
+        let interval = correlation.filter(|_| groups >= FEWEST_SAMPLES).map(fisher);
+        Self { samples: agreement.count as usize, correlation, interval, r_squared: agreement.r_squared(), baselines }
+    }
+
+    pub fn is_predictable(&self) -> bool {
+        self.interval.is_some_and(|interval| interval.low > USEFUL_CORRELATION)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_skip_missing_values_and_match_their_formulas() {
+        let observed = Matrix::new(6, 1, vec![1.0, 2.0, f32::NAN, 3.0, 4.0, 5.0]);
+        let predicted = Matrix::new(6, 1, vec![2.0, 1.0, 99.0, 4.0, 3.0, 5.0]);
+        let quality = Quality::new(&Agreement::of(&observed, &predicted, &[0, 1, 2, 3, 4, 5])[0], 5, Vec::new());
+        // Both vary by 10, they covary by 8, and the errors are 4. The lower end is tanh(ln 3 - 1.96 / √2).
+        let found = [quality.correlation, quality.r_squared, quality.interval.map(|interval| interval.low)];
+        for (found, expected) in found.into_iter().zip([0.8, 0.6, -0.279_64]) {
+            assert!((found.unwrap() - expected).abs() < 1e-4, "{found:?}");
+        }
+    }
+}

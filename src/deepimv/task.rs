@@ -1,0 +1,120 @@
+//! From a study and settings to a checked request, and from that to a model.
+
+use super::partition::{self, Partition};
+use super::schema::Cohort;
+use super::screen::Responses;
+use super::source::{Measured, Source};
+use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, single, table, target};
+use crate::study::{Input, Study, limits};
+use crate::work::{Cost, Workplace};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+/// What is to be predicted, with its known values.
+enum Goal {
+    Single { target: Target, labels: Vec<Option<Label>>, measured: Option<Measured> },
+    Screen(Responses),
+}
+
+/// What both kinds of model are trained from.
+pub struct Plan {
+    pub settings: Settings,
+    pub views: Vec<Schema>,
+    pub partition: Partition,
+}
+
+/// A checked request to train.
+pub struct Task {
+    plan: Plan,
+    goal: Goal,
+    /// Positions among the study's samples of those that have a view to predict from.
+    samples: Vec<usize>,
+    pub notes: Vec<String>,
+}
+
+impl Task {
+    pub fn new(study: &Study, settings: Settings) -> Result<Self> {
+        settings.check()?;
+        let mut input = Input::default();
+        let source = Source::find(study, &settings)?;
+        let inputs = study.views.iter().filter(|view| Some(view.name.as_str()) != source.view(study)).collect_vec();
+        ensure!(
+            !inputs.is_empty(),
+            "the target's view is never an input, and the study has no other. Add a second view"
+        );
+        let (samples, viewless) = table::measured_samples(&study.samples.ids, &inputs);
+        let other = if source.view(study).is_some() { " but the target's" } else { "" };
+        input.count(&format!("samples with no view{other}, left out"), viewless);
+
+        let given =
+            settings.split.as_ref().map(|column| partition::given_roles(study, column, &samples)).transpose()?;
+        let may_inform = |place: usize| given.as_ref().is_none_or(|roles| roles[place].trains());
+        let goal = match source {
+            Source::Column(column) => {
+                let (target, labels) = target::read(study, &settings, &column, &samples, may_inform, &mut input)?;
+                single::check_times(&settings.at, labels.iter().flatten().copied())?;
+                Goal::Single { target, labels, measured: column.measured }
+            }
+            Source::View(view) => Goal::Screen(Responses::read(study, view, &samples, may_inform, &mut input)?),
+        };
+        let partition = match &goal {
+            Goal::Single { target, labels, .. } => Partition::new(study, &settings, &samples, target, labels, given)?,
+            Goal::Screen(responses) => responses.partition(study, &settings, &samples, given)?,
+        };
+
+        let mut views = inputs.into_iter().map(Schema::of_view).collect_vec();
+        if !settings.covariates.is_empty() {
+            ensure!(
+                views.iter().all(|view| view.name != covariates::VIEW),
+                "the covariates enter as a view named `{}`, and the study has one already. Rename it",
+                covariates::VIEW
+            );
+            let training = training(&partition.roles).into_iter().map(|place| samples[place]).collect_vec();
+            let schema = Schema::of_covariates(covariates::read(&settings, &study.samples, &training)?);
+            // For its errors and notes, which are due before training.
+            schema.table(study, &samples, &mut input)?;
+            views.push(schema);
+        }
+        let task = Self { plan: Plan { settings, views, partition }, goal, samples, notes: input.notes };
+        limits::ensure_memory("training", task.cost(study).bytes)?;
+        Ok(task)
+    }
+
+    /// A rough forecast, from the sizes alone.
+    pub fn cost(&self, study: &Study) -> Cost {
+        let cells = study.views.iter().map(|view| view.values.data().len()).sum::<usize>() as f64;
+        let views = self.plan.views.len() as f64;
+        let folds = self.plan.partition.folds.len();
+        let mut fold_bytes = 12.0 * cells + 8000.0 * self.samples.len() as f64 * views;
+        let mut fold_seconds = 0.5 * views + 2e-7 * cells;
+        if let Goal::Screen(responses) = &self.goal {
+            let features = self.plan.views.iter().map(|view| view.features.len()).sum::<usize>();
+            let targets = responses.targets.len() as f64;
+            fold_bytes += 12.0 * cells + 40.0 * targets * (features + self.samples.len()) as f64;
+            fold_seconds += 2e-3 * targets * views + 1.5e-9 * cells * targets;
+        }
+        let at_once = folds.min(rayon::current_num_threads()) as f64;
+        Cost { bytes: (3e8 + 12.0 * cells + at_once * fold_bytes) as u64, core_seconds: folds as f64 * fold_seconds }
+    }
+
+    /// `None` in a shard.
+    pub fn train(self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Model>> {
+        let Self { plan, goal, samples, .. } = self;
+        let cohort = Cohort::for_training(study, &plan.views, &samples, &training(&plan.partition.roles))?;
+        Ok(match goal {
+            Goal::Single { target, labels, measured } => Single::train(plan, &cohort, target, &labels, device, work)?
+                .map(|mut single| {
+                    single.measured = measured;
+                    Model::Single(single.into())
+                }),
+            Goal::Screen(responses) => {
+                Screen::train(plan, &cohort, &responses, device, work)?.map(|screen| Model::Screen(screen.into()))
+            }
+        })
+    }
+}
+
+/// The positions of the samples that the final model learns from.
+fn training(roles: &[Role]) -> Vec<usize> {
+    roles.iter().positions(|role| role.trains()).collect()
+}

@@ -1,0 +1,68 @@
+//! One sample's prediction: what each view says, and the features that moved it.
+
+use super::{cells, columns};
+use crate::deepimv::{Kind, Model, Prediction, Single};
+use crate::row;
+use crate::study::suggestion;
+use crate::table::Section;
+use anyhow::{Context, Result, bail};
+
+/// What a contribution is measured in.
+pub fn unit(model: &Single, prediction: &Prediction) -> String {
+    let target = &model.target;
+    match target.kind {
+        Kind::Classes(_) => {
+            format!("the log odds of class {}", target.class_names()[prediction.estimate.headline(target)])
+        }
+        Kind::Number => target.name.clone(),
+        Kind::Survival => "the risk, as a log hazard ratio".to_owned(),
+    }
+}
+
+pub fn sections<'a>(model: &'a Model, sample: &str) -> Result<Vec<Section<'a>>> {
+    let model = match model {
+        Model::Single(model) => model,
+        Model::Screen(screen) => {
+            bail!(
+                "--explain needs a run of one target. Train one with `--target FEATURE --target-view {}`",
+                screen.view
+            )
+        }
+    };
+    let prediction = model.predictions.iter().find(|prediction| prediction.sample == sample).with_context(|| {
+        let hint = suggestion(sample, model.predictions.iter().map(|prediction| prediction.sample.as_str()));
+        format!("there is no prediction for a sample `{sample}`: {hint}")
+    })?;
+    let explanation = prediction.explanation.as_ref().with_context(|| {
+        format!(
+            "the run holds no explanation of `{sample}`, whose role is {}. Give its study too",
+            prediction.role.name()
+        )
+    })?;
+
+    let fields = columns(model).into_iter().zip(cells(model, prediction)).map(|(name, value)| vec![name.into(), value]);
+    let votes = prediction.estimate.views().into_iter().zip(prediction.votes(&model.target));
+    let votes = votes.map(|(v, vote)| row![&model.views[v].name, vote, explanation.by_view[v]]);
+    let features = explanation.features.iter().map(|one| {
+        let view = &model.views[one.view];
+        row![&view.name, &view.features[one.feature], one.standard_score, one.amount]
+    });
+    let unit = unit(model, prediction);
+    Ok(vec![
+        Section::new("prediction", "The prediction", &["field", "value"], fields),
+        Section::new(
+            "votes",
+            format!("Each view's prediction alone, and what all its features add to {unit}"),
+            &["view", "vote", "contribution"],
+            votes,
+        ),
+        Section::new(
+            "features",
+            format!(
+                "The features that moved it most (standard deviations from the training mean; what that adds to {unit})"
+            ),
+            &["view", "feature", "standard_score", "contribution"],
+            features,
+        ),
+    ])
+}
