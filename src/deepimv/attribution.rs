@@ -21,7 +21,8 @@ const FEATURES_KEPT: usize = 10;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attribution {
-    /// The mean size of the feature's contribution to the output.
+    /// The mean size of the feature's contribution to the output. Of one class among more than two: its
+    /// mean contribution to that class, in the samples that are taken for it.
     pub importance: f32,
     /// The output's mean slope: positive where higher values raise it.
     pub slope: f32,
@@ -88,6 +89,31 @@ impl Path {
         let directions = Matrix::from_fn(classes.len(), outputs, weight).tensor(Device::Cpu);
         Tensor::run_backward(&[(&self.integral * directions).sum(None)], &self.standard_scores, true, false)
     }
+
+    /// Towards one output. `membership` has each sample's probability of that class, where there are more than two.
+    fn attributions(
+        &self,
+        tables: &[ViewTable],
+        samples: &[usize],
+        output: usize,
+        membership: Option<&[f32]>,
+    ) -> Vec<Vec<Attribution>> {
+        let of_view = |(slopes, scores, table): (Tensor, &Tensor, &ViewTable)| {
+            let weight = |s: usize| f32::from(table.has(samples[s])) * membership.map_or(1.0, |chances| chances[s]);
+            let weights = Matrix::from_fn(1, samples.len(), |_, s| weight(s)).tensor(Device::Cpu);
+            let mean =
+                |terms: &Tensor| Matrix::from_tensor(&(weights.matmul(terms) / weights.sum(None).clamp_min(1e-12)));
+            let contributions = &slopes * scores.detach();
+            // By size alone, a marker of one class would lead the lists of all the others too.
+            let importances = mean(&if membership.is_some() { contributions } else { contributions.abs() });
+            let class = membership.map(|_| output);
+            let attribution = |(&importance, &slope)| Attribution { importance, slope, class };
+            importances.data().iter().zip(mean(&slopes).data()).map(attribution).collect_vec()
+        };
+        itertools::izip!(self.slopes(&vec![output; samples.len()]), &self.standard_scores, tables)
+            .map(of_view)
+            .collect()
+    }
 }
 
 /// For each view and feature, over the `samples` that have the view: one set for each of more than two
@@ -101,20 +127,15 @@ pub fn attribute(
 ) -> Vec<Vec<Vec<Attribution>>> {
     let path = Path::new(predictor, tables, samples, target, settings);
     let outputs = target.outputs();
-    let towards = |output: usize| {
-        let class = (outputs > 2).then_some(output);
-        let of_view = |(slopes, scores, table): (Tensor, &Tensor, &ViewTable)| {
-            let having = table.rows_of(samples).len().max(1) as f64;
-            let mean = |terms: Tensor| Matrix::from_tensor(&(terms.sum_dim_intlist(0, false, None) / having));
-            let importances = mean((&slopes * scores.detach()).abs());
-            let slopes = mean(slopes);
-            let features = importances.data().iter().zip(slopes.data());
-            features.map(|(&importance, &slope)| Attribution { importance, slope, class }).collect_vec()
-        };
-        let slopes = path.slopes(&vec![output; samples.len()]);
-        itertools::izip!(slopes, &path.standard_scores, tables).map(of_view).collect_vec()
+    if outputs <= 2 {
+        return vec![path.attributions(tables, samples, outputs - 1, None)];
+    }
+    let estimates = predictor.estimate(tables, samples, target, settings);
+    let of_class = |class: usize| {
+        let membership = estimates.iter().map(|estimate| estimate.values[class]).collect_vec();
+        path.attributions(tables, samples, class, Some(&membership))
     };
-    if outputs > 2 { (0..outputs).map(towards).collect() } else { vec![towards(outputs - 1)] }
+    (0..outputs).map(of_class).collect()
 }
 
 /// Explains the `estimates` of `samples`, which are the mean of the `predictors`.
