@@ -197,10 +197,10 @@ fn coverage() {
     println!("| study | target | out of fold | those with one view | new samples | new, cut to one view |");
     let survival = deepimv::Settings { event: Some("os_event".into()), ..of_target("os_days") };
     let cases = [
-        ("ccle", of_target("panobinostat"), 3),
-        ("ccle", of_target("irinotecan_actarea"), 3),
-        ("brca", of_target("pam50"), 2),
-        ("tcga_pancan", of_target("mortality_1y"), 1),
+        ("ccle", of_target("panobinostat"), 8),
+        ("ccle", of_target("irinotecan_actarea"), 4),
+        ("brca", of_target("pam50"), 4),
+        ("tcga_pancan", of_target("mortality_1y"), 2),
         ("tcga_pancan", survival, 1),
     ];
     for (name, settings, repeats) in cases {
@@ -289,7 +289,7 @@ fn scales() {
 
 /// Out of fold, as a user with only these samples would see it.
 fn small_cohorts() {
-    const SUBSAMPLES: usize = 4;
+    const SUBSAMPLES: usize = 6;
     println!("| study | target | 100: DeepIMV | per view | 200: DeepIMV | per view |");
     for (name, target) in TARGETS {
         let whole = study(name);
@@ -303,7 +303,7 @@ fn small_cohorts() {
                 let task = deepimv::Task::new(&cohort, of_target(target)).ok()?;
                 Some(task.train(&cohort, tch::Device::Cpu, &InMemory).unwrap().unwrap())
             };
-            let models = (0..).filter_map(one).take(SUBSAMPLES).collect_vec();
+            let models = (0..10 * SUBSAMPLES).filter_map(one).take(SUBSAMPLES).collect_vec();
             let main = |method: usize| mean(models.iter().filter_map(|model| model.methods()[method].metrics[0]));
             format!("{:.3} | {:.3}", main(0), main(2))
         };

@@ -19,4 +19,4 @@ WITH r, k, ranked[place] AS p ORDER BY place, k LIMIT $limit
 RETURN startNode(p).id AS sample, r.target AS target, p.prediction AS prediction, p.probabilities[k] AS probability,
        p.uncertainty AS uncertainty, p.role AS role, p.views AS views, r.classes[k] AS class,
        p.possible_classes AS possible_classes, p.low AS low, p.high AS high, p.hazard_ratio AS hazard_ratio,
-       p.unusual_views AS unusual_views
+       p.survival_times AS survival_times, p.survival AS survival, p.unusual_views AS unusual_views

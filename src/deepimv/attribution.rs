@@ -16,8 +16,9 @@ use tch::{Device, Tensor};
 const STEPS: usize = 6;
 /// Importances are means over at most this many samples of a fold, and samples are explained so many at a time.
 pub const MOST_SAMPLES: usize = 256;
-/// An explanation keeps a sample's largest contributions.
-const FEATURES_KEPT: usize = 10;
+/// An explanation keeps about so many contributions, shared evenly among the sample's views: those
+/// of a small view are each larger, and would else be all that it shows.
+const FEATURES_KEPT: usize = 12;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attribution {
@@ -169,19 +170,19 @@ pub fn explain(
 }
 
 impl Explanation {
+    /// Of one `row` of each view's contributions and standard scores.
     fn new(amounts: &[Matrix], scores: &[Matrix], row: usize) -> Self {
-        let all = amounts.iter().zip(scores).enumerate().flat_map(|(view, (amounts, scores))| {
-            let features = amounts.row(row).iter().zip(scores.row(row)).enumerate();
-            features.map(move |(feature, (&amount, &standard_score))| Contribution {
-                view,
-                feature,
-                standard_score,
-                amount,
-            })
-        });
-        let largest = all
-            .filter(|one| one.amount != 0.0)
-            .k_largest_by(FEATURES_KEPT, |a, b| a.amount.abs().total_cmp(&b.amount.abs()));
-        Self { by_view: amounts.iter().map(|view| view.row(row).iter().sum()).collect(), features: largest.collect() }
+        let by_size = |a: &Contribution, b: &Contribution| a.amount.abs().total_cmp(&b.amount.abs());
+        let views = amounts.iter().positions(|view| view.row(row).iter().any(|&amount| amount != 0.0)).collect_vec();
+        let mut features = Vec::new();
+        for &view in &views {
+            let all = amounts[view].row(row).iter().zip(scores[view].row(row)).enumerate();
+            let all =
+                all.map(|(feature, (&amount, &standard_score))| Contribution { view, feature, standard_score, amount });
+            features
+                .extend(all.filter(|one| one.amount != 0.0).k_largest_by(FEATURES_KEPT.div_ceil(views.len()), by_size));
+        }
+        features.sort_by(|a, b| by_size(b, a));
+        Self { by_view: amounts.iter().map(|view| view.row(row).iter().sum()).collect(), features }
     }
 }

@@ -4,6 +4,7 @@
 
 use super::Settings;
 use super::loss::Batch;
+use super::training::FEW_TO_VALIDATE;
 use itertools::Itertools;
 use tch::Tensor;
 
@@ -19,9 +20,25 @@ impl Prior {
     }
 }
 
-const SHARE_PRIOR: Prior = Prior { mean: 0.5, precision: 60.0 };
-const SCALE_PRIOR: Prior = Prior { mean: 1.0, precision: 2.0 };
-const SHIFT_PRIOR: Prior = Prior { mean: 0.0, precision: 8.0 };
+struct Priors {
+    linear_share: Prior,
+    scale: Prior,
+    shift: Prior,
+}
+
+/// An even share and no change, held as firmly as by a few samples.
+const PRIORS: Priors = Priors {
+    linear_share: Prior { mean: 0.5, precision: 60.0 },
+    scale: Prior { mean: 1.0, precision: 2.0 },
+    shift: Prior { mean: 0.0, precision: 8.0 },
+};
+/// In a small cohort the linear models are the steadier part, and whatever a handful of validation
+/// samples would change differs by chance from fold to fold.
+const SMALL_COHORT_PRIORS: Priors = Priors {
+    linear_share: Prior { mean: 0.7, precision: 100.0 },
+    scale: Prior { mean: 1.0, precision: 15.0 },
+    shift: Prior { mean: 0.0, precision: 100.0 },
+};
 
 /// The networks' mean output and the linear models', each `[.., samples, outputs]`.
 pub struct Parts {
@@ -58,10 +75,11 @@ impl Calibration {
     fn cost(self, parts: &Parts, labels: &Batch) -> f32 {
         let (samples, outputs) = parts.networks.size2().expect("samples by outputs");
         let blended = parts.blend(self.linear_share, self.scale, &self.shifts(outputs as usize));
+        let priors = if (samples as usize) < FEW_TO_VALIDATE { &SMALL_COHORT_PRIORS } else { &PRIORS };
         mean_loss(&blended, labels) * samples as f32
-            + SHARE_PRIOR.penalty(self.linear_share)
-            + SCALE_PRIOR.penalty(self.scale)
-            + SHIFT_PRIOR.penalty(self.shift)
+            + priors.linear_share.penalty(self.linear_share)
+            + priors.scale.penalty(self.scale)
+            + priors.shift.penalty(self.shift)
     }
 
     pub fn choose(parts: &Parts, labels: &Batch, settings: &Settings) -> Self {

@@ -1,8 +1,9 @@
 //! Bounds that hold the truth for nine samples in ten, by conformal prediction (Vovk, Gammerman and Shafer 2005).
 //!
-//! The errors on samples that a model was not fitted to say how far a bound must reach. Errors grow
-//! as views are missing, so those samples are first cut down: to the same view for a sample with
-//! one, and else to as many views as it has.
+//! The errors on samples that a model was not fitted to say how far a bound must reach. Errors grow as
+//! views are missing, and samples that lack views are often unlike the others. So a sample is compared
+//! with those that have as many views. Where these are few, or where a whole cohort lacks a view, it is
+//! compared with all, cut down to its one view or to as many as it has.
 
 use super::survival::{BaselineHazard, kaplan_meier};
 use super::{Estimate, Kind, Label, Target};
@@ -10,7 +11,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub const COVERAGE: f64 = 0.9;
-/// Fewer errors than this give too rough a quantile, and those of all samples are used instead.
+/// Fewer errors than this give too rough a quantile, and a wider choice of samples is used instead.
 pub const FEWEST_CASES: usize = 20;
 
 /// A labelled sample, as predicted by a model that was not fitted to it.
@@ -90,7 +91,7 @@ impl Rule {
         }
     }
 
-    fn bounds(&self, values: &[f32], times: &[f64]) -> Bounds {
+    fn bounds(&self, values: &[f32]) -> Bounds {
         match self {
             Self::Classes { least_probability } => {
                 let mut classes = (0..values.len()).sorted_by(|&a, &b| values[b].total_cmp(&values[a])).collect_vec();
@@ -103,48 +104,61 @@ impl Rule {
                 high: half_width.map(|reach| values[0] + reach),
                 ..Bounds::default()
             },
-            Self::Survival { hazard, limit } => Bounds {
-                low: hazard.time_of(*limit, values[0]),
-                survival: times.iter().map(|&time| hazard.survival(time as f32, values[0])).collect(),
-                ..Bounds::default()
-            },
+            Self::Survival { hazard, limit } => Bounds { low: hazard.time_of(*limit, values[0]), ..Bounds::default() },
         }
     }
 }
 
+impl Case {
+    fn with_all_views(&self) -> Option<&Vec<f32>> {
+        self.by_count.last()
+    }
+}
+
 pub struct Rules {
+    /// From the cases that have exactly 1, 2, ... views, where there are enough.
+    alike: Vec<Option<Rule>>,
+    /// From the cases cut down to one view.
     alone: Vec<Rule>,
+    /// From the cases cut down to 1, 2, ... views.
     by_count: Vec<Rule>,
 }
 
+type Predicted<'a> = &'a dyn Fn(&Case) -> Option<&Vec<f32>>;
+
 impl Rules {
-    /// `None` without cases.
-    pub fn new(target: &Target, cases: &[&Case]) -> Option<Self> {
+    /// `None` without cases. `has_every_view` is about the cohort that is to be bounded, taken as a whole.
+    pub fn new(target: &Target, cases: &[&Case], has_every_view: bool) -> Option<Self> {
         let views = 0..cases.first()?.alone.len();
-        let rule = |cut_down: &dyn Fn(&Case) -> Option<&Vec<f32>>| {
-            let mut usable = cases.iter().filter_map(|case| Some((case.label, cut_down(case)?))).collect_vec();
-            if usable.len() < FEWEST_CASES {
-                usable = cases
-                    .iter()
-                    .filter_map(|case| Some((case.label, cut_down(case).or(case.by_count.last())?)))
-                    .collect();
-            }
-            let (labels, predicted): (Vec<_>, Vec<_>) =
-                usable.into_iter().map(|(label, values)| (label, &values[..])).unzip();
-            Rule::new(target, &labels, &predicted)
+        let are_enough = |predicted: Predicted| cases.iter().filter_map(|case| predicted(case)).count() >= FEWEST_CASES;
+        let rule = |predicted: Predicted| {
+            let usable = cases.iter().filter_map(|case| Some((case.label, &predicted(case)?[..])));
+            let (labels, values): (Vec<_>, Vec<_>) = usable.unzip();
+            Rule::new(target, &labels, &values)
         };
+        let if_enough = |predicted: Predicted| (has_every_view && are_enough(predicted)).then(|| rule(predicted));
+        let topped_up = |predicted: Predicted| match are_enough(predicted) {
+            true => rule(predicted),
+            false => rule(&|case| predicted(case).or(case.with_all_views())),
+        };
+        let alike = |more: usize| if_enough(&|case| case.with_all_views().filter(|_| case.by_count.len() == more + 1));
         Some(Self {
-            alone: views.clone().map(|v| rule(&|case| case.alone[v].as_ref())).collect(),
-            by_count: views.map(|more| rule(&|case| case.by_count.get(more))).collect(),
+            alike: views.clone().map(alike).collect(),
+            alone: views.clone().map(|v| topped_up(&|case| case.alone[v].as_ref())).collect(),
+            by_count: views.map(|more| topped_up(&|case| case.by_count.get(more))).collect(),
         })
     }
 
     pub fn bounds(&self, estimate: &Estimate, times: &[f64]) -> Bounds {
-        let rule = match &estimate.views()[..] {
-            [only] => &self.alone[*only],
-            views => &self.by_count[views.len() - 1],
-        };
-        rule.bounds(&estimate.values, times)
+        let views = estimate.views();
+        let more = views.len() - 1;
+        let cut_down = if more == 0 { &self.alone[views[0]] } else { &self.by_count[more] };
+        let mut bounds = self.alike[more].as_ref().unwrap_or(cut_down).bounds(&estimate.values);
+        // A whole curve needs more samples than one quantile does.
+        if let Rule::Survival { hazard, .. } = cut_down {
+            bounds.survival = times.iter().map(|&time| hazard.survival(time as f32, estimate.values[0])).collect();
+        }
+        bounds
     }
 }
 

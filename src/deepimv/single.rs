@@ -143,7 +143,7 @@ impl Single {
         for (f, (fold, trained)) in folds.iter().zip(trained).enumerate() {
             model.predictors.push(trained.predictor);
             // An out-of-fold sample's bounds come from the other folds.
-            let rules = model.rules(model.settings.split.is_none().then_some(f));
+            let rules = model.rules(cohort, model.settings.split.is_none().then_some(f));
             for (&s, estimate, explanation) in
                 itertools::izip!(&fold.test, trained.test.estimates, trained.explanations)
             {
@@ -182,8 +182,10 @@ impl Single {
         view_names(&self.views, &prediction.estimate.views())
     }
 
-    fn rules(&self, without_fold: Option<usize>) -> Option<Rules> {
-        Rules::new(&self.target, &self.cases.iter().filter(|case| Some(case.fold) != without_fold).collect_vec())
+    fn rules(&self, cohort: &Cohort, without_fold: Option<usize>) -> Option<Rules> {
+        let cases = self.cases.iter().filter(|case| Some(case.fold) != without_fold).collect_vec();
+        let has_every_view = cohort.tables.iter().all(|table| table.rows.iter().any(Option::is_some));
+        Rules::new(&self.target, &cases, has_every_view)
     }
 
     fn bounded(&self, prediction: Prediction, rules: Option<&Rules>) -> Prediction {
@@ -198,7 +200,7 @@ impl Single {
             attribution::explain(&self.predictors, &cohort.tables, samples, &estimates, &self.target, &self.settings)
         });
         let mut explanations = explanations.into_iter().flatten();
-        let rules = self.rules(None);
+        let rules = self.rules(cohort, None);
         let predict = |(&s, estimate)| Prediction {
             explanation: explanations.next(),
             ..self.bounded(Prediction::new(cohort, s, estimate), rules.as_ref())

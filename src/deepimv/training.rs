@@ -17,6 +17,10 @@ const AVERAGING: f64 = 0.95;
 /// Validation tries these scales of the outputs: calibration comes later, so confidence must not decide.
 const SCALES: [f32; 7] = [0.3, 0.45, 0.6, 0.8, 1.0, 1.3, 1.7];
 const MOST_VALIDATED: usize = 2048;
+/// The loss of fewer validation samples than this is mostly noise.
+pub const FEW_TO_VALIDATE: usize = 40;
+/// That noise often favours the first check, so with so few samples none counts before this step.
+const LEAST_STEPS_OF_FEW: usize = 100;
 /// Members are trained in this many batches, which can run side by side.
 const TEAMS: usize = 2;
 /// A longer gradient is cut to this length, so that one odd batch cannot undo the training.
@@ -148,6 +152,7 @@ fn train_team(
     };
 
     let longest_memory = if settings.weight_averaging { AVERAGING } else { 0.0 };
+    let least_steps = if checked.len() < FEW_TO_VALIDATE { LEAST_STEPS_OF_FEW } else { 0 };
     let mut noise = Noise::new(settings, members, views, device, rng);
     let mut average = adam.weights.detach().copy();
     let mut best = average.copy();
@@ -163,7 +168,8 @@ fn train_team(
         // The memory starts short, so that the random first weights are soon forgotten.
         let memory = longest_memory.min((step - 1) as f64 / (step + 2) as f64);
         let _ = average.lerp_(&adam.weights.detach(), 1.0 - memory);
-        if step % settings.steps_per_check != 0 && step != settings.most_steps {
+        let is_check_due = step % settings.steps_per_check == 0 && step >= least_steps;
+        if !is_check_due && step != settings.most_steps {
             continue;
         }
         let loss = validate(&average);

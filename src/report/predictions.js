@@ -8,7 +8,7 @@ const diagonal = (low, high) => ({ points: [[low, low], [high, high]], colour: G
 // What the columns of the tables and exports are called on the page.
 const HEADINGS = {
   auroc: "AUROC", brier: "Brier score", r_squared: "R²", mean_r_squared: "mean R²", rmse: "RMSE",
-  with_exactly: "samples with exactly so many", with_at_most: "all, cut down to so many", loss_without: "lost without it",
+  with_exactly: "those with exactly so many", with_at_most: "all, cut down to so many", loss_without: "lost without it",
   low: "from", high: "to", difference_low: "from", difference_high: "to", size: "mean size",
 };
 
@@ -70,7 +70,8 @@ function survivalFigure({ name, survival }) {
     marks: steps.filter(([, , , censored]) => censored > 0).map(([time, share]) => [time, share]),
     countAt: (tick) => steps.reduce((sum, [time, , events, censored]) => sum + (time >= tick ? events + censored : 0), 0),
   }));
-  return titled(plot, { title: name, x: target, y: "share without the event", series, yRange: [0, 1.02], counts: "at risk" });
+  const longest = Math.max(1e-9, ...survival.map((steps) => steps.at(-1)?.[0] ?? 0));
+  return titled(plot, { title: name, x: target, y: "share without the event", series, xRange: [0, longest], yRange: [0, 1.02], counts: "at risk" });
 }
 
 function fitFigure(title, name, points, fill) {
@@ -137,12 +138,12 @@ function driverSection() {
 function oneSample(place) {
   const { cells, observed, votes, features, unit } = samples[place];
   const fields = data.results.columns.map((name, j) => [words(name), format(cells[j])]);
-  const voteRows = votes.map(([view, vote]) => [views[view], vote]);
+  const voteRows = votes.map(([view, ...figures]) => [views[view], ...figures]);
   const tables = element(
     "div",
     {},
     table({ columns: fields[0], rows: [...fields.slice(1), ["observed", format(observed)]] }),
-    table({ title: "From each view alone", columns: ["view", "vote"], rows: voteRows }),
+    table({ title: "Each view", columns: ["view", "its prediction alone", "contribution"], rows: voteRows }),
   );
   const items = features.map(([view, feature, score, value]) => ({ name: shorten(feature, 24) + arrow(score), value, colour: colour(view) }));
   const moved = items.length > 0 ? titled(bars, { title: `What moved ${cells[0]}`, x: `added to ${unit}`, items, legend: viewLegend }) : [];
@@ -199,4 +200,6 @@ function screenPage() {
 if (task === "screen") screenPage();
 else singlePage();
 trainingSection(data.results.curves, "The validation loss of each batch of networks. The weights at its lowest point are kept.");
+// Priors and known links play no part in a prediction.
+data.run.inputs = data.run.inputs.filter(({ role }) => !/^(prior of|known links) /.test(role));
 provenanceSections();

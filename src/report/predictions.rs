@@ -121,7 +121,10 @@ fn sample(model: &Single, prediction: &Prediction) -> Value {
         Kind::Number => json!(crate::numeric::decimal(label.value)),
         Kind::Survival => json!(format!("{} at {}", if label.event { "event" } else { "censored" }, label.value)),
     });
-    let votes = prediction.estimate.views().into_iter().zip(prediction.votes(&model.target).into_iter().map(short));
+    let votes = prediction.estimate.views().into_iter().zip(prediction.votes(&model.target)).map(|(view, vote)| {
+        let contribution = prediction.explanation.as_ref().and_then(|explanation| short(explanation.by_view[view]));
+        json!([view, short(vote), contribution])
+    });
     let features = prediction.explanation.iter().flat_map(|explanation| &explanation.features).map(|one| {
         json!([one.view, model.views[one.view].features[one.feature], short(one.standard_score), short(one.amount)])
     });

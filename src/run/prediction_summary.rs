@@ -112,6 +112,9 @@ fn in_figures(difference: &Difference) -> Option<String> {
 }
 
 fn about_predictable(screen: &Screen) -> Vec<String> {
+    if screen.held_out == 0 {
+        return vec!["No labelled sample was held out, so none of them is known to be predictable.".into()];
+    }
     let predictable =
         screen.ranked_targets().into_iter().filter(|target| target.quality.is_predictable()).collect_vec();
     let mut lines = vec![format!(

@@ -57,7 +57,7 @@ const DRIVES: Kind = relationship("DRIVES", &["rank", "view_rank", "view", "impo
 const MOST_DRIVERS: usize = 500;
 const MOST_DRIVERS_PER_VIEW: usize = 50;
 /// What a run sets on each sample, after the target's name.
-const SAMPLE_PROPERTIES: [&str; 5] = ["prediction", "probability", "uncertainty", "views", "role"];
+const SAMPLE_PROPERTIES: [&str; 6] = ["prediction", "probability", "hazard_ratio", "uncertainty", "views", "role"];
 
 /// Adds what only a run of predictions has to the properties of its node.
 pub fn describe(model: &Model, properties: &mut Value) {

@@ -59,7 +59,7 @@ pub fn sections<'a>(model: &'a Model, sample: &str) -> Result<Vec<Section<'a>>> 
         Section::new(
             "features",
             format!(
-                "The features that moved it most (standard deviations from the training mean; what that adds to {unit})"
+                "The features of each view that moved it most (standard deviations from the training mean; what that adds to {unit})"
             ),
             &["view", "feature", "standard_score", "contribution"],
             features,
