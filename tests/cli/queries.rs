@@ -31,6 +31,7 @@ static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
     };
     let other_run = train("explored-too", &["--between", "drugs,genes", "--fdr", "0.001"]);
     let links_run = train("explored", &[]);
+    lab.out(&["train", "deepimv", "explored", "--target-view", "drugs", "--folds", "2"]);
     let run = lab.predictions("explored", "response", &["--folds", "2"]);
     let drivers = lab.json(&["evaluate", &run])["drivers"]
         .as_array()
