@@ -1,6 +1,6 @@
-//! Ridge-penalised linear models to set DeepIMV beside: the paper's two baselines, and the pattern
-//! of missing views alone, and the covariates alone. They get DeepIMV's inputs, and their penalty is chosen on validation.
-//! The per-view models also steady the ensemble.
+//! Ridge-penalised linear models to set DeepIMV beside: the paper's two baselines, the pattern of
+//! missing views alone, and the covariates alone. They get DeepIMV's inputs, and their penalty is chosen
+//! on validation. The per-view models also steady the ensemble.
 
 use super::loss::{Batch, Origin};
 use super::target::Kind;

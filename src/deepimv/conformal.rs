@@ -25,6 +25,12 @@ pub struct Case {
     pub by_count: Vec<Vec<f32>>,
 }
 
+impl Case {
+    fn with_all_views(&self) -> Option<&Vec<f32>> {
+        self.by_count.last()
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bounds {
     /// The classes that cannot be ruled out, likeliest first.
@@ -109,12 +115,6 @@ impl Rule {
     }
 }
 
-impl Case {
-    fn with_all_views(&self) -> Option<&Vec<f32>> {
-        self.by_count.last()
-    }
-}
-
 pub struct Rules {
     /// From the cases that have exactly 1, 2, ... views, where there are enough.
     alike: Vec<Option<Rule>>,
@@ -124,6 +124,7 @@ pub struct Rules {
     by_count: Vec<Rule>,
 }
 
+/// A case's prediction from certain views, if it has those.
 type Predicted<'a> = &'a dyn Fn(&Case) -> Option<&Vec<f32>>;
 
 impl Rules {

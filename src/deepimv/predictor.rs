@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
+/// From the joint posterior, as in the paper.
 const DRAWS: usize = 10;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -201,20 +202,19 @@ impl Predictor {
         target: &Target,
         settings: &Settings,
     ) -> Vec<Estimate> {
-        let (ensemble, (inputs, present)) =
-            (self.ensemble(target, settings), inputs(&self.front_ends, tables, samples).tensors(Device::Cpu));
-        let (encoded, natural) =
-            (ensemble.encode(&inputs), |outputs: Tensor| natural(&outputs, &self.origin, &target.kind));
+        let ensemble = self.ensemble(target, settings);
+        let (inputs, present) = inputs(&self.front_ends, tables, samples).tensors(Device::Cpu);
+        let encoded = ensemble.encode(&inputs);
+        let natural = |outputs: Tensor| natural(&outputs, &self.origin, &target.kind);
         let values = natural(ensemble.outputs(&encoded, &present));
         let by_view = (0..tables.len()).map(|v| natural(ensemble.outputs(&encoded, &only(&present, v)))).collect_vec();
+        let joint = fuse(settings.fusion, &encoded.experts, &present);
+        let linear = encoded.linear_mean(&present);
         // Every sample gets the same draws, so that none depends on which others are predicted.
-        let (joint, noise) = (
-            fuse(settings.fusion, &encoded.experts, &present),
-            random::normal_matrix(DRAWS, settings.latent, &mut random::stream(settings.seed, "draws", 0)),
-        );
+        let noise = random::normal_matrix(DRAWS, settings.latent, &mut random::stream(settings.seed, "draws", 0));
         let draw = |noise: &[f32]| {
             let networks = ensemble.network.predict_jointly(&ensemble.weights, &joint.draw(&Tensor::from_slice(noise)));
-            natural(self.blend(&Parts { networks, linear: encoded.linear_mean(&present) }))
+            natural(self.blend(&Parts { networks, linear: linear.shallow_clone() }))
         };
         let draws = noise.rows().map(draw).collect_vec();
         let estimate = |(place, &s): (usize, &usize)| {

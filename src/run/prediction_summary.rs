@@ -86,9 +86,11 @@ fn about_figures(methods: &[Method], chance: f64) -> Vec<String> {
     }
     let baseline = |wanted: &str| others.iter().find(|method| method.name == wanted);
     lines.extend(baseline(baselines::COVARIATES).and_then(|covariates| {
+        // Out of fold, a model that knows nothing correlates below zero, which would flatter the omics.
+        let name = if name == "mean_correlation" { "mean_r_squared" } else { name };
         let difference = ours.difference_from(covariates, name)?;
         let words = choose(&difference, ["add to", "add nothing clear to", "do worse with them than"])?;
-        Some(format!("The omics {words} the covariates alone ({}).", in_figures(&difference)?))
+        Some(format!("The omics {words} the covariates alone ({name}: {}).", in_figures(&difference)?))
     }));
     let pattern = baseline(baselines::PATTERN).and_then(|pattern| pattern.metrics[name]);
     if matches!(name, "auroc" | "concordance") && pattern.is_some_and(|value| value > TELLING_PATTERN) {

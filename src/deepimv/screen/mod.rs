@@ -6,6 +6,7 @@
 
 mod fit;
 mod quality;
+mod reaches;
 mod regression;
 mod responses;
 
@@ -13,20 +14,19 @@ pub use quality::{Quality, USEFUL_CORRELATION};
 pub(super) use responses::Responses;
 
 use super::comparison::{self, Method};
-use super::conformal::{FEWEST_CASES, error_bound};
 use super::drivers::Driver;
 use super::partition::{Fold, Partition};
 use super::schema::Cohort;
-use super::table::ViewTable;
 use super::task::Plan;
 use super::{Role, Schema, Settings};
 use crate::numeric::Matrix;
 use crate::study::Entity;
 use crate::work::Workplace;
 use anyhow::Result;
-use fit::{Predictor, Trained, Trial};
+use fit::{Predictor, Trained};
 use itertools::Itertools;
 use quality::Agreement;
+use reaches::Reaches;
 use serde::{Deserialize, Serialize};
 
 /// Samples that are predicted at a time.
@@ -80,41 +80,13 @@ pub struct Profile {
     pub observed: Vec<f32>,
 }
 
-/// For each target, how far a conformal interval reaches to each side.
-#[derive(Clone, Serialize, Deserialize)]
-struct Reaches {
-    several_views: Vec<f32>,
-    /// For a sample that has just this view.
-    alone: Vec<Vec<f32>>,
-}
-
-impl Reaches {
-    fn new(trials: &[&Trial], responses: &Matrix, tables: &[ViewTable]) -> Self {
-        let errors = |target: usize, only: Option<usize>| {
-            let of_trial = |trial: &&Trial| {
-                let predicted = only.map_or(&trial.values, |v| &trial.alone[v]).column(target);
-                let usable =
-                    trial.samples.iter().zip(predicted).filter(|&(&s, _)| only.is_none_or(|v| tables[v].has(s)));
-                usable.map(|(&s, value)| (value - responses[(s, target)]).abs()).collect_vec()
-            };
-            trials.iter().flat_map(of_trial).filter(|error| !error.is_nan()).collect_vec()
-        };
-        let reach = |target: usize, only: Option<usize>| {
-            let alike = Some(errors(target, only)).filter(|alike| alike.len() >= FEWEST_CASES);
-            error_bound(alike.unwrap_or_else(|| errors(target, None)).into_iter()).unwrap_or(f32::NAN)
-        };
-        let reaches = |only: Option<usize>| (0..responses.width()).map(|target| reach(target, only)).collect_vec();
-        Self { several_views: reaches(None), alone: (0..tables.len()).map(Some).map(reaches).collect() }
-    }
-}
-
 impl Profile {
     fn new(cohort: &Cohort, sample: usize, values: &[f32], reaches: &Reaches) -> Self {
         let views = cohort.tables.iter().positions(|table| table.has(sample)).collect_vec();
         Self {
             sample: cohort.ids[sample].clone(),
             role: Role::New,
-            reaches: if let [only] = views[..] { &reaches.alone[only] } else { &reaches.several_views }.clone(),
+            reaches: reaches.of(&views).to_vec(),
             views,
             unusual: cohort.unusual[sample].clone(),
             values: values.to_vec(),

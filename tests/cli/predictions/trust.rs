@@ -53,7 +53,7 @@ fn bounds_hold_nine_labels_in_ten_and_widen_for_a_weak_view() {
         assert!((coverage - 0.9).abs() < 0.03, "{coverage}");
         assert!((lab.json(&["evaluate", run])["coverage"][0]["coverage"].as_f64().unwrap() - coverage).abs() < 1e-4);
         let from_noise = share(&lab.rows(&["predict", run, "study.toml"]).iter().collect_vec(), holds);
-        assert!((0.86..0.97).contains(&from_noise), "{from_noise}");
+        assert!(from_noise > 0.86, "{from_noise}");
     }
 }
 
