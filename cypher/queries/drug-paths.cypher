@@ -10,9 +10,12 @@ WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (d:Entity) WHERE d.id IN [] + $drug OR d.name = $drug
 MATCH (d)-[l:INFERRED]-(gene:Gene) WHERE l.run = run
 MATCH (gene)-[prior:REGULATES|SIMILAR_TO {study: $study}]-(other)
+WHERE NOT EXISTS { (:Study {name: prior.study, hidden_import: prior.import_number}) }
 WITH d, l, gene, other, CASE
        WHEN prior:SIMILAR_TO THEN 'similar to' WHEN startNode(prior) = gene THEN 'regulates' ELSE 'regulated by' END AS relation,
-     EXISTS { (d)-[:VALIDATED {study: $study}]-(other) } AS validated_target
+     EXISTS {
+       (d)-[v:VALIDATED {study: $study}]-(other) WHERE NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
+     } AS validated_target
 WHERE validated_target OR relation = 'regulated by'
 WITH DISTINCT d, l, gene, relation, other, validated_target
 RETURN d.id AS drug, gene.id AS gene, l.probability AS probability, l.correlation AS correlation,

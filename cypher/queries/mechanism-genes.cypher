@@ -7,7 +7,8 @@
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (:Mechanism {name: $mechanism, kind: 'Mechanism'})<-[:HAS_MECHANISM {study: $study}]-(drug)
+MATCH (:Mechanism {name: $mechanism, kind: 'Mechanism'})<-[has:HAS_MECHANISM {study: $study}]-(drug)
+WHERE NOT EXISTS { (:Study {name: has.study, hidden_import: has.import_number}) }
 WITH DISTINCT run, drug
 MATCH (drug)-[l:INFERRED]-(gene:Gene) WHERE l.run = run
 WITH gene, CASE WHEN startNode(l) = gene THEN l.source_view ELSE l.target_view END AS view, drug, l ORDER BY drug.id

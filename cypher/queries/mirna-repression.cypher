@@ -17,7 +17,8 @@ CALL (run) {
 RETURN CASE WHEN a:MicroRNA THEN a.id ELSE b.id END AS mirna, CASE WHEN a:MicroRNA THEN b.id ELSE a.id END AS gene,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        l.learned_from IS NULL AND EXISTS { (a)-[v:VALIDATED]-(b) WHERE
-         v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+         (v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view)
+         AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
        } AS validated,
        l.specific_correlation AS specific_correlation, l.signal AS signal,
        CASE WHEN a:MicroRNA THEN l.target_view ELSE l.source_view END AS gene_view

@@ -12,6 +12,7 @@ MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND l.learned_from IS NULL AND NOT EXISTS { (a)-[v:VALIDATED {study: $study}]-(b) WHERE
     coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+    AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   }
 UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
         {own: endNode(l), view: l.target_view, other_view: l.source_view}] AS side

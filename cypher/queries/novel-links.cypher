@@ -9,7 +9,8 @@ WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND NOT EXISTS { (a)-[v:VALIDATED]-(b) WHERE
-      v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+      (v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view)
+      AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
 }

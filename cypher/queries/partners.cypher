@@ -18,8 +18,9 @@ RETURN b.id AS partner, b.name AS name, b.kind AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status,
        COLLECT {
-         MATCH (a)-[v:VALIDATED]-(b) WHERE v.study <> $study
-           OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+         MATCH (a)-[v:VALIDATED]-(b) WHERE (v.study <> $study
+           OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view)
+           AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
          RETURN DISTINCT v.source
        } AS known,
        coalesce(l.learned_from, false) AS learned_from,

@@ -10,12 +10,14 @@ CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND EXISTS { (a)-[v:VALIDATED {study: $study}]->(b) WHERE
       coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+      AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
   UNION ALL
   MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND EXISTS { (a)-[v:VALIDATED {study: $study}]->(b) WHERE
       coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+      AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
 }
@@ -24,6 +26,7 @@ RETURN a.id AS source, b.id AS target,
        toLower(type(l)) AS status,
        [(a)-[v:VALIDATED {study: $study}]->(b) WHERE
          coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+         AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
         | v.source + coalesce(': ' + v.evidence, '')] AS known,
        a.name AS source_name, b.name AS target_name,
        l.specific_correlation AS specific_correlation, l.signal AS signal,

@@ -1,2 +1,3 @@
-MATCH (:View {study: $study})<-[:MEASURED_IN]-()-[:HAS_MECHANISM {study: $study}]->(m:Mechanism)
+MATCH (:View {study: $study})<-[:MEASURED_IN]-()-[r:HAS_MECHANISM {study: $study}]->(m:Mechanism)
+WHERE NOT EXISTS { (:Study {name: r.study, hidden_import: r.import_number}) }
 RETURN DISTINCT m.name AS name ORDER BY name

@@ -28,7 +28,7 @@ pub const FORMAT: i64 = 2;
 /// A statement from the cypher folder.
 macro_rules! cypher {
     ($name:literal) => {
-        include_str!(concat!("../../cypher/", $name, ".cypher"))
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/cypher/", $name, ".cypher"))
     };
 }
 use cypher;

@@ -16,7 +16,7 @@ use std::path::Path;
 #[serde(rename_all = "lowercase")]
 enum Format1 {
     Bayrel(Box<format1::Model>),
-    Deepimv(Box<deepimv::Model>),
+    Deepimv(Box<deepimv::Single>),
 }
 
 fn damaged(path: &Path) -> String {
@@ -90,7 +90,7 @@ impl Run {
             Format1::Deepimv(model) => {
                 let figures = &model.assessment.methods.first().with_context(|| damaged(&path))?.metrics;
                 ensure!(manifest.agrees_with(model.settings.seed, figures), damaged(&path));
-                Model::Deepimv(model)
+                Model::Deepimv(deepimv::Model::Single(model).into())
             }
         };
         Ok(Self { manifest, study, model })
