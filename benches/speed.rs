@@ -7,6 +7,8 @@
 mod harness;
 #[path = "common/sections.rs"]
 mod sections;
+#[path = "common/sizes.rs"]
+mod sizes;
 
 use harness::*;
 use itertools::Itertools;
@@ -351,6 +353,8 @@ fn main() {
         ("reading", reading),
         ("network", network),
         ("graph", graph),
+        ("large-network", sizes::large_network),
+        ("sizes", sizes::sizes),
         ("commands", commands),
         ("questions", questions),
     ]);

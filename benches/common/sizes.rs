@@ -24,8 +24,11 @@ fn beside(measured: &Timing, forecast: &serde_json::Value) -> String {
 }
 
 pub fn sizes() {
-    println!("| simulated study | import (forecast) | import again | training from the file (forecast) | training by name |");
-    let shapes = ["19000 100 --edges 2000000", "19000 100 --sets 5000", "5000 6000", "2000 200 --views 20", "450000 100"];
+    println!(
+        "| simulated study | import (forecast) | import again | training from the file (forecast) | training by name |"
+    );
+    let shapes =
+        ["19000 100 --edges 2000000", "19000 100 --sets 5000", "5000 6000", "2000 200 --views 20", "450000 100"];
     for shape in shapes {
         with_server(|lab| {
             simulate(lab, shape);

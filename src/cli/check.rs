@@ -87,7 +87,9 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
     requests.iter().flat_map(|request| &request.notes).for_each(|note| say(note));
     let threads = rayon::current_num_threads();
     let needs = requests.iter().filter_map(|request| {
-        let (cost, target) = (request.cost(&study)?, request.manifest.settings.get("target").cloned());
+        let cost = request.cost(&study)?;
+        let named = |key: &str| request.manifest.settings[key].as_str().filter(|name| !name.is_empty());
+        let target = named("target").or(named("target_view"));
         Some(row![
             &request.manifest.model,
             target,

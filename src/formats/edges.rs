@@ -13,7 +13,7 @@ use crate::study::{Edge, Input, Relations};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use itertools::Itertools;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -241,8 +241,15 @@ fn read_list(mut table: Table, kind: PriorKind, named: &[usize], input: &mut Inp
     Ok(RawPrior { columns: Some(ends.map(|column| table.header[column].clone())), ..collector.finish(kind, scale) })
 }
 
+/// As pandas saves a square matrix with `index=False`.
+fn lacks_row_ids(table: &Table) -> bool {
+    let is_named = table.header.iter().all(|name| !name.is_empty() && !is_number(name));
+    is_named && table.height() == table.header.len() && table.cells(0).all(|cell| is_number(cell) || is_missing(cell))
+}
+
 fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
     let matrix = match &options.labels {
+        None if lacks_row_ids(&table) => wide::read_by_header(&table)?,
         None => {
             let has_ids = table.height() < table.header.len() - 1 || !table.header.iter().all(|cell| is_number(cell));
             ensure!(has_ids, "this square matrix has no ids. Name the file that lists them with labels = \"FILE\"");
@@ -250,9 +257,17 @@ fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input:
         }
         Some(labels) => wide::read_unlabelled(table, labels)?,
     };
+    // The two sides may differ in letter case.
+    let row_ids: HashSet<&String> = matrix.rows.ids.iter().collect();
+    let by_lower_case: HashMap<String, &String> = matrix.rows.ids.iter().map(|id| (id.to_lowercase(), id)).collect();
+    let as_in_rows = |id| match row_ids.contains(id) {
+        true => id,
+        false => by_lower_case.get(&String::to_lowercase(id)).copied().unwrap_or(id),
+    };
+    let column_ids = matrix.columns.ids.iter().map(as_in_rows).collect_vec();
     let mut collector = Collector::default();
     for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {
-        let related = matrix.columns.ids.iter().zip(row).filter(|(other, weight)| *other != id && weight.is_normal());
+        let related = column_ids.iter().zip(row).filter(|(other, weight)| **other != id && weight.is_normal());
         related.for_each(|(other, &weight)| collector.add([id, other], weight, 0));
     }
     Ok(collector.finish(kind, 1.0))

@@ -73,8 +73,13 @@ pub fn read_unlabelled(mut table: Table, labels: &[String]) -> Result<Labelled> 
         labels.len()
     );
     table.header = labels.to_vec();
-    let mut matrix = values::read_strictly(&table, &vec![Role::Value; labels.len()])?;
-    matrix.rows.ids = labels.to_vec();
+    read_by_header(&table)
+}
+
+/// A square matrix whose rows have no ids, and follow the order of its columns.
+pub fn read_by_header(table: &Table) -> Result<Labelled> {
+    let mut matrix = values::read_strictly(table, &vec![Role::Value; table.header.len()])?;
+    matrix.rows.ids = table.header.clone();
     Ok(matrix)
 }
 

@@ -205,7 +205,9 @@ fn a_square_prior_may_have_gaps_other_letter_case_and_a_column_of_notes() {
     with_gaps.0[1][1] = "NA".into();
     with_gaps.0[3][2].clear();
     let in_lower_case = Sheet::matrix(&GENES, &GENES.map(str::to_lowercase));
-    for sheet in [square(), with_gaps, in_lower_case, square().with_column(1, "note", |_| "checked")] {
+    let mut without_row_ids = square();
+    without_row_ids.0.iter_mut().for_each(|row| drop(row.remove(0)));
+    for sheet in [square(), with_gaps, in_lower_case, without_row_ids, square().with_column(1, "note", |_| "checked")] {
         assert_eq!(edges_of(sheet), 8 * 7 / 2);
     }
 }
