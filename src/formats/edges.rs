@@ -241,6 +241,14 @@ fn read_list(mut table: Table, kind: PriorKind, named: &[usize], input: &mut Inp
     Ok(RawPrior { columns: Some(ends.map(|column| table.header[column].clone())), ..collector.finish(kind, scale) })
 }
 
+/// The two sides of a square matrix may differ in letter case.
+fn spelt_as<'a>(ids: &'a [String], models: &'a [String]) -> Vec<&'a String> {
+    let exact: HashSet<&String> = models.iter().collect();
+    let by_lower_case: HashMap<String, &String> = models.iter().map(|id| (id.to_lowercase(), id)).collect();
+    let respelt = |id: &'a String| exact.get(id).or(by_lower_case.get(&id.to_lowercase())).copied().unwrap_or(id);
+    ids.iter().map(respelt).collect()
+}
+
 /// As pandas saves a square matrix with `index=False`.
 fn lacks_row_ids(table: &Table) -> bool {
     let is_named = table.header.iter().all(|name| !name.is_empty() && !is_number(name));
@@ -257,14 +265,7 @@ fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input:
         }
         Some(labels) => wide::read_unlabelled(table, labels)?,
     };
-    // The two sides may differ in letter case.
-    let row_ids: HashSet<&String> = matrix.rows.ids.iter().collect();
-    let by_lower_case: HashMap<String, &String> = matrix.rows.ids.iter().map(|id| (id.to_lowercase(), id)).collect();
-    let as_in_rows = |id| match row_ids.contains(id) {
-        true => id,
-        false => by_lower_case.get(&String::to_lowercase(id)).copied().unwrap_or(id),
-    };
-    let column_ids = matrix.columns.ids.iter().map(as_in_rows).collect_vec();
+    let column_ids = spelt_as(&matrix.columns.ids, &matrix.rows.ids);
     let mut collector = Collector::default();
     for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {
         let related = column_ids.iter().zip(row).filter(|(other, weight)| **other != id && weight.is_normal());
