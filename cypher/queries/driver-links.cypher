@@ -3,7 +3,7 @@
 // target = null: what was predicted, in place of the latest run's target
 // run = null: a BayReL run's id, in place of the latest complete one
 // view = null: only the drivers of this view
-// class = null: one of more than two classes, in place of the one that each feature moves most
+// class = null: a class among more than two, in place of the one that each feature moves most
 // drivers = 20: how many of the top features to follow
 // limit = 100: the most rows to return
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})

@@ -3,7 +3,7 @@
 // target = null: what was predicted, in place of the latest run's target
 // run = null: a run's id, in place of the latest complete one
 // view = null: only the features of this view
-// class = null: one of more than two classes, in place of the one that each feature moves most
+// class = null: a class among more than two, in place of the one that each feature moves most
 // limit = 25: the most rows to return
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
 WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
