@@ -112,8 +112,10 @@ bench() {
   if [[ ${1:-} == quality ]]; then name=quality; shift; fi
   set_up
   environment peers python=3.12 'pytorch-cpu=2.13' 'libtorch=2.13.0=cpu_generic*' numpy scipy pandas scikit-learn neo4j-python-driver
+  environment susie r-susier r-data.table
   # These two hold OpenBLAS back on some machines, for both sides.
-  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMILINK_PYTHON="$tools/peers/bin/python" cargo bench --locked --bench "$name" -- "$@"
+  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMILINK_PYTHON="$tools/peers/bin/python" OMILINK_RSCRIPT="$tools/susie/bin/Rscript" \
+    cargo bench --locked --bench "$name" -- "$@"
 }
 
 command=${1:-help}

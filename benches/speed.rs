@@ -5,6 +5,8 @@
 #[allow(dead_code)]
 #[path = "../tests/common/harness.rs"]
 mod harness;
+#[path = "common/link_speed.rs"]
+mod link_speed;
 #[path = "common/sections.rs"]
 mod sections;
 #[path = "common/sizes.rs"]
@@ -13,12 +15,10 @@ mod sizes;
 use harness::*;
 use itertools::Itertools;
 use omilink::numeric::{Matrix, random, stats};
-use omilink::run::Run;
 use omilink::simulation::{Simulated, Simulation};
 use omilink::store::{Credentials, Database, saved_queries};
 use omilink::study::{Entity, Study, View};
 use rand::RngExt;
-use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
 struct Timing {
@@ -34,18 +34,15 @@ impl std::fmt::Display for Timing {
     }
 }
 
-impl Timing {
-    /// When a stage began, by the progress lines.
-    fn start_of(&self, stage: &str) -> f64 {
-        self.said.lines().find_map(|line| line.strip_suffix(&format!(" s] {stage}"))?[1..].trim().parse().ok()).unwrap()
-    }
-}
-
 /// The whole process. Its output is left in the file `output`.
 fn time(lab: &Lab, args: &[&str]) -> Timing {
+    time_program(lab, BINARY, args)
+}
+
+fn time_program(lab: &Lab, program: &str, args: &[&str]) -> Timing {
     let (file, started) = (|name: &str| std::fs::File::create(lab.path(name)).unwrap(), Instant::now());
     let (mut child, mut kilobytes) =
-        (lab.program(BINARY).args(args).stdout(file("output")).stderr(file("said")).spawn().unwrap(), 0.0);
+        (lab.program(program).args(args).stdout(file("output")).stderr(file("said")).spawn().unwrap(), 0.0);
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         kilobytes = status
@@ -79,69 +76,6 @@ fn peer(lab: &Lab, args: &[&str]) -> f64 {
 
 fn versus(name: &str, ours: &Timing, theirs: f64) {
     println!("| {name} | {ours} | {theirs:.1} s | {:.1}x |", theirs / ours.seconds);
-}
-
-fn bayrel() {
-    println!(
-        "| study | baseline: step, fit, memory | one step | one fit, with its preparation | whole default training |"
-    );
-    for name in ["aml", "gdsc", "brca"] {
-        let (lab, path) = (Lab::new(), study(name));
-        let baseline = python(&lab, &data("tools/peer_bayrel.py"), &[&path]);
-        let (one, whole) = (
-            time(&lab, &["train", "bayrel", &path, "--set", "fits=1", "--out", "one"]),
-            time(&lab, &["train", "bayrel", &path]),
-        );
-        let steps = Run::open(&lab.path("one")).unwrap().bayrel().unwrap().fits[0].curve.last().unwrap().0;
-        let (fit, step) = (one.start_of("modules"), (one.start_of("modules") - one.start_of("fits")) / steps as f64);
-        let [their_step, their_fit, their_memory] = ["step_s", "fit_s", "peak_mb"].map(&baseline);
-        println!(
-            "| {name} | {their_step:.2} s, {their_fit:.0} s, {their_memory} MB | {:.1} ms, {:.0}x | {fit:.2} s ({steps} steps), {:.0}x | {whole}, {:.0}x |",
-            1e3 * step,
-            their_step / step,
-            their_fit / fit,
-            their_fit / whole.seconds
-        );
-    }
-}
-
-fn sized(mirnas: usize, genes: usize, samples: usize) -> Simulated {
-    let views = vec![(Entity::MicroRna, mirnas, mirnas / 60), (Entity::Gene, genes, genes / 60)];
-    Simulation { samples, views, shared_modules: 30, ..Simulation::default() }.generate()
-}
-
-fn scale() {
-    println!("| simulated study | whole default training | ns a pair |");
-    for (mirnas, genes, samples) in [(432, 11_872, 1_156), (1_500, 30_000, 500), (3_000, 60_000, 500)] {
-        let lab = Lab::new();
-        let found = time(lab.hold(&sized(mirnas, genes, samples)), &["train", "bayrel", "study.toml"]);
-        println!(
-            "| {genes} x {mirnas} x {samples} samples | {found} | {:.0} |",
-            1e9 * found.seconds / (mirnas * genes) as f64
-        );
-        eprintln!("{}", found.said.lines().filter(|line| line.starts_with('[')).join("\n"));
-    }
-}
-
-/// The cross-view kernel beside a large square product, which is as near the peak as this BLAS gets.
-fn kernel() {
-    let rng = &mut random::stream(1, "bench", 0);
-    let best_of_five = |work: &dyn Fn()| {
-        let times = (0..5).map(|_| (Instant::now(), work()).0.elapsed().as_secs_f64());
-        times.fold(f64::INFINITY, f64::min)
-    };
-    let square = random::normal_matrix(2048, 2048, rng);
-    let peak = 2.0 * 2048f64.powi(3) / best_of_five(&|| drop(square.dots(&square))) / 1e9;
-    let study = sized(1_000, 20_000, 500).study;
-    let evidence = omilink::links::associated::Evidence::new(&study, [0, 1], &Default::default()).unwrap();
-    let tiles = || {
-        evidence.correlations.tiles().into_par_iter().for_each(|rows| drop(evidence.statistics(&rows.collect_vec())))
-    };
-    let rate = 2.0 * 2e7 * 500.0 / best_of_five(&tiles) / 1e9;
-    println!(
-        "The pair statistics run at {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.",
-        100.0 * rate / peak
-    );
 }
 
 fn deepimv() {
@@ -265,6 +199,9 @@ fn commands() {
         "| `train deepimv brca --target pam50` | | {} |",
         time(&lab, &["train", "deepimv", "brca", "--target", "pam50"])
     );
+    for seed in 3..=10 {
+        lab.out(&["train", "bayrel", "brca", "--seed", &seed.to_string()]);
+    }
     println!("The brca report has {:.1} MB.", lab.read("brca/report.html").len() as f64 / 1e6);
 
     let Address { uri, password, .. } = shared_server();
@@ -282,6 +219,7 @@ fn commands() {
             ("feature", "hsa-mir-21"),
             ("drug", "hsa-mir-21"),
             ("mechanism", "none"),
+            ("sample", "TCGA-3C-AALI"),
         ];
         let mut parameters = query.bind(&[]).unwrap();
         parameters.extend(given.map(|(name, value)| (name.to_owned(), value.into())));
@@ -296,37 +234,20 @@ fn commands() {
     ["cf", "brca"].iter().for_each(|name| drop(lab.out(&["studies", "delete", name, "--yes"])));
 }
 
-fn questions() {
-    let lab = Lab::new();
-    let sets = data("formats/h.all.v7.0.symbols.gmt");
-    let brca = study("brca");
-    println!("| command, on brca | whole process |");
-    let lines = [
-        "train bayrel STUDY --where pam50=LumA --out run",
-        "export pairs run --feature hsa-mir-200* --sign negative --per-feature 5 --top 50",
-        "export graph run --per-feature 5",
-        "export pairs run --all --feature hsa-mir-200c",
-        "export pairs run --all --format parquet",
-        "contrast STUDY --by pam50 Basal LumA",
-        "replicate run STUDY --where pam50!=LumA",
-        "enrich run --sets SETS --feature hsa-mir-210",
-        "enrich run --sets SETS",
-        "explain run hsa-miR-200c-3p ZEB1 --given hsa-mir-141",
-    ];
-    for line in lines {
-        let words = line.split(' ').map(|word| match word {
-            "STUDY" => brca.as_str(),
-            "SETS" => sets.as_str(),
-            _ => word,
-        });
-        println!("| `{line}` | {} |", time(&lab, &words.collect_vec()));
-    }
-}
-
 /// Each side gets a new server that has done the same small job once.
 fn graph() {
     let (trained, path) = (Lab::new(), study("brca"));
-    trained.out(&["train", "bayrel", &path, "--set", "links_per_feature=170", "--out", "run"]);
+    trained.out(&[
+        "train",
+        "bayrel",
+        &path,
+        "--links",
+        "associated",
+        "--set",
+        "links_per_feature=5000",
+        "--out",
+        "run",
+    ]);
     let (run, links) = (trained.path("run").display().to_string(), trained.read("run/links.tsv").lines().count() - 1);
     let on_new_server = |work: &mut dyn FnMut(&Lab)| {
         let host = Lab::new();
@@ -346,9 +267,13 @@ fn graph() {
 
 fn main() {
     sections::run(&[
-        ("bayrel", bayrel),
-        ("scale", scale),
-        ("kernel", kernel),
+        ("susie", link_speed::susie),
+        ("bayrel", link_speed::bayrel),
+        ("release", link_speed::release),
+        ("scale", link_speed::scale),
+        ("shards", link_speed::shards),
+        ("kernel", link_speed::kernel),
+        ("questions", link_speed::questions),
         ("deepimv", deepimv),
         ("reading", reading),
         ("network", network),
@@ -356,6 +281,5 @@ fn main() {
         ("large-network", sizes::large_network),
         ("sizes", sizes::sizes),
         ("commands", commands),
-        ("questions", questions),
     ]);
 }

@@ -4,7 +4,7 @@
 //! an edge's weight is the share of the gene's variance that splits on the regulator remove.
 //! Time: O(genes × trees × √regulators × samples × log samples).
 
-use crate::numeric::neighbours::Best;
+use crate::numeric::Best;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::{Matrix, dot, stats};
 use crate::study::{Edge, Prior, Relations, View};

@@ -1,4 +1,4 @@
-//! Splits a training into independent parts (fits, shuffles, folds) that can be saved, resumed
+//! Splits a training into independent parts (fits, searches, folds) that can be saved, resumed
 //! and spread over machines. The models see only this interface, never a file.
 
 use anyhow::Result;
@@ -10,6 +10,9 @@ pub trait Workplace: Sync {
     fn stage(&self, _name: &str, _steps: usize) {}
 
     fn step_done(&self) {}
+
+    /// The last stage has ended.
+    fn finish(&self) {}
 
     /// Whether this process is to compute part `index` of a stage.
     fn takes(&self, _index: usize) -> bool {
@@ -36,28 +39,79 @@ pub struct InMemory;
 impl Workplace for InMemory {}
 
 impl dyn Workplace + '_ {
-    /// The `count` parts of a stage, computed in parallel unless already saved. `None` in a shard.
-    pub fn parts<T: Serialize + DeserializeOwned + Send>(
+    /// A stage of `count` parts, each saved as it is finished. `None` in a shard.
+    pub fn parts<T: Part>(
+        &self,
+        stage: &str,
+        count: usize,
+        compute: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Option<Vec<T>>> {
+        Ok(self.round(stage, count, compute)?.filter(|_| !self.is_shard()))
+    }
+
+    /// The same, but a shard gets the parts too once the other shards have done theirs, and so can go on.
+    pub fn round<T: Part>(
         &self,
         stage: &str,
         count: usize,
         compute: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Option<Vec<T>>> {
         self.stage(stage, count);
-        let one = |index: usize| -> Result<Option<T>> {
-            let name = format!("{stage}-{index}");
-            let mut part = self.saved(&name).and_then(|bytes| rmp_serde::from_slice(&bytes).ok());
-            if part.is_none() && self.takes(index) {
-                let computed = part.insert(compute(index)?);
-                self.save(&name, &rmp_serde::to_vec_named(computed)?)?;
-            }
-            self.step_done();
-            Ok(part)
-        };
-        let parts: Vec<Option<T>> = (0..count).into_par_iter().with_max_len(1).map(one).collect::<Result<_>>()?;
-        Ok(parts.into_iter().collect::<Option<_>>().filter(|_| !self.is_shard()))
+        self.gather(count, |index| self.part(stage, index, true, &compute).inspect(|_| self.step_done()))
+    }
+
+    /// Parts within a stage, which only shards save: they are large, and soon computed again.
+    pub fn shared_parts<T: Part>(
+        &self,
+        name: &str,
+        count: usize,
+        compute: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Option<Vec<T>>> {
+        self.gather(count, |index| self.part(name, index, self.is_shard(), &compute))
+    }
+
+    /// All the parts of a stage, if they have been saved.
+    pub fn finished<T: Part>(&self, stage: &str, count: usize) -> Option<Vec<T>> {
+        (0..count).map(|index| self.load(&format!("{stage}-{index}"))).collect()
+    }
+
+    fn load<T: Part>(&self, name: &str) -> Option<T> {
+        rmp_serde::from_slice(&self.saved(name)?).ok()
+    }
+
+    fn gather<T: Part>(
+        &self,
+        count: usize,
+        part: impl Fn(usize) -> Result<Option<T>> + Sync + Send,
+    ) -> Result<Option<Vec<T>>> {
+        let parts: Vec<Option<T>> = (0..count).into_par_iter().with_max_len(1).map(part).collect::<Result<_>>()?;
+        Ok(parts.into_iter().collect())
+    }
+
+    /// As it was saved, or else computed. `None` if that is for another shard to do.
+    fn part<T: Part>(
+        &self,
+        name: &str,
+        index: usize,
+        saves: bool,
+        compute: impl Fn(usize) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let name = format!("{name}-{index}");
+        let saved = self.load(&name);
+        if saved.is_some() || !self.takes(index) {
+            return Ok(saved);
+        }
+        let computed = compute(index)?;
+        if saves {
+            self.save(&name, &rmp_serde::to_vec_named(&computed)?)?;
+        }
+        Ok(Some(computed))
     }
 }
+
+pub trait Part: Serialize + DeserializeOwned + Send {}
+
+impl<T: Serialize + DeserializeOwned + Send> Part for T {}
 
 /// What a training will need.
 pub struct Cost {

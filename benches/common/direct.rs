@@ -4,7 +4,8 @@ use crate::planting::{Planting, Recovered, classes, make_gaps};
 use crate::statistics::train;
 use crate::{STUDIES, data, real, seeded, shared};
 use itertools::Itertools;
-use omilink::links::{Ablation, Scorer, Settings, comparison, shortlist};
+use omilink::links::evaluation::{recover, shortlist};
+use omilink::links::{Ablation, Scorer, Settings, comparison};
 use omilink::numeric::{random, stats};
 use omilink::reading::read_study;
 use omilink::simulation::Simulated;
@@ -122,7 +123,7 @@ pub fn shortlists() {
         let mut study = real(name);
         let models = [1, 2].map(|seed| train(&mut study, seeded(seed)));
         let scorers = models.each_ref().map(|model| Scorer::new(&study, model).unwrap());
-        for found in shortlist::figures(&scorers[0], &study.known[0]) {
+        for found in recover(&scorers[0], &[]).unwrap().remove(0).shortlists {
             let shortlist::Figures { ranking, sources, first, top10, of300, chance300, calls, known_calls } = found;
             println!(
                 "| {name} | {ranking} | {sources} | {first} | {top10} | {of300} | {chance300:.1} | {calls} | {known_calls} |"

@@ -1,7 +1,7 @@
 //! BayReL's weights and the terms of its loss, on one sample of nodes and edges.
 
 use crate::numeric::parameters::{Gaussian, Layout, Linear, Slot};
-use tch::{Kind, Reduction, Tensor};
+use tch::{Reduction, Tensor};
 
 pub const EMBEDDING: i64 = 16;
 pub const LATENT: i64 = 8;
@@ -12,29 +12,30 @@ const NON_EDGES: i64 = 32;
 /// The weight of KL(q(U) ‖ p(U)) per dimension. A node has many edges to explain and one prior.
 const EMBEDDING_PRIOR_WEIGHT: f64 = 0.02;
 /// The weight of the cross-view term, whose targets are near 0.01 where the others are near 1.
-const LINK_WEIGHT: f64 = 100.0;
+const LINK_WEIGHT: f64 = 50.0;
 /// Links start rare, and embeddings start sharp.
 const LINK_OFFSET: f64 = -3.0;
 const LOG_VARIANCE_OFFSET: f64 = -4.0;
 
-/// Of one view. `b` nodes are sampled, and `e` edges, which may be none.
-pub struct ViewSample {
-    /// `[b + 2e, inputs]`: the nodes, the edges' first ends, their second ends.
+/// Of all `v` views at once, since a step's time goes with its number of operations. Each view gives
+/// `b` nodes and `e` edges, and `p` pairs of views are compared.
+pub struct Sample {
+    /// `[v, b + 2e, inputs]`: the nodes, the edges' first ends, their second ends.
     pub aggregated: Tensor,
-    /// `[b, attributes]`
+    /// `[v, b, attributes]`
     pub attributes: Tensor,
-    /// `[b + 2e, EMBEDDING]`, standard normal.
+    /// `[v]`: 0 for a view without edges, whose ends are stand-ins; else 1.
+    pub has_edges: Tensor,
+    /// `[v, b + 2e, EMBEDDING]`, standard normal.
     pub embedding_noise: Tensor,
-    /// `[b, LATENT]`, standard normal.
+    /// `[v, b, LATENT]`, standard normal.
     pub latent_noise: Tensor,
-}
-
-/// Of the sampled nodes of two views; both `[b, b']`.
-pub struct PairSample {
-    pub views: [usize; 2],
+    /// `[2p, v]`, a single 1 in each row: each pair's first view, and then each pair's second.
+    pub paired_views: Tensor,
+    /// `[p, b, b]`
     pub shared_variance: Tensor,
-    /// Standard logistic.
-    pub noise: Tensor,
+    /// `[p, b, b]`, standard logistic.
+    pub link_noise: Tensor,
 }
 
 pub struct Network {
@@ -44,24 +45,23 @@ pub struct Network {
     embedding: Linear,
     prior: Linear,
     link_bias: Slot,
-    views: Vec<ViewLayers>,
-}
-
-struct ViewLayers {
+    /// One for each view.
     posterior: Linear,
     decoder: Linear,
     edge_bias: Slot,
 }
 
-/// −log p(G | U): the mean over edges plus the mean over non-edges.
+/// −log p(G | U) of each view: the mean over edges plus the mean over non-edges.
 fn graph_loss(first: &Tensor, second: &Tensor, others: &Tensor, bias: &Tensor) -> Tensor {
-    let edges = (first * second).sum_dim_intlist(1, true, None) + bias;
-    (-edges).softplus().mean(None) + (first.matmul(&others.tr()) + bias).softplus().mean(None)
+    let edges = (first * second).sum_dim_intlist(-1, true, None) + bias;
+    let non_edges = first.bmm(&others.transpose(1, 2)) + bias;
+    let mean_of_view = |terms: Tensor| terms.mean_dim([1, 2].as_slice(), false, None);
+    mean_of_view((-edges).softplus()) + mean_of_view(non_edges.softplus())
 }
 
 /// A draw of A from the binary concrete distribution.
 fn relaxed_links(logits: &Tensor, logistic_noise: &Tensor) -> Tensor {
-    ((logits + logistic_noise) / TEMPERATURE).sigmoid()
+    ((logits + logistic_noise) * TEMPERATURE.recip()).sigmoid()
 }
 
 /// The cross-entropy of P(A) against the variance that two neighbourhoods share.
@@ -69,32 +69,39 @@ fn link_loss(logits: &Tensor, shared_variance: &Tensor) -> Tensor {
     logits.binary_cross_entropy_with_logits::<Tensor>(shared_variance, None, None, Reduction::Mean)
 }
 
-/// −log p(X | Z) of each node, up to a constant.
+/// −log p(X | Z), up to a constant, as a mean over nodes and attributes.
 fn reconstruction_loss(decoded: &Tensor, attributes: &Tensor) -> Tensor {
-    (decoded - attributes).square().sum_dim_intlist(1, false, None) * 0.5
+    decoded.mse_loss(attributes, Reduction::Mean) * 0.5
 }
 
-/// The mean embedding of each node's partners, from (links to a view, that view's embeddings).
-fn partner_mean(partners: &[(Tensor, &Tensor)], own: &Tensor) -> Tensor {
-    let sum = partners.iter().fold(own.zeros_like(), |sum, (links, embeddings)| sum + links.matmul(embeddings));
-    let one = Tensor::ones([1], (own.kind(), own.device()));
-    sum / partners.iter().fold(one, |count, (links, _)| count + links.sum_dim_intlist(1, true, None))
+/// Sums of the matrices in `stack`, one for each row of `weights`.
+fn combine(weights: &Tensor, stack: &Tensor) -> Tensor {
+    let (_, height, width) = stack.size3().expect("a stack of matrices");
+    weights.mm(&stack.flatten(1, 2)).view([-1, height, width])
+}
+
+/// The mean embedding of each node's partners. `first` and `second` are the embeddings that `links` joins.
+fn partner_mean(links: &Tensor, first: &Tensor, second: &Tensor, paired_views: &Tensor) -> Tensor {
+    let sums = Tensor::cat(&[links.bmm(second), links.transpose(1, 2).bmm(first)], 0);
+    let counts = Tensor::cat(&[links.sum_dim_intlist(2, false, None), links.sum_dim_intlist(1, false, None)], 0);
+    let by_view = paired_views.tr();
+    combine(&by_view, &sums) / (by_view.mm(&counts) + 1.0).unsqueeze(2)
 }
 
 impl Network {
     pub fn new(views: usize, inputs: usize, attributes: usize) -> Self {
-        let (mut layout, embedding, latent) = (Layout::default(), EMBEDDING as usize, LATENT as usize);
-        let view_layers = |_| ViewLayers {
-            posterior: layout.linear(&[], attributes + inputs, 2 * latent, 0.3),
-            decoder: layout.linear(&[], latent, attributes, 0.5),
-            edge_bias: layout.add(vec![1], 0.0),
-        };
+        let embedding = EMBEDDING as usize;
+        let latent = LATENT as usize;
+        let each_view = [views as i64];
+        let mut layout = Layout::default();
         Self {
-            views: (0..views).map(view_layers).collect(),
             hidden: layout.linear(&[], inputs, HIDDEN, 0.6),
             embedding: layout.linear(&[], HIDDEN, 2 * embedding, 0.6),
             prior: layout.linear(&[], 2 * embedding, 2 * latent, 0.3),
             link_bias: layout.add(vec![1], 0.0),
+            posterior: layout.linear(&each_view, attributes + inputs, 2 * latent, 0.3),
+            decoder: layout.linear(&each_view, latent, attributes, 0.5),
+            edge_bias: layout.add(vec![views as i64, 1, 1], 0.0),
             layout,
         }
     }
@@ -109,46 +116,39 @@ impl Network {
         &weights[self.link_bias] + LINK_OFFSET
     }
 
-    /// The negative ELBO with the cross-view term.
-    pub fn loss(&self, weights: &[Tensor], views: &[ViewSample], pairs: &[PairSample]) -> Tensor {
-        let (mut terms, mut embeddings) = (Vec::new(), Vec::new());
-        for (sample, layers) in views.iter().zip(&self.views) {
-            let nodes = sample.attributes.size()[0];
-            let edges = (sample.aggregated.size()[0] - nodes) / 2;
-            let posterior = self.embed(weights, &sample.aggregated);
-            let own = Gaussian {
-                mean: posterior.mean.narrow(0, 0, nodes),
-                log_variance: posterior.log_variance.narrow(0, 0, nodes),
-            };
-            terms.push(own.divergence_from_standard().mean(None) * (EMBEDDING_PRIOR_WEIGHT / EMBEDDING as f64));
-            let mut draws = posterior.draw(&sample.embedding_noise).split_with_sizes([nodes, edges, edges], 0);
-            if edges > 0 {
-                let others = draws[0].narrow(0, 0, nodes.min(NON_EDGES));
-                terms.push(graph_loss(&draws[1], &draws[2], &others, &weights[layers.edge_bias]));
-            }
-            embeddings.push(draws.swap_remove(0));
-        }
-        let mut partners: Vec<Vec<(Tensor, &Tensor)>> = views.iter().map(|_| Vec::new()).collect();
-        for PairSample { views: [a, b], shared_variance, noise } in pairs {
-            let logits = embeddings[*a].matmul(&embeddings[*b].tr()) + self.link_bias(weights);
-            terms.push(
-                link_loss(&logits, shared_variance) * (LINK_WEIGHT * views.len() as f64 / 2.0 / pairs.len() as f64),
-            );
-            let links = relaxed_links(&logits, noise);
-            partners[*b].push((links.tr(), &embeddings[*a]));
-            partners[*a].push((links, &embeddings[*b]));
-        }
-        for (v, (sample, layers)) in views.iter().zip(&self.views).enumerate() {
-            let context = Tensor::cat(&[&embeddings[v], &partner_mean(&partners[v], &embeddings[v])], 1);
-            let prior = Gaussian::from_halves(&self.prior.apply(weights, &context), 0.0);
-            let (nodes, width) = sample.attributes.size2().expect("a matrix");
-            let seen = Tensor::cat(&[&sample.attributes, &sample.aggregated.narrow(0, 0, nodes)], 1);
-            let posterior = Gaussian::from_halves(&layers.posterior.apply(weights, &seen), 0.0);
-            let decoded = layers.decoder.apply(weights, &posterior.draw(&sample.latent_noise));
-            let per_node = reconstruction_loss(&decoded, &sample.attributes) + posterior.divergence_from(&prior);
-            terms.push(per_node.mean(None) / width as f64);
-        }
-        Tensor::stack(&terms, 0).sum(None::<Kind>)
+    /// The negative ELBO with the cross-view term, as a mean over the views.
+    pub fn loss(&self, weights: &[Tensor], sample: &Sample) -> Tensor {
+        let (_, nodes, attributes) = sample.attributes.size3().expect("a matrix for each view");
+        let edges = (sample.aggregated.size()[1] - nodes) / 2;
+
+        let posterior = self.embed(weights, &sample.aggregated);
+        let of_nodes = Gaussian {
+            mean: posterior.mean.narrow(1, 0, nodes),
+            log_variance: posterior.log_variance.narrow(1, 0, nodes),
+        };
+        let embedding_term =
+            of_nodes.divergence_from_standard().mean(None) * (EMBEDDING_PRIOR_WEIGHT / EMBEDDING as f64);
+        let draws = posterior.draw(&sample.embedding_noise).split_with_sizes([nodes, edges, edges], 1);
+        let [embeddings, first_ends, second_ends] = &draws[..] else { unreachable!("three sizes") };
+
+        let others = embeddings.narrow(1, 0, nodes.min(NON_EDGES));
+        let graph_terms = graph_loss(first_ends, second_ends, &others, &weights[self.edge_bias]);
+        let graph_term = (graph_terms * &sample.has_edges).mean(None);
+
+        let sides = combine(&sample.paired_views, embeddings).chunk(2, 0);
+        let [first, second] = &sides[..] else { unreachable!("two chunks") };
+        let logits = first.bmm(&second.transpose(1, 2)) + self.link_bias(weights);
+        let link_term = link_loss(&logits, &sample.shared_variance) * LINK_WEIGHT;
+
+        let links = relaxed_links(&logits, &sample.link_noise);
+        let context = Tensor::cat(&[embeddings, &partner_mean(&links, first, second, &sample.paired_views)], 2);
+        let latent_prior = Gaussian::from_halves(&self.prior.apply(weights, &context), 0.0);
+        let seen = Tensor::cat(&[&sample.attributes, &sample.aggregated.narrow(1, 0, nodes)], 2);
+        let latent = Gaussian::from_halves(&self.posterior.apply(weights, &seen), 0.0);
+        let decoded = self.decoder.apply(weights, &latent.draw(&sample.latent_noise));
+        let latent_term = latent.divergence_from(&latent_prior).mean(None) / attributes as f64;
+
+        embedding_term + graph_term + link_term + latent_term + reconstruction_loss(&decoded, &sample.attributes)
     }
 }
 
@@ -156,9 +156,11 @@ impl Network {
 mod tests {
     use super::*;
     use crate::numeric::random;
+    use tch::Kind;
 
+    /// As the only one of a stack.
     fn matrix<const W: usize>(rows: &[[f64; W]]) -> Tensor {
-        Tensor::from_slice2(rows)
+        Tensor::from_slice2(rows).unsqueeze(0)
     }
 
     fn assert_close(found: &Tensor, expected: &[f64]) {
@@ -188,8 +190,11 @@ mod tests {
             &[(cross_entropy(1.0, 0.25) + cross_entropy(2.0, 0.0)) / 2.0],
         );
 
-        assert_close(&reconstruction_loss(&first, &second), &[0.625]);
-        assert_close(&partner_mean(&[(second.copy(), &others)], &first), &[0.2, -0.4]);
+        assert_close(&reconstruction_loss(&first, &second), &[0.3125]);
+        let links = matrix(&[[0.5, 1.0], [0.0, 0.0]]);
+        let one_pair = Tensor::eye(2, (Kind::Double, tch::Device::Cpu));
+        let means = partner_mean(&links, &matrix(&[[3.0, 6.0], [9.0, 9.0]]), &others, &one_pair);
+        assert_close(&means, &[0.2, -0.4, 0.0, 0.0, 1.0, 2.0, 1.5, 3.0]);
     }
 
     #[test]
@@ -197,17 +202,21 @@ mod tests {
         let rng = &mut random::stream(1, "test", 0);
         let network = Network::new(2, 5, 4);
         let flat = network.layout.initial(rng).to_kind(Kind::Double).set_requires_grad(true);
-        let mut noise = |rows, columns: i64| {
-            random::normal_matrix(rows, columns as usize, rng).tensor(tch::Device::Cpu).to_kind(Kind::Double)
+        let mut noise = |stack: i64, rows: i64, columns: i64| {
+            let values = random::normal_matrix((stack * rows) as usize, columns as usize, rng);
+            values.tensor(tch::Device::Cpu).to_kind(Kind::Double).view([stack, rows, columns])
         };
-        let views = [(); 2].map(|()| ViewSample {
-            aggregated: noise(7, 5),
-            attributes: noise(3, 4),
-            embedding_noise: noise(7, EMBEDDING),
-            latent_noise: noise(3, LATENT),
-        });
-        let pairs = [PairSample { views: [0, 1], shared_variance: noise(3, 3).sigmoid(), noise: noise(3, 3) + 3.0 }];
-        let loss = |flat: &Tensor| network.loss(&network.layout.split(flat), &views, &pairs);
+        let sample = Sample {
+            aggregated: noise(2, 7, 5),
+            attributes: noise(2, 3, 4),
+            has_edges: Tensor::from_slice(&[1.0, 1.0]),
+            embedding_noise: noise(2, 7, EMBEDDING),
+            latent_noise: noise(2, 3, LATENT),
+            paired_views: Tensor::eye(2, (Kind::Double, tch::Device::Cpu)),
+            shared_variance: noise(1, 3, 3).sigmoid(),
+            link_noise: noise(1, 3, 3) + 3.0,
+        };
+        let loss = |flat: &Tensor| network.loss(&network.layout.split(flat), &sample);
         loss(&flat).backward();
         for (slot, gradient) in network.layout.split(&flat.grad()).iter().enumerate() {
             let length = gradient.norm().double_value(&[]);

@@ -1,32 +1,38 @@
-//! One fit: Adam on sampled nodes and edges until the loss on a fixed sample stops falling.
+//! One fit: Adam on sampled nodes and edges, at a rate that falls to zero.
 
-use super::elbo::{EMBEDDING, LATENT, Network, PairSample, ViewSample};
+use super::elbo::Network;
 use super::encoder::Inputs;
+use super::sampler::Sampler;
 use crate::numeric::parameters::Adam;
-use crate::numeric::random::{self, NoisePool, Rng};
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
-use rand::RngExt;
-use rand::distr::weighted::WeightedIndex;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
-/// Nodes, and edges, of each view in a step.
-const BATCH: usize = 128;
-const PAIRS_OF_FOUR_VIEWS: usize = 6;
-const RATE: f64 = 0.01;
-const STEPS_PER_CHECK: usize = 25;
-/// Converged once three checks have gained less than this for each view.
-const TOLERANCE: f32 = 0.025;
-const MOST_CHECKS: usize = 40;
-/// The rate then falls to zero over these steps, which removes the noise of sampling.
-const COOLING_STEPS: usize = 100;
+/// Of each view in a step. Half as many edges as nodes fit as well, and each has two ends to embed.
+const NODES: usize = 128;
+const EDGES: usize = 64;
+/// A study of twice as many features gets so many more steps, within these bounds. The weights are
+/// shared by all features, so beyond the upper one there is little more to learn.
+const STEPS_PER_DOUBLING: f64 = 20.0;
+const STEPS: std::ops::RangeInclusive<usize> = 60..=200;
+/// A study of so many features gets the least.
+const FEW_FEATURES: f64 = 64.0;
+/// These four gave the lowest loss after 150 steps, on studies of all sizes.
+const RATE: f64 = 0.03;
+const MOMENTUM: f64 = 0.8;
+const LONGEST_GRADIENT: f64 = 0.3;
+const WARM_UP_STEPS: f64 = 10.0;
+/// The rate falls to zero over this share of the steps, which removes the noise of sampling.
+const COOLING_SHARE: f64 = 0.7;
+/// Steps in one point of the curve.
+const STEPS_PER_POINT: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub embeddings: Vec<Embedding>,
     link_bias: f32,
-    /// (step, loss on the fixed sample)
+    /// (step, mean loss since the point before)
     pub curve: Vec<(usize, f32)>,
 }
 
@@ -55,84 +61,39 @@ impl Fit {
     }
 }
 
-struct Sampler<'a> {
-    inputs: &'a Inputs,
-    view_pairs: &'a [[usize; 2]],
-    /// Heavier edges are drawn more often.
-    edges: Vec<Option<WeightedIndex<f32>>>,
-    normal: NoisePool,
-    logistic: NoisePool,
-    device: Device,
+fn steps_for(inputs: &Inputs) -> usize {
+    let features: usize = inputs.views.iter().map(|view| view.attributes.height()).sum();
+    let doublings = (features as f64 / FEW_FEATURES).log2();
+    let steps = (STEPS.start() + (STEPS_PER_DOUBLING * doublings) as usize).min(*STEPS.end());
+    steps - steps % STEPS_PER_POINT
 }
 
-impl Sampler<'_> {
-    /// With many views, only as many of their pairs, so that a step's cost grows with the views alone.
-    fn draw_view_pairs(&self, rng: &mut Rng) -> Vec<[usize; 2]> {
-        let most = self.inputs.views.len().max(PAIRS_OF_FOUR_VIEWS);
-        if self.view_pairs.len() <= most {
-            return self.view_pairs.to_vec();
-        }
-        random::subset(self.view_pairs.len(), most, rng).into_iter().map(|pair| self.view_pairs[pair]).collect()
-    }
-
-    fn draw(&self, size: usize, rng: &mut Rng) -> (Vec<ViewSample>, Vec<PairSample>) {
-        let (mut views, mut neighbourhoods) = (Vec::new(), Vec::new());
-        for (view, edges) in self.inputs.views.iter().zip(&self.edges) {
-            let count = view.attributes.height();
-            let nodes = rand::seq::index::sample(rng, count, size.min(count)).into_vec();
-            let drawn = edges.iter().flat_map(|edges| std::iter::repeat_n(edges, size)).map(|edges| {
-                let (a, b) = view.edges[rng.sample(edges)];
-                if rng.random() { (a, b) } else { (b, a) }
-            });
-            let (first, second): (Vec<usize>, Vec<usize>) = drawn.unzip();
-            let rows = [&nodes[..], &first, &second].concat();
-            views.push(ViewSample {
-                aggregated: view.aggregated.select_rows(&rows).tensor(self.device),
-                attributes: view.attributes.select_rows(&nodes).tensor(self.device),
-                embedding_noise: self.normal.take(&[rows.len() as i64, EMBEDDING], rng),
-                latent_noise: self.normal.take(&[nodes.len() as i64, LATENT], rng),
-            });
-            neighbourhoods.push(view.neighbourhood.select_rows(&nodes));
-        }
-        let Inputs { unit, chance, .. } = self.inputs;
-        let pairs = self.draw_view_pairs(rng).into_iter().map(|[a, b]| {
-            let shared = neighbourhoods[a].all().dots(&neighbourhoods[b]).map(|x| (unit * x + chance).clamp(0.0, 1.0));
-            let noise = self.logistic.take(&[shared.height() as i64, shared.width() as i64], rng);
-            PairSample { views: [a, b], shared_variance: shared.tensor(self.device), noise }
-        });
-        let pairs = pairs.collect();
-        (views, pairs)
-    }
+/// `step` counts from 1.
+fn rate(step: usize, steps: usize) -> f64 {
+    let warming = step as f64 / WARM_UP_STEPS;
+    let cooling = (steps + 1 - step) as f64 / (COOLING_SHARE * steps as f64);
+    RATE * warming.min(cooling).min(1.0)
 }
 
 pub fn train(inputs: &Inputs, view_pairs: &[[usize; 2]], seed: u64, index: usize, device: Device) -> Fit {
-    let (rng, fixed_size) = (&mut random::stream(seed, "fit", index), 3 * BATCH);
-    let sampler = Sampler {
-        inputs,
-        view_pairs,
-        edges: inputs.views.iter().map(|view| WeightedIndex::new(&view.edge_weights).ok()).collect(),
-        normal: NoisePool::new(3 * fixed_size * EMBEDDING as usize, device, || random::normal(rng)),
-        logistic: NoisePool::new(fixed_size * fixed_size, device, || {
-            (rng.random_range(1e-6..1.0f32).recip() - 1.0 + 1e-6).ln()
-        }),
-        device,
-    };
+    let rng = &mut random::stream(seed, "fit", index);
+    let largest_view = inputs.views.iter().map(|view| view.attributes.height()).fold(1, usize::max);
+    let sampler = Sampler::new(inputs, view_pairs, NODES.min(largest_view), EDGES, device, rng);
     let first = &inputs.views[0];
     let network = Network::new(inputs.views.len(), first.aggregated.width(), first.attributes.width());
-    let mut adam = Adam::new(&network.layout.initial(rng), 0.0, device);
-    let loss =
-        |flat: &Tensor, (views, pairs): &(Vec<_>, Vec<_>)| network.loss(&network.layout.split(flat), views, pairs);
-    let fixed = sampler.draw(fixed_size, rng);
-    let mut curve: Vec<(usize, f32)> = Vec::new();
-    let mut advance = |rates: &mut dyn Iterator<Item = f64>, curve: &mut Vec<(usize, f32)>| {
-        let steps = rates.map(|rate| adam.step(&loss(&adam.weights, &sampler.draw(BATCH, rng)), rate, 5.0)).count();
-        let checked = tch::no_grad(|| loss(&adam.weights, &fixed)).double_value(&[]) as f32;
-        curve.push((curve.last().map_or(0, |last| last.0) + steps, checked));
-    };
-    while curve.len() < MOST_CHECKS && !has_converged(&curve, TOLERANCE * inputs.views.len() as f32) {
-        advance(&mut std::iter::repeat_n(RATE, STEPS_PER_CHECK), &mut curve);
+    let mut adam = Adam::new(&network.layout.initial(rng), 0.0, device).with_momentum(MOMENTUM);
+    let steps = steps_for(inputs);
+    let mut curve = Vec::new();
+    let mut recent_losses = Vec::new();
+    for step in 1..=steps {
+        let loss = network.loss(&network.layout.split(&adam.weights), &sampler.draw(rng));
+        adam.step(&loss, rate(step, steps), LONGEST_GRADIENT);
+        recent_losses.push(loss.detach());
+        if recent_losses.len() == STEPS_PER_POINT {
+            curve.push((step, Tensor::stack(&recent_losses, 0).mean(None).double_value(&[]) as f32));
+            recent_losses.clear();
+        }
     }
-    advance(&mut (1..=COOLING_STEPS).rev().map(|left| RATE * left as f64 / COOLING_STEPS as f64), &mut curve);
 
     let weights = network.layout.split(&adam.weights.detach());
     let embed = |aggregated: &Matrix| network.embed(&weights, &aggregated.tensor(device));
@@ -149,10 +110,4 @@ pub fn train(inputs: &Inputs, view_pairs: &[[usize; 2]], seed: u64, index: usize
         link_bias: network.link_bias(&weights).double_value(&[0]) as f32,
         curve,
     }
-}
-
-fn has_converged(curve: &[(usize, f32)], tolerance: f32) -> bool {
-    let least = |points: &[(usize, f32)]| points.iter().map(|point| point.1).fold(f32::INFINITY, f32::min);
-    let (earlier, recent) = curve.split_at(curve.len().saturating_sub(3));
-    !earlier.is_empty() && least(earlier) - least(recent) < tolerance
 }

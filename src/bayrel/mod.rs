@@ -19,7 +19,7 @@
 //!   nodes, edges and non-edges and its cost does not grow with the study ([`encoder`]).
 //! - The loss has one more term, in which P(A_ij) must predict the variance that the neighbourhoods
 //!   of i and j share. Without it nothing ties A to the measurements, and seeds disagree ([`elbo`]).
-//! - The terms are weighted means, the logits have a bias, and training stops on convergence.
+//! - The terms are weighted means, the logits have a bias, and training takes 60 to 200 steps.
 //!
 //! P(A_ij), averaged over draws and fits, is the `affinity`. It ranks pairs but cannot say whether
 //! any link exists; [`crate::links`] says that, from the embeddings and the pair's own measurements.
@@ -31,6 +31,7 @@ mod encoder;
 mod fit;
 mod learned;
 mod neighbourhoods;
+mod sampler;
 
 pub use encoder::{Encoder, prepare};
 pub use fit::{Fit, train};

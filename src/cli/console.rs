@@ -70,10 +70,6 @@ impl Progress {
             std::time::Instant::now(),
         )
     }
-
-    pub fn clear(&self) {
-        self.0.finish_and_clear();
-    }
 }
 
 impl Workplace for Progress {
@@ -89,5 +85,9 @@ impl Workplace for Progress {
 
     fn step_done(&self) {
         self.0.inc(1);
+    }
+
+    fn finish(&self) {
+        self.0.finish_and_clear();
     }
 }

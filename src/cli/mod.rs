@@ -20,11 +20,10 @@ use crate::table::Format;
 use anyhow::{Result, ensure};
 use args::{Cli, Command, PriorCommand, TrainCommand};
 use clap::{CommandFactory, Parser};
-use std::io::IsTerminal;
-use std::process::ExitCode;
+use std::io::{IsTerminal, Write};
 
-/// The one exit point.
-pub fn main() -> ExitCode {
+/// Returns the exit status.
+pub fn main() -> u8 {
     let cli = Cli::parse();
     // Panics are reported below, unless a reader has turned them into an error of its own.
     if std::env::var_os("OMILINK_DEBUG").is_none() {
@@ -40,12 +39,12 @@ pub fn main() -> ExitCode {
     let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
         cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
     };
-    match outcome {
+    match outcome.and_then(|()| Ok(std::io::stdout().flush()?)) {
         Err(error) if !error.chain().any(is_closed_pipe) => {
             console::say(&format!("error: {error:#}"));
-            ExitCode::FAILURE
+            1
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
 }
 

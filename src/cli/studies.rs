@@ -62,7 +62,10 @@ pub fn example(folder: &Path, mirror: Option<&str>) -> Result<()> {
 }
 
 pub fn import(study: &Study, database: &Database) -> Result<()> {
-    let progress = Progress::new();
+    import_with(study, database, &Progress::new())
+}
+
+pub fn import_with(study: &Study, database: &Database, progress: &dyn Workplace) -> Result<()> {
     let mut study = Cow::Borrowed(study);
     if study.views.iter().any(|view| view.priors.is_empty()) {
         progress.stage("co-expression", 1);
@@ -76,8 +79,8 @@ pub fn import(study: &Study, database: &Database) -> Result<()> {
         ));
     }
     say(&format!("Writing {} to {}", study.name, database.uri));
-    let changes = database.import(&study, &progress).context("nothing was imported")?;
-    progress.clear();
+    let changes = database.import(&study, progress).context("nothing was imported")?;
+    progress.finish();
     say(&match (changes.created, changes.updated, changes.removed, changes.is_different) {
         (0, 0, 0, false) => format!("The study {} is in the graph already; nothing changed.", study.name),
         (created, updated, removed, _) => {

@@ -9,9 +9,13 @@ use crate::simulation::Simulation;
 use crate::store::{Database, SavedQuery};
 use crate::study::{Options, Study};
 use crate::table::Format;
+use crate::work::{InMemory, Workplace};
 use crate::{files, report};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
+
+/// A longer import gets the progress bar, and the memory, to itself.
+const SHORT_IMPORT_SECONDS: f64 = 20.0;
 
 fn device(name: DeviceName) -> Result<tch::Device> {
     let DeviceName::Cuda = name else { return Ok(tch::Device::Cpu) };
@@ -28,7 +32,7 @@ fn execute(request: Request, study: Study, training: &Training) -> Result<Option
     let (progress, id) = (Progress::new(), request.manifest.id.clone());
     let workshop = Workshop::open(training.out.as_deref(), &id, training.shard, &progress, &say)?;
     let trained = request.train(study, device(training.device)?, &workshop);
-    progress.clear();
+    progress.finish();
     let Some(run) = trained? else {
         say("This shard is done. Once all are, the same command without --shard merges them.");
         return Ok(None);
@@ -103,16 +107,35 @@ pub fn run(path: &Path, seed: Option<u32>) -> Result<()> {
 
 /// Returns lines that say where the results are.
 fn run_all(path: &Path, seed: Option<u32>) -> Result<(Database, String)> {
-    let study = check::read(path)?;
+    let mut study = check::read(path)?;
     let requests = check::planned(&study, &Training { seed, ..Training::default() }.options(&()))?;
     ensure!(!requests.is_empty(), "there is nothing to train. Add a second view, or a [[deepimv]] table with a target");
-    let database = db::connect()?;
-    studies::import(&study, &database)?;
+    let mut database = db::connect()?;
+    study.derive_missing_priors();
+    let train =
+        |request: Request| anyhow::Ok(execute(request, study.clone(), &Training::default())?.expect("not a shard"));
+    let mut requests = requests.into_iter();
+    let mut first = None;
+    if Database::import_cost(&study).core_seconds < SHORT_IMPORT_SECONDS {
+        // It mostly waits for the server, so the first model trains meanwhile.
+        std::thread::scope(|threads| {
+            // Lent as `&mut`, since a connection cannot be shared between threads.
+            let (lent, study) = (&mut database, &study);
+            let import = threads.spawn(move || studies::import_with(study, lent, &InMemory));
+            first = requests.next().map(train);
+            import.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+    } else {
+        studies::import(&study, &database)?;
+    }
     let mut places = String::new();
-    for request in requests {
-        let (run, folder) = execute(request, study.clone(), &Training::default())?.expect("not a shard");
-        publish(&database, &run, &folder)?;
-        report::write(&run, &folder, &folder.join("report.html"))?;
+    for trained in first.into_iter().chain(requests.map(train)) {
+        let (run, folder) = trained?;
+        std::thread::scope(|threads| {
+            let report = threads.spawn(|| report::write(&run, &folder, &folder.join("report.html")));
+            publish(&database, &run, &folder)?;
+            report.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
         places += &format!("Report of {}: {}\n", run.manifest.id, folder.join("report.html").display());
     }
     Ok((database, places + &db::browser_hint()?))

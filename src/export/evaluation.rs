@@ -1,8 +1,7 @@
 //! A run's figures beside their baselines, as tables.
 
 use super::predictions::assessment;
-use crate::links::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover};
-use crate::links::shortlist;
+use crate::links::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover, shortlist};
 use crate::row;
 use crate::run::{Model, Run};
 use crate::table::{Cell, Section};
@@ -20,10 +19,10 @@ pub fn sections<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Sec
 fn links<'a>(run: &'a Run, groups: &[(String, String)]) -> Result<Vec<Section<'a>>> {
     let scorer = run.scorer()?;
     let sets = recover(&scorer, groups)?;
-    let shortlists = run.study.known.iter().flat_map(|known| {
-        shortlist::figures(&scorer, known).into_iter().map(|found| {
-            let shortlist::Figures { ranking, sources, first, top10, of300, chance300, calls, known_calls } = found;
-            row![&known.name, ranking, sources, first, top10, of300, chance300, calls, known_calls]
+    let shortlists = sets.iter().flat_map(|set| {
+        set.shortlists.iter().map(|found| {
+            let shortlist::Figures { ranking, sources, first, top10, of300, chance300, calls, known_calls } = *found;
+            row![set.known.clone(), ranking, sources, first, top10, of300, chance300, calls, known_calls]
         })
     });
     let rankings = || {

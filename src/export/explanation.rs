@@ -11,6 +11,7 @@ use crate::study::Study;
 use crate::table::{Cell, Section};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
+use std::collections::HashSet;
 use std::path::Path;
 
 const PAIRS_SHOWN: usize = 20;
@@ -39,7 +40,7 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     let matching = matching_pairs(study, model, named)?;
     let given = covariate_names(study, given)?;
     let labels = study.labels();
-    let scorer = run.scorer()?;
+    let mut scorer: Option<Scorer> = None;
     let mut pairs = Vec::new();
     let mut verdicts = Vec::new();
     let mut conditionals = Vec::new();
@@ -47,8 +48,18 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     let mut neighbours = Vec::new();
     let mut databases = Vec::new();
     for (block, pair) in matching {
-        let (link, nearby) = with_neighbours(&scorer, block, pair);
-        let supporting = nearby.iter().filter(|near| near.status == Status::Inferred).collect_vec();
+        let nearby = with_a_neighbour(study, model.blocks[block].views, pair);
+        let mut supporting = kept_links(model, block, pair, &nearby);
+        if supporting.is_empty() {
+            let scorer = match &mut scorer {
+                Some(scorer) => scorer,
+                none => none.insert(run.scorer()?),
+            };
+            supporting = scorer.pairs(block, &[&[pair], &nearby[..]].concat());
+        }
+        let own = supporting.iter().position(|link| features(link) == pair).expect("it was asked for");
+        let link = supporting.remove(own);
+        supporting.retain(|near| near.status == Status::Inferred);
         let named = NamedLink { study, model, link };
         pairs.push([named.row(), row![link.scores.module_probability]].concat());
         let mut words = verdict(&named, &labels, supporting.len(), nearby.len());
@@ -91,15 +102,24 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     ])
 }
 
-/// The pair, and those in which a prior neighbour takes the place of one end.
-fn with_neighbours(scorer: &Scorer, block: usize, (source, target): (usize, usize)) -> (Link, Vec<Link>) {
-    let [sources, targets] = scorer.model.blocks[block].views.map(|v| scorer.study.views[v].network());
-    let mut wanted = vec![(source, target)];
-    wanted.extend(sources.neighbours(source).map(|(other, _)| (other, target)));
-    wanted.extend(targets.neighbours(target).map(|(other, _)| (source, other)));
-    let is_own = |link: &Link| link.source as usize == source && link.target as usize == target;
-    let (own, nearby): (Vec<Link>, Vec<Link>) = scorer.pairs(block, &wanted).into_iter().partition(is_own);
-    (own[0], nearby)
+fn features(link: &Link) -> (usize, usize) {
+    (link.source as usize, link.target as usize)
+}
+
+/// The pairs in which a prior neighbour takes the place of one end.
+fn with_a_neighbour(study: &Study, views: [usize; 2], (source, target): (usize, usize)) -> Vec<(usize, usize)> {
+    let [sources, targets] = views.map(|v| study.views[v].network());
+    let other_sources = sources.neighbours(source).map(|(other, _)| (other, target));
+    other_sources.chain(targets.neighbours(target).map(|(other, _)| (source, other))).collect()
+}
+
+/// The pair and its inferred neighbours, without scoring anything. Empty unless the run kept them all.
+fn kept_links(model: &Model, block: usize, pair: (usize, usize), nearby: &[(usize, usize)]) -> Vec<Link> {
+    let wanted: HashSet<&(usize, usize)> = nearby.iter().chain([&pair]).collect();
+    let of_block = model.selection.links.iter().filter(|link| link.block as usize == block);
+    let kept = of_block.filter(|link| wanted.contains(&features(link))).copied().collect_vec();
+    let keeps_all_inferred = model.selection.count(Status::Inferred) as u64 == model.selection.passing;
+    if keeps_all_inferred && kept.iter().any(|link| features(link) == pair) { kept } else { Vec::new() }
 }
 
 fn neighbour_row<'a>(

@@ -30,7 +30,6 @@ pub mod replication;
 mod scorer;
 mod scores;
 mod settings;
-pub mod shortlist;
 mod task;
 mod tracking;
 

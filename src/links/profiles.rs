@@ -26,10 +26,10 @@ impl Shape {
     /// Of a profile of length 1.
     pub fn of(profile: &[f32]) -> Self {
         let count = profile.len() as f32;
-        let moment = |power| profile.iter().map(|x| x.powi(power)).sum::<f32>();
+        let squares = profile.iter().map(|x| x * x).collect_vec();
         Self {
-            skew: moment(3) * count.powf(0.25),
-            kurtosis: (count * moment(4) - 3.0).max(0.0) / count.sqrt(),
+            skew: dot(&squares, profile) * count.powf(0.25),
+            kurtosis: (count * dot(&squares, &squares) - 3.0).max(0.0) / count.sqrt(),
             is_constant: dot(profile, profile) == 0.0,
         }
     }
@@ -91,7 +91,7 @@ impl Profiles {
     }
 
     pub fn from_scores(scores: Matrix, spread: Option<Matrix>) -> Self {
-        Self { shapes: scores.rows().map(Shape::of).collect(), scores, spread }
+        Self { shapes: scores.map_rows(Shape::of), scores, spread }
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {

@@ -2,7 +2,7 @@
 
 use super::filter::Quota;
 use super::{Answer, Scorer, Scores, direct};
-use crate::numeric::neighbours::Best;
+use crate::numeric::Best;
 use crate::work::Workplace;
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -16,6 +16,8 @@ use std::ops::Range;
 pub(super) enum Engine {
     Direct(Box<direct::Engine>),
     Associated(Box<Evidence>),
+    /// Enough for the direct links that are listed, which is all that a training needs.
+    Listed(Box<Correlations>),
 }
 
 impl Engine {
@@ -30,6 +32,7 @@ impl Engine {
         match self {
             Self::Direct(engine) => &engine.correlations,
             Self::Associated(evidence) => &evidence.correlations,
+            Self::Listed(correlations) => correlations,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::modules::Catalogue;
 use super::scorer::Engine;
 use super::{Ablation, Answer, Block, Contrast, Model, Question, Scorer, Selection, Settings, ranking};
 use crate::bayrel::{self, Fit, Learned, Neighbourhoods};
-use crate::study::{KnownSet, Study, limits};
+use crate::study::{KnownSet, Prior, Study, limits};
 use crate::work::{Cost, Workplace};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
@@ -95,22 +95,29 @@ impl Task {
         Ok(())
     }
 
-    /// A rough forecast, from the sizes alone.
+    /// A rough forecast, from the sizes alone. The factors are fitted to the benchmark `sizes`.
     pub fn cost(&self, study: &Study) -> Cost {
-        let mut bytes = 3e8;
-        let mut core_seconds = self.settings.fits as f64 * 1.5;
+        let mut bytes = 1.7e8;
+        let mut core_seconds = 0.0;
         for view in &study.views {
             let features = view.features.len() as f64;
-            let samples = view.samples.len() as f64;
-            bytes += features * (16.0 * samples + 8000.0);
-            core_seconds += features * (3e-4 + 4e-7 * samples + 6e-9 * features);
+            let values = view.values.data().len() as f64;
+            let edges = view.priors.iter().map(Prior::network_edges).sum::<usize>() as f64;
+            bytes += 5e6 + 3300.0 * features + 10.0 * values + 200.0 * edges;
+            core_seconds += 0.15 * self.settings.fits as f64 + 5e-5 * features + 2.5e-7 * values + 4e-6 * edges;
+            core_seconds += view.coexpression_seconds();
         }
+        let mut largest_block = 0.0f64;
         for views in &self.view_pairs {
             let [first, second] = views.map(|v| study.views[v].features.len() as f64);
             let samples = views.iter().map(|&v| study.views[v].samples.len() as f64).fold(f64::INFINITY, f64::min);
-            bytes += (first + second) * 12.0 * samples;
-            core_seconds += first * second * (1e-7 + 1.5e-10 * samples);
+            let values = (first + second) * samples;
+            // Each pair of views keeps its ranks, or for associations its profiles too.
+            bytes += values * if self.settings.links == Question::Associated { 12.0 } else { 4.0 };
+            largest_block = largest_block.max(8.0 * values);
+            core_seconds += 0.02 + 1e-7 * values + first * second * (2e-8 + 1.5e-10 * samples);
         }
+        bytes += largest_block;
         Cost { bytes: bytes as u64, core_seconds }
     }
 
@@ -128,7 +135,8 @@ impl Task {
         work.stage("modules", 1);
         let neighbourhoods = (0..study.views.len()).map(|view| self.neighbourhoods(study, &fits, view)).collect_vec();
         fits.iter_mut().for_each(Fit::forget_outside_views);
-        let modules = Catalogue::fit(study, &self.view_pairs, &self.covariates, &neighbourhoods, &self.settings)?;
+        let modules = Catalogue::fit(study, &self.view_pairs, &self.covariates, &neighbourhoods, &self.settings, work)?;
+        let Some(modules) = modules else { return Ok(None) };
 
         let Self { settings, covariates, view_pairs, given, .. } = self;
         let mut expected = given.expected;
@@ -151,11 +159,14 @@ impl Task {
                     neighbourhoods: &neighbourhoods,
                     modules: &modules.modules,
                     expected: &expected,
+                    device,
+                    work,
                     signals_so_far: 0,
                 };
                 for &views in &view_pairs {
-                    let (links, engine) = DirectLinks::fit(&mut problem, views)?;
-                    add(views, Answer::Direct(links), Engine::Direct(engine.into()));
+                    if let Some((links, correlations)) = DirectLinks::fit(&mut problem, views)? {
+                        add(views, Answer::Direct(links), Engine::Listed(correlations.into()));
+                    }
                 }
             }
             Question::Associated => {
@@ -166,21 +177,32 @@ impl Task {
                 }
             }
         }
+        if work.is_shard() {
+            return Ok(None);
+        }
         let learned = given.teacher.map(|known| {
             work.stage("learning", 1);
             Learned::fit(study, &fits, known, settings.seed)
         });
         let selection = Selection::default();
         let mut model = Model { settings, covariates, fits, blocks, learned, expected, modules, selection };
-        model.selection = ranking::select(&Scorer::with_engines(study, &model, engines), work);
+        // What was learnt recommends pairs that direct links have not listed.
+        let scorer = match model.learned.is_some() && model.settings.links != Question::Associated {
+            true => Scorer::new(study, &model)?,
+            false => Scorer::with_engines(study, &model, engines),
+        };
+        model.selection = ranking::select(&scorer, work);
         Ok(Some(model))
     }
 
     fn embed(&self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Vec<Fit>>> {
         let Settings { seed, encoder, fits, .. } = self.settings;
+        if let Some(finished) = work.finished("fits", fits) {
+            return Ok(Some(finished));
+        }
         work.stage("preparing", 1);
         let inputs = bayrel::prepare(study, encoder, seed);
-        work.parts("fits", fits, |index| Ok(bayrel::train(&inputs, &self.view_pairs, seed, index, device)))
+        work.round("fits", fits, |index| Ok(bayrel::train(&inputs, &self.view_pairs, seed, index, device)))
     }
 
     fn neighbourhoods(&self, study: &Study, fits: &[Fit], view: usize) -> Neighbourhoods {

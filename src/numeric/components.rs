@@ -52,8 +52,10 @@ pub fn remove_axis(profile: &mut [f32], axis: &[f32]) {
 
 /// Takes the span of the orthonormal rows of `basis` out of each row of `data`.
 pub fn remove_span(data: &mut Matrix, basis: &Matrix) {
-    let projection = data.dots(basis).times(basis);
-    data.update(|i, row| row.iter_mut().zip(projection.row(i)).for_each(|(x, part)| *x -= part));
+    data.update_pieces(|_, piece| {
+        let projection = piece.dots(basis).times(basis);
+        piece.subtract(&projection);
+    });
 }
 
 /// Gram-Schmidt, twice over for accuracy. Rows that add nothing are dropped.

@@ -1,6 +1,7 @@
 //! A dense row-major matrix that, unlike a tensor, can be shared between threads and saved.
 
 use super::blas::multiply;
+use super::runs;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut, Range};
@@ -8,6 +9,9 @@ use tch::{Device, Kind, Tensor};
 
 /// Rows per piece of a parallel product.
 const PIECE: usize = 256;
+/// A sum over rows is shared between threads in pieces of up to so many rows, and in no more than so many.
+const LEAST_SUMMED_ROWS: usize = 3072;
+const MOST_PARTIAL_SUMS: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Matrix {
@@ -28,6 +32,10 @@ pub struct Rows<'a> {
 impl Rows<'_> {
     pub fn map(self, change: impl Fn(f32) -> f32) -> Matrix {
         Matrix::new(self.count, self.width, self.data.iter().map(|&x| change(x)).collect())
+    }
+
+    pub fn tensor(self, device: Device) -> Tensor {
+        Tensor::from_slice(self.data).view([self.count as i64, self.width as i64]).to(device)
     }
 
     /// The inner product of each of these rows with each row of `other`, on this thread.
@@ -59,6 +67,11 @@ impl Matrix {
         Self::filled(height, width, 0.0)
     }
 
+    /// Without rows, and with room to append so many.
+    pub fn with_room(height: usize, width: usize) -> Self {
+        Self::new(0, width, Vec::with_capacity(height * width))
+    }
+
     pub fn from_fn(height: usize, width: usize, mut cell: impl FnMut(usize, usize) -> f32) -> Self {
         let mut data = Vec::with_capacity(height * width);
         for i in 0..height {
@@ -68,7 +81,9 @@ impl Matrix {
     }
 
     pub fn from_rows<R: AsRef<[f32]>>(width: usize, rows: impl IntoIterator<Item = R>) -> Self {
-        let (mut data, mut height) = (Vec::new(), 0);
+        let rows = rows.into_iter();
+        let mut data = Vec::with_capacity(rows.size_hint().0 * width);
+        let mut height = 0;
         for row in rows {
             data.extend_from_slice(row.as_ref());
             height += 1;
@@ -88,8 +103,54 @@ impl Matrix {
         self.par_rows_mut().enumerate().for_each(|(i, row)| change(i, row));
     }
 
+    /// Changes a copy of each run of rows in parallel, so that what is made on the way stays small.
+    /// `change` is told the first row of its piece.
+    pub fn update_pieces(&mut self, change: impl Fn(usize, &mut Self) + Sync) {
+        let width = self.width.max(1);
+        self.data.par_chunks_mut(PIECE * width).enumerate().for_each(|(number, rows)| {
+            let mut piece = Self::new(rows.len() / width, width, rows.to_vec());
+            change(number * PIECE, &mut piece);
+            rows.copy_from_slice(&piece.data);
+        });
+    }
+
+    /// What `make` turns each run of rows into, row for row; in parallel.
+    pub fn map_pieces(&self, make: impl Fn(&Self) -> Self + Sync) -> Self {
+        let of_piece = |first: usize| make(&self.slice(first..self.height.min(first + PIECE)).map(|x| x));
+        let first = of_piece(0);
+        let mut all = Self::zeros(self.height, first.width);
+        let (start, rest) = all.data.split_at_mut(first.data.len());
+        start.copy_from_slice(&first.data);
+        let pieces = rest.par_chunks_mut(PIECE * first.width.max(1)).enumerate();
+        pieces.for_each(|(number, rows)| rows.copy_from_slice(&of_piece((number + 1) * PIECE).data));
+        all
+    }
+
+    pub fn subtract(&mut self, other: &Self) {
+        assert_eq!([self.height, self.width], [other.height, other.width]);
+        self.data.iter_mut().zip(&other.data).for_each(|(x, y)| *x -= y);
+    }
+
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        // A matrix without columns still has its rows.
+        let empty_rows = std::iter::repeat_with(Default::default);
+        self.data.chunks_mut(self.width.max(1)).chain(empty_rows).take(self.height)
+    }
+
     pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [f32]> {
         self.data.par_chunks_mut(self.width.max(1))
+    }
+
+    /// Each row's `value`, computed in parallel.
+    pub fn map_rows<T: Send>(&self, value: impl Fn(&[f32]) -> T + Sync) -> Vec<T> {
+        (0..self.height).into_par_iter().map(|i| value(self.row(i))).collect()
+    }
+
+    pub fn append(&mut self, more: &Self) {
+        assert_eq!(self.width, more.width);
+        self.data.reserve_exact(more.data.len());
+        self.data.extend_from_slice(&more.data);
+        self.height += more.height;
     }
 
     pub fn height(&self) -> usize {
@@ -140,7 +201,10 @@ impl Matrix {
     }
 
     pub fn select_columns(&self, columns: &[usize]) -> Self {
-        Self::from_fn(self.height, columns.len(), |i, j| self[(i, columns[j])])
+        Self::build(self.height, columns.len(), |i, chosen| {
+            let row = self.row(i);
+            chosen.iter_mut().zip(columns).for_each(|(x, &j)| *x = row[j]);
+        })
     }
 
     pub fn transposed(&self) -> Self {
@@ -149,8 +213,12 @@ impl Matrix {
 
     pub fn side_by_side(parts: &[&Self]) -> Self {
         let height = parts.first().map_or(0, |part| part.height);
-        let data = (0..height).flat_map(|i| parts.iter().flat_map(move |part| part.row(i)));
-        Self::new(height, parts.iter().map(|part| part.width).sum(), data.copied().collect())
+        let width = parts.iter().map(|part| part.width).sum();
+        let mut data = Vec::with_capacity(height * width);
+        for i in 0..height {
+            parts.iter().for_each(|part| data.extend_from_slice(part.row(i)));
+        }
+        Self::new(height, width, data)
     }
 
     /// `self otherᵀ`: the inner products of all rows.
@@ -165,9 +233,18 @@ impl Matrix {
 
     /// `selfᵀ other`: each column of `self` weights the rows of `other`.
     pub fn weigh(&self, other: &Self) -> Self {
-        let mut out = Self::zeros(self.width, other.width);
-        multiply(&mut out.data, (self.all(), true), (other.all(), false));
-        out
+        let of_run = |rows: Range<usize>| {
+            let mut part = Self::zeros(self.width, other.width);
+            multiply(&mut part.data, (self.slice(rows.clone()), true), (other.slice(rows), false));
+            part
+        };
+        let longest = LEAST_SUMMED_ROWS.max(self.height.div_ceil(MOST_PARTIAL_SUMS));
+        let parts: Vec<Self> = runs(self.height, longest).into_par_iter().map(of_run).collect();
+        let add = |mut sum: Self, part: Self| {
+            sum.data.iter_mut().zip(part.data).for_each(|(sum, x)| *sum += x);
+            sum
+        };
+        parts.into_iter().reduce(add).unwrap_or_else(|| Self::zeros(self.width, other.width))
     }
 
     fn product(&self, other: &Self, transposed: bool, width: usize) -> Self {
@@ -180,7 +257,7 @@ impl Matrix {
     }
 
     pub fn tensor(&self, device: Device) -> Tensor {
-        Tensor::from_slice(&self.data).view([self.height as i64, self.width as i64]).to(device)
+        self.all().tensor(device)
     }
 
     /// The last dimension becomes the columns; all others are flattened into rows.

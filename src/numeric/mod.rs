@@ -1,16 +1,29 @@
 //! Arithmetic that both models share. Nothing here knows of omics.
 
+mod best;
 mod blas;
 pub mod components;
+pub mod elementary;
 mod matrix;
 pub mod neighbours;
 pub mod parameters;
 pub mod random;
+mod resident;
 pub mod sparse;
 pub mod stats;
 
+pub use best::Best;
 pub use blas::dot;
 pub use matrix::{Matrix, Rows};
+pub use resident::Resident;
+
+use std::ops::Range;
+
+/// `0..count` in as few runs of at most `most` as there can be, of about equal length.
+pub fn runs(count: usize, most: usize) -> Vec<Range<usize>> {
+    let runs = count.div_ceil(most);
+    (0..runs).map(|run| run * count / runs..(run + 1) * count / runs).collect()
+}
 
 /// Sets the number of threads. Work is split into pieces of a fixed size and libtorch runs each
 /// piece on one thread, so the count changes no result. `None` follows the container's CPU limit.

@@ -4,53 +4,19 @@
 //! only within the leaves of random projection trees (Dasgupta and Freund 2008), in time O(n log n).
 
 use super::random::{self, Rng};
-use super::{Matrix, dot, stats};
+use super::{Best, Matrix, dot, runs, stats};
 use itertools::Itertools;
 use rand::RngExt;
 use rayon::prelude::*;
 
-const TILE: usize = 128;
+/// Queries and keys in one product, which then stays in the cache.
+const QUERIES_PER_TILE: usize = 256;
+const KEYS_PER_TILE: usize = 512;
 /// About here the trees become faster than comparing all pairs.
-const MOST_EXACT: usize = 32_768;
+pub const MOST_EXACT: usize = 32_768;
 const LEAF: usize = 2048;
 /// Enough to find nine in ten of the neighbours that correlate at 0.9.
 const TREES: usize = 12;
-
-/// The best few of a stream of items. Of equal scores, the lower index wins.
-#[derive(Clone)]
-pub struct Best<T> {
-    most: usize,
-    items: Vec<(f64, usize, T)>,
-    floor: f64,
-}
-
-impl<T> Best<T> {
-    pub fn new(most: usize) -> Self {
-        let floor = if most == 0 { f64::INFINITY } else { f64::NEG_INFINITY };
-        Self { most, items: Vec::new(), floor }
-    }
-
-    #[inline]
-    pub fn offer(&mut self, score: f64, index: usize, item: T) {
-        if score >= self.floor {
-            let better = |other: &(f64, usize, T)| (other.0, index) > (score, other.1);
-            self.items.insert(self.items.partition_point(better), (score, index, item));
-            self.items.truncate(self.most);
-            if self.items.len() == self.most {
-                self.floor = self.items[self.most - 1].0;
-            }
-        }
-    }
-
-    fn holds(&self, index: usize) -> bool {
-        self.items.iter().any(|item| item.1 == index)
-    }
-
-    /// Best first.
-    pub fn into_items(self) -> impl Iterator<Item = (usize, T)> {
-        self.items.into_iter().map(|(_, index, item)| (index, item))
-    }
-}
 
 /// For each row of `queries`, the `count` rows of `keys` whose inner product with it has the
 /// highest `closeness`, with that product. A query is never its own neighbour.
@@ -101,15 +67,19 @@ struct Search<'a, F> {
 impl<F: Fn(f32) -> f32 + Sync> Search<'_, F> {
     /// Every seeker meets each of `keys`, whose rows are `key_rows`.
     fn compare(&self, seekers: &mut [&mut Seeker], keys: &[usize], key_rows: &Matrix) {
-        seekers.par_chunks_mut(TILE).for_each(|tile| {
+        seekers.par_chunks_mut(QUERIES_PER_TILE).for_each(|tile| {
             let rows = tile.iter().map(|seeker| seeker.row).collect_vec();
-            let products = self.queries.select_rows(&rows).all().dots(key_rows);
-            for (seeker, products) in tile.iter_mut().zip(products.rows()) {
-                for (&key, &product) in keys.iter().zip(products) {
-                    let score = f64::from((self.closeness)(product));
-                    if score >= seeker.best.floor && key != seeker.row && !seeker.best.holds(key) {
-                        seeker.best.offer(score, key, product);
-                    }
+            let queries = self.queries.select_rows(&rows);
+            for run in runs(keys.len(), KEYS_PER_TILE) {
+                let products = queries.all().dots(key_rows.slice(run.clone()));
+                for (Seeker { row, best }, products) in tile.iter_mut().map(|seeker| &mut **seeker).zip(products.rows())
+                {
+                    best.sift(products, &self.closeness, |best, place| {
+                        let key = keys[run.start + place];
+                        if key != *row && !best.holds(key) {
+                            best.offer((self.closeness)(products[place]).into(), key, products[place]);
+                        }
+                    });
                 }
             }
         });
@@ -157,15 +127,5 @@ mod tests {
         );
         let twins = found.iter().enumerate().filter(|(i, near)| near[0].0 % pairs == i % pairs).count();
         assert!(twins as f64 >= 0.9 * found.len() as f64, "{twins} of {}", found.len());
-    }
-
-    #[test]
-    fn the_order_of_offers_does_not_matter() {
-        let scores = [1.0, 3.0, 2.0, 3.0, 2.0];
-        for order in [[0, 1, 2, 3, 4], [4, 3, 2, 1, 0]] {
-            let mut best = Best::new(3);
-            order.iter().for_each(|&i| best.offer(scores[i], i, ()));
-            assert_eq!(best.into_items().map(|item| item.0).collect::<Vec<_>>(), [1, 3, 2]);
-        }
     }
 }

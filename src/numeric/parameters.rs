@@ -72,6 +72,12 @@ impl Adam {
         Self { weights, optimiser: optimiser.expect("the settings are valid") }
     }
 
+    /// In place of 0.9, as the share of the mean gradient that each step keeps.
+    pub fn with_momentum(mut self, momentum: f64) -> Self {
+        self.optimiser.set_momentum(momentum);
+        self
+    }
+
     /// One step down `loss`, with the gradient cut to length `longest`.
     pub fn step(&mut self, loss: &Tensor, rate: f64, longest: f64) {
         self.optimiser.set_lr(rate);

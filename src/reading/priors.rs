@@ -4,7 +4,7 @@ use super::aliases::Aliases;
 use super::file::{Reading, read_file, read_pairs};
 use super::spec::PriorSpec;
 use crate::formats::{PriorOptions, RawPrior, read_prior};
-use crate::numeric::neighbours::Best;
+use crate::numeric::Best;
 use crate::study::{Edge, Input, Membership, Prior, Relations, View, examples};
 use anyhow::{Result, ensure};
 use itertools::Itertools;

@@ -1,7 +1,7 @@
 //! The stand-in prior of a view that has none: each feature's most rank-correlated features.
 
 use super::{Edge, Prior, Relations, View, fingerprint};
-use crate::numeric::neighbours::nearest;
+use crate::numeric::neighbours::{MOST_EXACT, nearest};
 
 const NEIGHBOURS: usize = 10;
 
@@ -22,6 +22,13 @@ impl View {
     /// The relations of its priors, or about as many as its co-expression graph will have.
     pub fn prior_relations(&self) -> usize {
         if self.priors.is_empty() { NEIGHBOURS * self.features.len() } else { self.priors.iter().map(Prior::len).sum() }
+    }
+
+    /// A rough forecast of the time on one core to derive its graph, if it needs one.
+    pub fn coexpression_seconds(&self) -> f64 {
+        let features = self.features.len();
+        let comparisons = (features * features.min(MOST_EXACT)) as f64;
+        if self.priors.is_empty() { comparisons * (5e-10 + 1.5e-11 * self.samples.len() as f64) } else { 0.0 }
     }
 
     /// Of the co-expression graph together with the values that it was derived from.

@@ -1,6 +1,8 @@
 //! The Snakemake workflow, under the real Snakemake.
 
 use crate::harness::*;
+use omilink::simulation::Simulation;
+use omilink::study::Entity;
 use std::os::unix::fs::PermissionsExt;
 
 #[test]
@@ -10,12 +12,20 @@ fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
         assert!(std::env::var_os("CI").is_none(), "CI must have snakemake");
         return skipped("snakemake is not on PATH").unwrap_or(());
     }
-    lab.hold(&small("cluster").generate()).out(&["train", "bayrel", "study.toml", "--out", "links"]);
+    // Enough responses for two parts of each search.
+    let views = vec![(Entity::Drug, 300, 5), (Entity::Gene, 60, 5)];
+    lab.hold(&Simulation { views, ..small("cluster") }.generate()).out(&[
+        "train",
+        "bayrel",
+        "study.toml",
+        "--out",
+        "links",
+    ]);
     lab.predictions("study.toml", "response", &["--out", "predictions"]);
     // The first time that it runs BayReL's second shard, this kills it after that shard's first fit.
     let wrapper = format!(
         "#!/bin/sh\ncase \"$*\" in 'train bayrel'*2/2) if mkdir killed; then\n'{BINARY}' \"$@\" &\n\
-         until ls results/bayrel/parts-*/fits-1; do sleep 0.02; done; kill -9 $!; exit 1\nfi ;; esac\nexec '{BINARY}' \"$@\"\n"
+         until ls results/bayrel/parts-*/fits-1; do sleep 0.01; done; kill -9 $!; exit 1\nfi ;; esac\nexec '{BINARY}' \"$@\"\n"
     );
     std::fs::set_permissions(lab.write("omilink", wrapper).path("omilink"), PermissionsExt::from_mode(0o755)).unwrap();
     let mut snakemake = lab.program("snakemake");
@@ -32,7 +42,8 @@ fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
             && lab.path("killed").exists()
             && !lab.path("results/bayrel/run.json").exists()
     );
-    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 4 finished parts"]);
+    // Four fits, the modules of two views, and both searches.
+    assert_mentions(&succeeded(snakemake.output().unwrap()).1, &["Resuming from 10 finished parts"]);
     assert_eq!(lab.read("results/bayrel/links.tsv"), lab.read("links/links.tsv"));
     assert_eq!(lab.read("results/deepimv-1-response/predictions.tsv"), lab.read("predictions/predictions.tsv"));
     assert!(lab.path("results/bayrel/report.html").exists());

@@ -2,6 +2,7 @@
 //! response, given all the leads.
 
 use super::mixed_model::{Conditioning, MixedModel, Residual};
+use super::probe::Probe;
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, LEAST_LISTED};
@@ -32,16 +33,12 @@ impl Engine {
         let terms =
             Terms::measured(responses, predictors, rivals, &design).beyond(links.main_effects.as_ref(), &design);
         let model = MixedModel::new(&terms, &design, &links.adjustment);
-        Ok(Self::with_model(model, Correlations::of_views(study, views, design), links))
-    }
-
-    pub(super) fn with_model(model: MixedModel, correlations: Correlations, links: &DirectLinks) -> Self {
         let fits = links.responses.iter().enumerate();
         let conditionings =
             fits.map(|(response, fit)| Conditioning { response, leads: fit.leads.clone(), freed: None });
         let residuals =
             conditionings.collect_vec().par_chunks(BATCH).flat_map_iter(|batch| model.residuals(batch)).collect();
-        Self { correlations, model, residuals }
+        Ok(Self { correlations: Correlations::of_views(study, views, design), model, residuals })
     }
 
     /// One row for each source, with every target.
@@ -53,7 +50,7 @@ impl Engine {
         for first in responses.clone().step_by(BATCH) {
             let batch = first..responses.end.min(first + BATCH);
             for (response, partials) in
-                batch.clone().zip(self.model.partials(&self.residuals[batch], predictors.clone()))
+                batch.clone().zip(Probe::new(&self.model, &self.residuals[batch]).partials(predictors.clone()))
             {
                 for (predictor, correlation, information) in
                     itertools::izip!(predictors.clone(), partials.correlations, partials.information)

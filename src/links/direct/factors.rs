@@ -5,9 +5,10 @@
 //! with many targets would be taken for a factor, and its links would be lost.
 
 use super::mixed_model::{Conditioning, MixedModel, Regression};
-use super::stepwise::{self, Candidate, Search};
+use super::scan::Candidate;
+use super::stepwise::{self, Search};
 use crate::links::design::Design;
-use crate::numeric::components::{principal_axes, remove_axis};
+use crate::numeric::components::{principal_axes, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -58,8 +59,9 @@ impl Adjustment {
     }
 
     /// `model` has no adjustment yet. So many of its predictors are features.
-    pub fn fit(model: &MixedModel, features: usize) -> Self {
-        let sure = sure_links(&stepwise::search(model, &[]), features);
+    pub fn fit(model: &MixedModel, searches: Vec<Search>, features: usize) -> Self {
+        let sure = sure_links(&searches, features);
+        drop(searches);
         let regress =
             |(response, leads): (usize, Vec<usize>)| model.regress(&Conditioning { response, leads, freed: None });
         let regressions: Vec<Regression> = sure.into_par_iter().enumerate().map(regress).collect();
@@ -77,16 +79,15 @@ impl Adjustment {
 
         // A factor moves the responses as they were measured, so its values are taken before whitening.
         let unwhitened = regressions.into_iter().map(|fit| {
+            let bands = model.rotation.bands.iter().zip(&fit.whitening);
             let mean_precision =
-                stats::mean(model.rotation.scaled(&vec![1.0; width], &fit.whitening).iter().map(|x| x * x));
+                bands.map(|(band, x)| band.coordinates.len() as f32 * x * x).sum::<f32>() / width as f32;
             let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
             model.rotation.scaled(&fit.residual, &deviations)
         });
         let factors = model.rotation.restore(&loadings.weigh(&Matrix::from_rows(width, unwhitened)));
 
-        let explained = loadings.times(&axes.select_rows(&kept));
-        whitened.update(|i, row| row.iter_mut().zip(explained.row(i)).for_each(|(x, part)| *x -= part));
-        drop(explained);
+        remove_span(&mut whitened, &axes.select_rows(&kept));
         Self { factors, sample_weights: sample_weights(&model.rotation.restore(&whitened)) }
     }
 }

@@ -1,28 +1,20 @@
 //! The linear mixed model of one pair of views, and its test of a predictor given others.
-//!
-//! In the rotation's coordinates the model is weighted least squares, so the tests of many responses
-//! against all predictors are one matrix product.
 
 use super::factors::Adjustment;
+use super::predictors::Predictors;
 use super::rotation::Rotation;
 use super::tails::{self, Shapes};
 use super::terms::Terms;
 use super::variance::VarianceModel;
 use crate::links::design::Design;
 use crate::links::profiles::Scale;
-use crate::numeric::components::{orthonormal, principal_axes, remove_axis};
-use crate::numeric::{Matrix, dot, random, stats};
+use crate::numeric::components::{orthonormal, remove_axis, remove_span};
+use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
-use std::ops::Range;
 
-/// The noise may be larger along this many principal components of the predictors, and along the
-/// covariates: many drugs, and many genes, vary in blood cell lines alone.
-const VARIANCE_COMPONENTS: usize = 5;
-/// Such a trend is believed as far as it exceeds this many squared standard errors.
+/// A trend of the noise variance is believed as far as it exceeds this many squared standard errors.
 const TREND_THRESHOLD: f32 = 4.0;
-/// A predictor of which the given ones leave less than this share is one of them.
-const LEAST_INFORMATION_LEFT: f32 = 1e-3;
-/// A response of which they leave less than this share is fitted exactly.
+/// A response of which the given predictors leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
 /// A smaller statistic decides nothing, so its robust variance is not worth a pass over the samples.
 const LEAST_ROBUST_Z: f32 = 1.5;
@@ -32,21 +24,14 @@ pub struct MixedModel {
     variances: VarianceModel,
     /// Features by coordinates.
     responses: Matrix,
-    predictors: Matrix,
-    /// Predictors by bands.
-    predictor_squares: Matrix,
-    /// Predictors by samples: each sample's share of the variance of a test.
-    leverages: Matrix,
-    /// Their signed roots, which only the tests of interactions need.
-    test_weights: Matrix,
-    predictor_shapes: Vec<Shapes>,
+    pub predictors: Predictors,
     /// Orthonormal rows, across the samples.
     variance_trends: Matrix,
     missing_responses: Vec<Vec<usize>>,
-    tests_interactions: bool,
 }
 
 /// A response, and the predictors that are held fixed while the others are tested.
+#[derive(Clone)]
 pub struct Conditioning {
     pub response: usize,
     /// The variances are fitted with all of these in the model.
@@ -63,7 +48,7 @@ pub struct Regression {
     pub residual: Vec<f32>,
     pub sum_of_squares: f32,
     /// Orthonormal; they span the predictors that are held fixed.
-    given: Vec<Vec<f32>>,
+    pub given: Vec<Vec<f32>>,
 }
 
 /// A regression, ready for its residual to be tested.
@@ -77,14 +62,7 @@ pub struct Residual {
     noise: Option<Vec<f32>>,
 }
 
-/// Of one residual with a run of predictors.
-pub struct Partials {
-    pub correlations: Vec<f32>,
-    /// x' V⁻¹ x, beyond the predictors that are held fixed.
-    pub information: Vec<f32>,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Test {
     pub z: f32,
     pub correlation: f32,
@@ -96,64 +74,38 @@ pub struct Test {
 
 impl MixedModel {
     pub fn new(terms: &Terms, design: &Design, adjustment: &Adjustment) -> Self {
-        let Terms { responses, predictors, removed } = terms;
+        let Terms { responses, predictors, removed, device, .. } = terms;
         let samples = design.samples.len();
         let fixed = design.basis.rows().chain(removed.iter().flat_map(Matrix::rows)).chain(adjustment.factors.rows());
         let fixed = adjustment.weighted(&Matrix::from_rows(samples, fixed));
         let fixed = orthonormal(fixed.rows().map(<[f32]>::to_vec).collect(), samples);
-        let weighted_predictors = adjustment.weighted(&predictors.standardised);
-        let rotation = Rotation::new(&weighted_predictors, fixed);
-        let rotated_predictors = rotation.rotate(&weighted_predictors);
-        drop(weighted_predictors);
-        let rotated_responses = rotation.rotate(&adjustment.weighted(&responses.standardised));
-        let variances =
-            VarianceModel::new(&rotation.bands, rotated_responses.rows().map(|row| rotation.band_squares(row)));
+        let mut residuals = adjustment.weighted(&predictors.standardised);
+        remove_span(&mut residuals, &fixed);
+        let rotation = Rotation::new(&residuals, fixed, *device);
+        drop(residuals);
 
-        let components =
-            principal_axes(&predictors.standardised, VARIANCE_COMPONENTS, &mut random::stream(0, "variance trends", 0));
-        let trends = orthonormal(design.basis.rows().chain(components.rows()).map(<[f32]>::to_vec).collect(), samples);
-        let mut model = Self {
-            predictors: Matrix::zeros(0, rotated_predictors.width()),
-            predictor_squares: Matrix::zeros(0, rotation.bands.len()),
-            predictor_shapes: Vec::new(),
-            test_weights: Matrix::zeros(0, samples),
-            leverages: Matrix::zeros(0, samples),
+        let rotate = |values: &Matrix| values.map_pieces(|piece| rotation.rotate(&adjustment.weighted(piece)));
+        let rotated_responses = rotate(&responses.standardised);
+        let squares = rotated_responses.map_rows(|row| rotation.band_squares(row));
+        let variances = VarianceModel::new(&rotation.bands, squares.into_iter());
+        let rotated = rotate(&predictors.standardised);
+        let trends = design.basis.rows().chain(terms.variance_axes.rows());
+        let trends = orthonormal(trends.map(<[f32]>::to_vec).collect(), samples);
+        Self {
+            predictors: Predictors::new(rotated, &rotation, &variances.typical, removed.is_some(), *device),
             // The first row is the mean.
             variance_trends: Matrix::from_rows(samples, trends.rows().skip(1)),
             missing_responses: responses.missing.clone(),
-            tests_interactions: removed.is_some(),
             responses: rotated_responses,
             rotation,
             variances,
-        };
-        model.add_predictors(rotated_predictors);
-        model
+        }
     }
 
     /// With further predictors, which leave the samples' covariance as it is. The samples must be unweighted.
     pub fn with_predictors(mut self, values: &Matrix) -> Self {
-        self.add_predictors(self.rotation.rotate(values));
+        self.predictors.append(&self.rotation.rotate(values), &self.rotation, &self.variances.typical);
         self
-    }
-
-    fn add_predictors(&mut self, rotated: Matrix) {
-        let rotation = &self.rotation;
-        // A test is an inner product of the response's noise with V⁻¹ x. A typical V serves for its shape.
-        let precisions = self.variances.typical.iter().map(|variance| variance.recip()).collect_vec();
-        let mut weights = rotated.clone();
-        weights.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &precisions)));
-        let mut weights = rotation.restore(&weights);
-        weights.update(|_, row| stats::normalise(row));
-        let wholes = rotation.restore(&rotated);
-        self.predictor_shapes.extend(weights.rows().zip(wholes.rows()).map(|(noise, whole)| Shapes::of(noise, whole)));
-        drop(wholes);
-        let squares = Matrix::from_rows(rotation.bands.len(), rotated.rows().map(|row| rotation.band_squares(row)));
-        append(&mut self.predictor_squares, squares);
-        append(&mut self.leverages, weights.map(|x| x * x));
-        append(&mut self.predictors, rotated);
-        if self.tests_interactions {
-            append(&mut self.test_weights, weights);
-        }
     }
 
     pub fn responses(&self) -> usize {
@@ -161,7 +113,7 @@ impl MixedModel {
     }
 
     pub fn predictors(&self) -> usize {
-        self.predictors.height()
+        self.predictors.rotated.height()
     }
 
     pub fn degrees_of_freedom(&self) -> f32 {
@@ -170,7 +122,7 @@ impl MixedModel {
 
     /// In the rotation's coordinates.
     pub fn predictor(&self, predictor: usize) -> &[f32] {
-        self.predictors.row(predictor)
+        self.predictors.rotated.row(predictor)
     }
 
     /// One over each band's standard deviation, for the average response.
@@ -200,7 +152,7 @@ impl MixedModel {
         let total = dot(&residual, &residual);
         let mut given: Vec<Vec<f32>> = Vec::new();
         for &predictor in predictors {
-            let mut axis = self.rotation.scaled(self.predictors.row(predictor), &whitening);
+            let mut axis = self.rotation.scaled(self.predictors.rotated.row(predictor), &whitening);
             given.iter().for_each(|earlier| remove_axis(&mut axis, earlier));
             stats::normalise(&mut axis);
             remove_axis(&mut residual, &axis);
@@ -228,7 +180,7 @@ impl MixedModel {
                 shapes: Shapes::of(&noise, whole).with_share(self.effective_share(&regression)),
                 sample_variances: self.sample_variances(&noise, &self.missing_responses[conditioning.response]),
                 scale: Scale::new((self.degrees_of_freedom() - regression.given.len() as f32).max(2.0)),
-                noise: self.tests_interactions.then_some(noise),
+                noise: self.predictors.are_interactions.then_some(noise),
                 regression,
             }
         };
@@ -239,7 +191,7 @@ impl MixedModel {
     pub fn slope(&self, conditioning: &Conditioning, lead: usize) -> f32 {
         let leads = conditioning.leads.clone();
         let fit = self.regress(&Conditioning { response: conditioning.response, leads, freed: Some(lead) });
-        let mut axis = self.rotation.scaled(self.predictors.row(lead), &fit.whitening);
+        let mut axis = self.rotation.scaled(self.predictors.rotated.row(lead), &fit.whitening);
         fit.given.iter().for_each(|earlier| remove_axis(&mut axis, earlier));
         fit.sum_of_squares.sqrt() * dot(&fit.residual, &axis) / dot(&axis, &axis).max(f32::MIN_POSITIVE)
     }
@@ -256,12 +208,15 @@ impl MixedModel {
     fn sample_variances(&self, noise: &[f32], missing: &[usize]) -> Option<Vec<f32>> {
         let samples = noise.len();
         let excess = noise.iter().map(|x| samples as f32 * x * x - 1.0).collect_vec();
-        let mut is_missing = vec![0.0; samples];
-        missing.iter().for_each(|&s| is_missing[s] = 1.0);
-        stats::standardise(&mut is_missing);
         let mut variances = None;
         let mut terms = vec![0.0; samples];
-        for trend in self.variance_trends.rows().chain([&is_missing[..]]) {
+        let of_gaps = (!missing.is_empty()).then(|| {
+            let mut is_missing = vec![0.0; samples];
+            missing.iter().for_each(|&s| is_missing[s] = 1.0);
+            stats::standardise(&mut is_missing);
+            is_missing
+        });
+        for trend in self.variance_trends.rows().chain(of_gaps.as_deref()) {
             itertools::izip!(&mut terms, trend, &excess).for_each(|(term, along, excess)| *term = along * excess);
             let slope = dot(trend, &excess);
             let threshold = TREND_THRESHOLD * dot(&terms, &terms);
@@ -272,36 +227,6 @@ impl MixedModel {
             }
         }
         variances
-    }
-
-    pub fn partials(&self, residuals: &[Residual], predictors: Range<usize>) -> Vec<Partials> {
-        let fits = || residuals.iter().map(|residual| &residual.regression);
-        let vectors = fits().flat_map(|fit| {
-            let whitened = std::iter::once(&fit.residual).chain(&fit.given);
-            whitened.map(|vector| self.rotation.scaled(vector, &fit.whitening))
-        });
-        let products =
-            Matrix::from_rows(self.predictors.width(), vectors).all().dots(self.predictors.slice(predictors.clone()));
-        let precisions = fits().map(|fit| fit.whitening.iter().map(|x| x * x).collect_vec());
-        let precisions = Matrix::from_rows(self.rotation.bands.len(), precisions);
-        let totals = precisions.all().dots(self.predictor_squares.slice(predictors));
-
-        let mut products = products.rows();
-        let partials = |(fit, totals): (&Regression, &[f32])| {
-            let with_residual = products.next().expect("a row for each vector");
-            let mut information = totals.to_vec();
-            for with_given in products.by_ref().take(fit.given.len()) {
-                information.iter_mut().zip(with_given).for_each(|(left, product)| *left -= product * product);
-            }
-            let correlation = |(product, left, total): (&f32, &f32, &f32)| {
-                if *left > LEAST_INFORMATION_LEFT * total { product / left.sqrt() } else { 0.0 }
-            };
-            Partials {
-                correlations: itertools::izip!(with_residual, &information, totals).map(correlation).collect(),
-                information,
-            }
-        };
-        fits().zip(totals.rows()).map(partials).collect()
     }
 
     /// `inflation` is the response's genomic-control factor.
@@ -315,13 +240,17 @@ impl MixedModel {
     ) -> Test {
         let degrees_of_freedom = residual.degrees_of_freedom();
         let correlation = correlation.clamp(-1.0, 1.0);
-        let unevenness =
-            residual.sample_variances.as_ref().map_or(1.0, |variances| dot(variances, self.leverages.row(predictor)));
+        let unevenness = residual
+            .sample_variances
+            .as_ref()
+            .map_or(1.0, |variances| dot(variances, self.predictors.leverages.row(predictor)));
         let variance = inflation * unevenness.max(1.0) / degrees_of_freedom;
-        let score = tails::calibrated(correlation / variance.sqrt(), residual.shapes, self.predictor_shapes[predictor]);
+        let score =
+            tails::calibrated(correlation / variance.sqrt(), residual.shapes, self.predictors.shapes[predictor]);
         let mut z = residual.scale.deviate(score / degrees_of_freedom.sqrt());
         if let Some(noise) = residual.noise.as_ref().filter(|_| z.abs() > LEAST_ROBUST_Z) {
-            let robust_variance = inflation * sandwich(self.test_weights.row(predictor), noise) / degrees_of_freedom;
+            let robust_variance =
+                inflation * sandwich(self.predictors.test_weights.row(predictor), noise) / degrees_of_freedom;
             let robust_z = correlation.abs() / robust_variance.sqrt();
             z = z.abs().min(robust_z.max(LEAST_ROBUST_Z)).copysign(z);
         }
@@ -336,11 +265,6 @@ impl MixedModel {
             .sqrt(),
         }
     }
-}
-
-fn append(matrix: &mut Matrix, more: Matrix) {
-    *matrix =
-        if matrix.height() == 0 { more } else { Matrix::from_rows(more.width(), matrix.rows().chain(more.rows())) };
 }
 
 /// The HC3 variance (MacKinnon and White 1985) of the inner product of two profiles of length 1, times
@@ -368,6 +292,7 @@ impl Residual {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::links::direct::probe::Probe;
     use crate::links::direct::values::Values;
 
     #[test]
@@ -395,12 +320,12 @@ mod tests {
         let mut design = Design::default();
         design.samples = vec![String::new(); 24];
         design.basis = orthonormal(vec![vec![1.0; 24]], 24);
-        let model = Terms { responses, predictors: values(predictors), removed: None }.unadjusted(&design);
+        let model = Terms::new(responses, values(predictors)).unadjusted(&design);
 
         let variances = model.rotation.bands.iter().map(|band| 1.0 + 0.5 * band.eigenvalue).collect_vec();
         let mut residuals = model.residuals(&[Conditioning { response: 0, leads: vec![3], freed: None }]);
         residuals[0].regression = model.least_squares(0, &[3], &variances);
-        let found = &model.partials(&residuals, 0..5)[0].correlations;
+        let found = &Probe::new(&model, &residuals).partials(0..5)[0].correlations;
         // By numpy, with the inverse of V = I + K / 2. The first two eigenvalues share a band, hence the tolerance.
         for (found, expected) in found.iter().zip([0.078_859, 0.335_534, 0.018_482, 0.0, -0.020_580]) {
             assert!((found - expected).abs() < 0.015, "{found} against {expected}");

@@ -25,11 +25,15 @@
 mod effect_sizes;
 mod engine;
 mod factors;
+mod kernel;
 mod mixed_model;
 mod posterior;
+mod predictors;
+mod probe;
 pub(super) mod retest;
 mod roles;
 mod rotation;
+mod scan;
 pub(super) mod set_scores;
 mod signals;
 mod sources;
@@ -41,6 +45,7 @@ mod variance;
 mod votes;
 
 pub(super) use engine::Engine;
+pub use kernel::Kernel;
 pub use roles::{Reason, Roles};
 pub use signals::Pair;
 pub use sources::PriorWeights;
@@ -54,6 +59,7 @@ use super::{Ablation, Scores, Settings, Tracked};
 use crate::bayrel::Neighbourhoods;
 use crate::numeric::stats;
 use crate::study::{KnownSet, Study, View};
+use crate::work::Workplace;
 use anyhow::Result;
 use effect_sizes::EffectSizes;
 use factors::Adjustment;
@@ -113,44 +119,55 @@ pub(super) struct Problem<'a> {
     pub neighbourhoods: &'a [Neighbourhoods],
     pub modules: &'a [Module],
     pub expected: &'a [KnownSet],
+    pub device: tch::Device,
+    pub work: &'a dyn Workplace,
     /// Signals are numbered through the whole run.
     pub signals_so_far: u32,
 }
 
-/// With the sample columns that they follow.
-fn hidden_factors(study: &Study, terms: &Terms, design: &Design) -> (Adjustment, Vec<Tracked>) {
-    let unadjusted = terms.unadjusted(design);
-    let adjustment = Adjustment::fit(&unadjusted, terms.predictors.features());
+/// The sample columns that the leading directions of either view follow.
+fn tracked_columns(study: &Study, design: &Design, unadjusted: &MixedModel, adjustment: &Adjustment) -> Vec<Tracked> {
     let hidden =
         unadjusted.leading_directions().take(FACTORS_NAMED).chain(adjustment.factors.rows().take(FACTORS_NAMED));
     let tracked = hidden.filter_map(|factor| tracked_column(&study.samples, &design.samples, factor));
-    let tracked =
-        tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect();
-    (adjustment, tracked)
+    tracked.sorted_by(|a, b| b.share.total_cmp(&a.share)).unique_by(|found| found.column.clone()).collect()
 }
 
 impl DirectLinks {
-    pub(super) fn fit(problem: &mut Problem, views: [usize; 2]) -> Result<(Self, Engine)> {
-        let Problem { study, settings, .. } = *problem;
+    /// `None` in a shard, which stops after the searches.
+    pub(super) fn fit(problem: &mut Problem, views: [usize; 2]) -> Result<Option<(Self, Correlations)>> {
+        let Problem { study, settings, device, work, .. } = *problem;
+        let part_name = |search: &str| format!("{search}-{}-{}", views[0], views[1]);
         let design = Design::new(study, views, problem.covariates)?;
         let roles = Roles::choose(study, views, &settings.responses);
         let response_view = &study.views[roles.responses];
         let predictor_view = &study.views[roles.predictors];
         let rivals = rival_modules(problem.modules, roles.predictors).map(|(_, module)| module);
-        let measured = Terms::measured(response_view, predictor_view, rivals, &design);
+        let measured = Terms { device, ..Terms::measured(response_view, predictor_view, rivals, &design) };
         let main_effects = measured.main_effects(&design);
         let terms = measured.beyond(main_effects.as_ref(), &design);
         let predictors = &terms.predictors;
 
         let (adjustment, tracked) = match main_effects {
             Some(_) => (terms.adjustment(&design), Vec::new()),
-            None => hidden_factors(study, &terms, &design),
+            None => {
+                let unadjusted = terms.unadjusted(&design);
+                let searches = stepwise::search_in_parts(&unadjusted, &[], &part_name("sure-links"), work)?;
+                let Some(searches) = searches else { return Ok(None) };
+                let adjustment = Adjustment::fit(&unadjusted, searches, predictors.features());
+                let tracked = tracked_columns(study, &design, &unadjusted, &adjustment);
+                (adjustment, tracked)
+            }
         };
         let model = MixedModel::new(&terms, &design, &adjustment);
         let main_links = main_effects.as_ref().map(|main_effects| main_effects.links(roles, predictors.features()));
         let expected = problem.expected.iter().chain(&main_links).filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
-        let searches = stepwise::search(&model, &expected);
+        let searches = stepwise::search_in_parts(&model, &expected, &part_name("links"), work)?;
+        let Some(mut searches) = searches.filter(|_| !work.is_shard()) else { return Ok(None) };
+        let degrees_of_freedom = model.degrees_of_freedom();
+        drop(model);
+        searches.iter_mut().for_each(|search| search.residual = Vec::new());
 
         let network = |view: &View| (settings.ablation != Ablation::Priors).then(|| view.given_network());
         let mut sources = Sources::new(&searches, predictors, network(predictor_view).as_ref(), &expected);
@@ -179,10 +196,9 @@ impl DirectLinks {
             sizes: fitted.sizes,
             pairs,
             tracked,
-            degrees_of_freedom: model.degrees_of_freedom(),
+            degrees_of_freedom,
         };
-        let engine = Engine::with_model(model, correlations, &links);
-        Ok((links, engine))
+        Ok(Some((links, correlations)))
     }
 
     pub fn is_differential(&self) -> bool {

@@ -10,8 +10,9 @@
 //! of a Poisson process is. In a study without links all weights fall towards zero.
 
 use super::effect_sizes::{EffectSizes, SIZES};
+use super::scan::Effect;
 use super::sources::{Place, Sources};
-use super::stepwise::{Effect, Search};
+use super::stepwise::Search;
 use crate::numeric::{Matrix, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -23,6 +24,8 @@ const STARTING_WEIGHT: f64 = 0.05;
 const PRIOR_EXPOSURE: f64 = 2.0;
 /// That of the effect sizes counts as this many links, spread evenly.
 const PRIOR_LINKS_OF_SIZES: f64 = 2.0;
+/// A log Bayes factor this far below an effect's highest counts as none: subnormal numbers are slow.
+const NEGLIGIBLE: f64 = 500.0;
 /// Effects are summed in pieces of this size, so that the number of threads changes nothing.
 const PIECE: usize = 256;
 
@@ -88,13 +91,14 @@ impl Likelihood {
     fn new(effect: &Effect, response: usize, index: usize, sources: &Sources, sizes: &EffectSizes) -> Self {
         let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.test)).collect_vec();
         let log_scale = logs.iter().flatten().copied().fold(0.0, f64::max);
-        let unlisted_share = f64::from(effect.unlisted_share) * (-log_scale).exp();
+        let scaled = |log: f64| if log < log_scale - NEGLIGIBLE { 0.0 } else { (log - log_scale).exp() };
+        let unlisted_share = f64::from(effect.unlisted_share) * scaled(0.0);
         let value = |candidate: usize, source: usize| {
             sources.all[source].value(Place { response, effect: index, candidate }, &effect.candidates[candidate])
         };
         Self {
             log_scale,
-            bayes_factors: logs.iter().map(|logs| logs.map(|log| (log - log_scale).exp())).collect(),
+            bayes_factors: logs.iter().map(|logs| logs.map(scaled)).collect(),
             unlisted: EffectSizes::bayes_factors_below(effect.cut).map(|factor| unlisted_share * factor),
             values: Matrix::from_fn(effect.candidates.len(), sources.all.len(), value),
         }
@@ -122,13 +126,12 @@ impl Prior<'_> {
     }
 
     /// 1 + Σ o B, on the effect's scale.
-    fn evidence(&self, effect: &Likelihood) -> f64 {
-        let of_candidates: f64 = self.posterior_odds(effect).sum();
+    fn evidence(&self, effect: &Likelihood, of_candidates: f64) -> f64 {
         (-effect.log_scale).exp() + of_candidates + self.general_odds() * self.mixed(&effect.unlisted)
     }
 
     fn posterior(&self, effect: &Likelihood) -> Posterior {
-        let evidence = self.evidence(effect);
+        let evidence = self.evidence(effect, self.posterior_odds(effect).sum());
         let probabilities = self.posterior_odds(effect).map(|odds| odds / evidence).collect();
         Posterior { probabilities, log_evidence: evidence.ln() + effect.log_scale }
     }
@@ -138,12 +141,21 @@ impl Prior<'_> {
         let mut counts = Counts { by_source: vec![0.0; self.weights.len()], by_size: [0.0; SIZES] };
         let general_odds = self.general_odds();
         let mut unlisted = 0.0;
+        let mut odds = Vec::new();
+        let mut mixed = Vec::new();
         for effect in effects {
-            let evidence = self.evidence(effect);
-            for (values, factors) in effect.values.rows().zip(&effect.bayes_factors) {
-                let factor = self.mixed(factors) / evidence;
+            odds.clear();
+            odds.extend(effect.values.rows().map(|values| self.odds(values)));
+            mixed.clear();
+            mixed.extend(effect.bayes_factors.iter().map(|factors| self.mixed(factors)));
+            let evidence = self.evidence(effect, odds.iter().zip(&mixed).map(|(odds, factor)| odds * factor).sum());
+            let scale = evidence.recip();
+            for (values, factor) in effect.values.rows().zip(&mixed) {
+                let factor = factor * scale;
                 counts.by_source.iter_mut().zip(values).for_each(|(count, &value)| *count += f64::from(value) * factor);
-                let odds = self.odds(values) / evidence;
+            }
+            for (factors, odds) in effect.bayes_factors.iter().zip(&odds) {
+                let odds = odds * scale;
                 counts.by_size.iter_mut().zip(factors).for_each(|(count, factor)| *count += odds * factor);
             }
             unlisted += self.mixed(&effect.unlisted) / evidence;

@@ -1,7 +1,8 @@
 //! Tests pairs that are named beforehand, in the model that direct links are sought in.
 
-use super::mixed_model::{Conditioning, MixedModel, Partials, Residual};
-use super::stepwise::inflation;
+use super::mixed_model::{Conditioning, MixedModel, Residual};
+use super::probe::{Partials, Probe};
+use super::scan::inflation;
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, Pair};
@@ -73,7 +74,7 @@ fn retest(model: &MixedModel, hypotheses: &[Hypothesis], decoys: &[usize]) -> Ve
     };
     let of_batch = |batch: &[Hypothesis]| {
         let residuals = model.residuals(&batch.iter().map(conditioning).collect_vec());
-        let partials = model.partials(&residuals, 0..model.predictors());
+        let partials = Probe::new(model, &residuals).partials(0..model.predictors());
         let retested = |(hypothesis, residual, partials): (&Hypothesis, &Residual, Partials)| {
             let inflation = inflation(&partials.correlations, residual.degrees_of_freedom());
             let test = |j: usize| model.test(residual, inflation, j, partials.correlations[j], partials.information[j]);

@@ -2,9 +2,10 @@
 //! coordinate (Kang et al. 2008). The fixed effects have no coordinate.
 
 use crate::numeric::components::{eigen, principal_axes, remove_span};
-use crate::numeric::{Matrix, dot, random};
+use crate::numeric::{Matrix, Resident, dot, random};
 use itertools::Itertools;
 use std::ops::Range;
+use tch::Device;
 
 /// With more samples than this, all the eigenvectors cost more than the rest of the training.
 const MOST_SAMPLES_EXACT: usize = 1500;
@@ -28,25 +29,23 @@ pub struct Rotation {
     /// Orthonormal rows that span the fixed effects.
     pub fixed: Matrix,
     /// Eigenvectors, largest eigenvalue first.
-    pub axes: Matrix,
+    pub axes: Resident,
     /// Whether what the axes leave of each sample follows them as further coordinates.
     has_remainder: bool,
     pub bands: Vec<Band>,
 }
 
 impl Rotation {
-    /// `predictors` is features by samples.
-    pub fn new(predictors: &Matrix, fixed: Matrix) -> Self {
-        let mut residuals = predictors.clone();
-        remove_span(&mut residuals, &fixed);
-        if predictors.width() <= MOST_SAMPLES_EXACT {
-            Self::exact(&residuals, fixed)
+    /// `residuals` is what the fixed effects leave of the predictors, as features by samples.
+    pub fn new(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
+        if residuals.width() <= MOST_SAMPLES_EXACT {
+            Self::exact(residuals, fixed, device)
         } else {
-            Self::leading(&residuals, fixed)
+            Self::leading(residuals, fixed, device)
         }
     }
 
-    fn exact(residuals: &Matrix, fixed: Matrix) -> Self {
+    fn exact(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
         let samples = residuals.width();
         let features = residuals.height() as f32;
         let products = residuals.weigh(residuals);
@@ -56,10 +55,10 @@ impl Rotation {
         let (eigenvalues, vectors) = eigen(&covariance);
         let kept = samples - fixed.height();
         let axes = vectors.select_rows(&(0..kept).collect_vec());
-        Self { fixed, axes, has_remainder: false, bands: bands(&eigenvalues[..kept]) }
+        Self { fixed, axes: Resident::new(axes, device), has_remainder: false, bands: bands(&eigenvalues[..kept]) }
     }
 
-    fn leading(residuals: &Matrix, fixed: Matrix) -> Self {
+    fn leading(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
         let samples = residuals.width();
         let features = residuals.height() as f32;
         let most = LEADING_AXES.min((samples - fixed.height()) / 2);
@@ -75,12 +74,12 @@ impl Rotation {
             degrees_of_freedom,
             eigenvalue: (total - eigenvalues.iter().sum::<f32>()).max(0.0) / degrees_of_freedom,
         });
-        Self { fixed, axes, has_remainder: true, bands }
+        Self { fixed, axes: Resident::new(axes, device), has_remainder: true, bands }
     }
 
     /// From samples to coordinates.
     pub fn rotate(&self, values: &Matrix) -> Matrix {
-        let mut rotated = values.dots(&self.axes);
+        let mut rotated = self.axes.coordinates_of(values);
         if self.has_remainder {
             let mut remainder = values.clone();
             remove_span(&mut remainder, &self.fixed);
@@ -98,10 +97,10 @@ impl Rotation {
     /// From coordinates back to samples.
     pub fn restore(&self, rotated: &Matrix) -> Matrix {
         if !self.has_remainder {
-            return rotated.times(&self.axes);
+            return self.axes.combined_by(rotated);
         }
         let leading = self.axes.height();
-        let mut values = rotated.select_columns(&(0..leading).collect_vec()).times(&self.axes);
+        let mut values = self.axes.combined_by(&rotated.select_columns(&(0..leading).collect_vec()));
         values.update(|i, row| row.iter_mut().zip(&rotated.row(i)[leading..]).for_each(|(x, rest)| *x += rest));
         values
     }

@@ -5,7 +5,8 @@
 //! what any predictors would explain, which makes the test a competitive one.
 
 use super::mixed_model::Conditioning;
-use super::stepwise::inflation;
+use super::probe::Probe;
+use super::scan::inflation;
 use super::terms::Terms;
 use super::values::Values;
 use crate::links::design::Design;
@@ -32,14 +33,14 @@ pub fn test_sets(
     scores_of: impl Fn(&Matrix) -> Matrix,
 ) -> Vec<BeyondFactors> {
     let responses = Values::new(responses, design).with_signals(modules.iter().copied());
-    let terms = Terms { responses, predictors: Values::new(predictors, design), removed: None };
+    let terms = Terms::new(responses, Values::new(predictors, design));
     let features = terms.predictors.features();
     // The responses' own factors stay in: a pathway that many of them follow would be one.
     let model = terms.unadjusted(design).with_predictors(&scores_of(&terms.predictors.standardised));
     let conditionings = asked.iter().map(|&response| Conditioning { response, leads: Vec::new(), freed: None });
     let residuals = model.residuals(&conditionings.collect_vec());
     let mut tested = Vec::new();
-    for (residual, partials) in residuals.iter().zip(model.partials(&residuals, 0..model.predictors())) {
+    for (residual, partials) in residuals.iter().zip(Probe::new(&model, &residuals).partials(0..model.predictors())) {
         let correlations = partials.correlations[..features].to_vec();
         let inflation = inflation(&correlations, residual.degrees_of_freedom());
         let z =

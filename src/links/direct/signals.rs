@@ -10,7 +10,7 @@ use super::{LEAST_LISTED, Roles, is_worth_a_look};
 use crate::links::correlations::Correlations;
 use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::{Scores, Signal};
-use crate::numeric::stats;
+use crate::numeric::dot;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -146,11 +146,12 @@ impl Listing<'_> {
             let ranked = own.sorted_by(|(_, a), (_, b)| b.highest.total_cmp(&a.highest)).collect_vec();
             let Some(&(&best, best_combined)) = ranked.first() else { continue };
             let profile = |predictor: usize| self.predictors.standardised.row(predictor);
+            // The profiles have mean 0 and variance 1.
+            let purity = |predictor: usize| dot(profile(predictor), profile(best)).abs() / profile(best).len() as f32;
             let mut members = Vec::new();
             let mut probability = 0.0;
             for (&predictor, own) in ranked {
-                if probability < COVERAGE && stats::correlation(profile(predictor), profile(best)).abs() >= LEAST_PURITY
-                {
+                if probability < COVERAGE && purity(predictor) >= LEAST_PURITY {
                     members.push(predictor);
                     probability += own.highest;
                 }

@@ -4,7 +4,8 @@
 //! ([`super::posterior`]). A source that says nothing about a study gets no weight there.
 
 use super::Roles;
-use super::stepwise::{Candidate, Search};
+use super::scan::Candidate;
+use super::stepwise::Search;
 use super::values::Values;
 use crate::numeric::stats;
 use crate::study::{KnownSet, Network};

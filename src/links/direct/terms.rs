@@ -18,16 +18,26 @@ use super::stepwise;
 use super::values::Values;
 use crate::links::design::Design;
 use crate::links::modules::Module;
-use crate::numeric::{Matrix, dot};
+use crate::numeric::components::principal_axes;
+use crate::numeric::{Matrix, dot, random};
 use crate::study::{KnownLink, KnownSet, View};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tch::Device;
+
+/// The noise may be larger along this many principal components of the predictors, and along the
+/// covariates: many drugs, and many genes, vary in blood cell lines alone.
+const VARIANCE_COMPONENTS: usize = 5;
 
 pub struct Terms {
     pub responses: Values,
     pub predictors: Values,
     /// Of interactions: the fixed effects that went with the main effects, as rows across the samples.
     pub removed: Option<Matrix>,
+    /// The predictors' first principal components, across the samples.
+    pub variance_axes: Matrix,
+    /// Where the large products are computed.
+    pub device: Device,
 }
 
 /// The part of a contrast's model that both groups share.
@@ -60,6 +70,12 @@ impl MainEffects {
 }
 
 impl Terms {
+    pub fn new(responses: Values, predictors: Values) -> Self {
+        let rng = &mut random::stream(0, "variance trends", 0);
+        let variance_axes = principal_axes(&predictors.standardised, VARIANCE_COMPONENTS, rng);
+        Self { responses, predictors, removed: None, variance_axes, device: Device::Cpu }
+    }
+
     pub fn measured<'a>(
         responses: &View,
         predictors: &View,
@@ -68,7 +84,7 @@ impl Terms {
     ) -> Self {
         let responses = Values::new(responses, design);
         let predictors = Values::new(predictors, design).with_signals(rivals);
-        Self { responses, predictors, removed: None }
+        Self::new(responses, predictors)
     }
 
     /// The model without hidden factors of the responses.
@@ -80,7 +96,10 @@ impl Terms {
         match self.removed {
             // The hidden factors went with the main effects.
             Some(_) => Adjustment::none(design),
-            None => Adjustment::fit(&self.unadjusted(design), self.predictors.features()),
+            None => {
+                let model = self.unadjusted(design);
+                Adjustment::fit(&model, stepwise::search(&model, &[]), self.predictors.features())
+            }
         }
     }
 
@@ -122,11 +141,9 @@ impl Terms {
             }
         });
         interactions.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &whitening)));
-        Self {
-            responses: self.responses.with_rows(rotation.restore(&residuals)),
-            predictors: self.predictors.with_rows(rotation.restore(&interactions)),
-            removed: Some(rotation.fixed.clone()),
-        }
+        let responses = self.responses.with_rows(rotation.restore(&residuals));
+        let predictors = self.predictors.with_rows(rotation.restore(&interactions));
+        Self { removed: Some(rotation.fixed.clone()), device: self.device, ..Self::new(responses, predictors) }
     }
 }
 

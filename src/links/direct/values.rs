@@ -47,8 +47,7 @@ pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (u
 impl Values {
     pub fn new(view: &View, design: &Design) -> Self {
         let mut values = design.values_of(view);
-        if view.transform == Transform::None && stats::quantile(values.rows().map(stats::skewness), 0.5) > MOST_SKEWNESS
-        {
+        if view.transform == Transform::None && stats::quantile(values.map_rows(stats::skewness), 0.5) > MOST_SKEWNESS {
             values.update(|_, row| {
                 let least = stats::quantile(row.iter().copied(), 0.0);
                 row.iter_mut().for_each(|x| *x -= least);
@@ -56,9 +55,9 @@ impl Values {
             });
         }
         values.update(|_, row| pull_in_errors(row));
-        let missing = values.rows().map(|row| row.iter().positions(|x| x.is_nan()).collect()).collect();
-        let means = values.rows().map(|row| stats::mean(row.iter().copied())).collect();
-        let deviations = values.rows().map(|row| stats::deviation(row.iter().copied())).collect();
+        let missing = values.map_rows(|row| row.iter().positions(|x| x.is_nan()).collect());
+        let means = values.map_rows(|row| stats::mean(row.iter().copied()));
+        let deviations = values.map_rows(|row| stats::deviation(row.iter().copied()));
         let standardise = |row: &mut [f32]| match &design.groups {
             Some(groups) => standardise_groups(row, groups),
             None => {
@@ -82,15 +81,15 @@ impl Values {
     /// Adds each module's signal as a further row. A response that follows the signal goes with every
     /// member, and the best member would pass for a direct link; the signal explains it better still.
     pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
-        let mut signals = Vec::new();
+        let modules = modules.collect_vec();
+        let signals: Vec<Vec<f32>> =
+            modules.par_iter().map(|module| factor_scores(&self.standardised, module)).collect();
         for module in modules {
-            signals.push(factor_scores(&self.standardised, module));
             let log_ratios = module.members.iter().map(|member| self.spread_ratios[member.feature].ln());
             self.spread_ratios.push(stats::mean(log_ratios).exp());
             self.missing.push(Vec::new());
         }
-        let rows = self.standardised.rows().chain(signals.iter().map(Vec::as_slice));
-        self.standardised = Matrix::from_rows(self.standardised.width(), rows);
+        self.standardised.append(&Matrix::from_rows(self.standardised.width(), signals));
         self
     }
 

@@ -6,8 +6,9 @@
 //! counts only for what the response's own does not already say.
 
 use super::posterior::Fitted;
+use super::scan::Candidate;
 use super::sources::Votes;
-use super::stepwise::{Candidate, Search};
+use super::stepwise::Search;
 use crate::bayrel::Neighbourhoods;
 use crate::numeric::dot;
 use crate::study::Network;

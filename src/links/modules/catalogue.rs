@@ -8,6 +8,7 @@ use crate::links::tracking::tracked_column;
 use crate::links::{Settings, Tracked};
 use crate::numeric::{Matrix, random};
 use crate::study::Study;
+use crate::work::Workplace;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -57,22 +58,26 @@ pub struct ModuleLink {
 }
 
 /// A module with its signal, which has a value for each sample of the view.
+#[derive(Serialize, Deserialize)]
 struct Found {
     module: Module,
     signal: Vec<f32>,
 }
 
 impl Catalogue {
+    /// `None` in a shard that lacks the views of others.
     pub(in crate::links) fn fit(
         study: &Study,
         view_pairs: &[[usize; 2]],
         covariates: &Covariates,
         neighbourhoods: &[Neighbourhoods],
         settings: &Settings,
-    ) -> Result<Self> {
+        work: &dyn Workplace,
+    ) -> Result<Option<Self>> {
         let views = view_pairs.iter().flatten().copied().sorted().dedup().collect_vec();
-        let of_view = |view: usize| find(study, view, covariates, &neighbourhoods[view], settings.seed);
-        let by_view: Vec<Vec<Found>> = views.into_par_iter().map(of_view).collect::<Result<_>>()?;
+        let of_view =
+            |place: usize| find(study, views[place], covariates, &neighbourhoods[views[place]], settings.seed);
+        let Some(by_view) = work.shared_parts("modules", views.len(), of_view)? else { return Ok(None) };
         let mut found = by_view.into_iter().flatten().collect_vec();
         found.sort_by_key(|found| std::cmp::Reverse(found.module.members.len()));
 
@@ -83,7 +88,7 @@ impl Catalogue {
             links.extend(strongest(tested, settings.fdr));
         }
         links.sort_by(strongest_first);
-        Ok(Self { modules: found.into_iter().map(|found| found.module).collect(), links })
+        Ok(Some(Self { modules: found.into_iter().map(|found| found.module).collect(), links }))
     }
 
     /// The number of the module that holds each (view, feature).
@@ -123,7 +128,7 @@ fn find(
         let tracks = tracked_column(&study.samples, &design.samples, &signal);
         Some(Found { module: Module { view, members, tracks }, signal })
     };
-    Ok((0..fitted.signals.height()).filter_map(describe).collect())
+    Ok((0..fitted.signals.height()).into_par_iter().filter_map(describe).collect())
 }
 
 /// Every module of one view against every module of the other.

@@ -221,9 +221,9 @@ impl Database {
     /// A rough forecast for a first import: omilink's own memory, and the time of the server's one thread.
     pub fn import_cost(study: &Study) -> Cost {
         let size = Size::of(study);
-        let bytes = 3e8 + 12.0 * size.values as f64 + 100.0 * size.relationships as f64;
-        let core_seconds =
-            2.0 + 6e-5 * size.features as f64 + 2e-5 * size.relationships as f64 + 4e-7 * size.values as f64;
+        let bytes = 1.5e8 + 12.0 * size.values as f64 + 130.0 * size.relationships as f64;
+        let writing = 2.0 + 6e-5 * size.features as f64 + 2e-5 * size.relationships as f64 + 4e-7 * size.values as f64;
+        let core_seconds = writing + study.views.iter().map(View::coexpression_seconds).sum::<f64>();
         Cost { bytes: bytes as u64, core_seconds }
     }
 

@@ -1,0 +1,165 @@
+//! The time of finding links: beside its peers, beside an earlier release, and at size.
+
+use super::{Timing, data, python, study, time, time_program, versus};
+use crate::harness::*;
+use itertools::Itertools;
+use omilink::links::direct::Kernel;
+use omilink::numeric::random;
+use omilink::simulation::{Simulated, Simulation};
+use omilink::study::Entity;
+use std::time::Instant;
+
+/// A short job's time is the median of so many.
+const REPEATS: usize = 5;
+
+fn median(mut timings: Vec<Timing>) -> Timing {
+    timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    timings.swap_remove(timings.len() / 2)
+}
+
+/// Each time in a new lab, so that nothing is resumed.
+fn training(path: &str) -> Timing {
+    median((0..REPEATS).map(|_| time(&Lab::new(), &["train", "bayrel", path])).collect())
+}
+
+pub fn susie() {
+    let rscript = std::env::var("OMILINK_RSCRIPT").expect("./x bench sets OMILINK_RSCRIPT");
+    let lab = Lab::new();
+    let gdsc = omilink::reading::read_study(study("gdsc").as_ref()).unwrap();
+    let [drugs, genes] = [0, 1].map(|view| format!("{}.tsv", gdsc.views[view].name));
+    lab.hold(&Simulated { study: gdsc, ..Simulated::default() });
+    let script = data("tools/peer_susie.R");
+    let printed = succeeded(lab.program(&rscript).args([&script, &drugs, &genes, "pairs.tsv"]).output().unwrap()).0;
+    versus("gdsc, against susieR without its reading", &training(&study("gdsc")), printed.trim().parse().unwrap());
+}
+
+pub fn bayrel() {
+    println!("| study | whole default training | the published model's 1,000 epochs, from its median step | ratio |");
+    for name in ["aml", "gdsc", "brca"] {
+        let baseline = python(&Lab::new(), &data("tools/peer_bayrel.py"), &[&study(name)]);
+        versus(name, &training(&study(name)), baseline("fit_s"));
+    }
+}
+
+fn sized(mirnas: usize, genes: usize, samples: usize) -> Simulated {
+    let views = vec![(Entity::MicroRna, mirnas, mirnas / 60), (Entity::Gene, genes, genes / 60)];
+    Simulation { samples, views, shared_modules: (mirnas / 60).min(30), ..Simulation::default() }.generate()
+}
+
+/// `job` is given each program in turn.
+fn compare(name: &str, earlier: &str, repeats: usize, job: impl Fn(&str) -> Timing) {
+    let (ours, theirs): (Vec<Timing>, Vec<Timing>) = (0..repeats).map(|_| (job(BINARY), job(earlier))).unzip();
+    let [ours, theirs] = [ours, theirs].map(median);
+    println!("| {name} | {ours} | {theirs} | {:.1}x |", theirs.seconds / ours.seconds);
+}
+
+pub fn release() {
+    let Ok(earlier) = std::env::var("OMILINK_EARLIER") else {
+        return println!("Skipped: OMILINK_EARLIER names no omilink of an earlier release.");
+    };
+    println!("| job | this release | the earlier one | ratio |");
+    let train = |name: &str, path: &str, repeats: usize| {
+        compare(name, &earlier, repeats, |program| time_program(&Lab::new(), program, &["train", "bayrel", path]));
+    };
+    train("the tutorial's study", concat!(env!("CARGO_MANIFEST_DIR"), "/import/example/study.toml"), REPEATS);
+    for name in ["cf", "gdsc", "brca", "cptac"] {
+        train(name, &study(name), REPEATS);
+    }
+    let large = Lab::new();
+    train("180 million pairs", &large.hold(&sized(3_000, 60_000, 500)).path("study.toml").to_string_lossy(), 1);
+    compare("`run` on gdsc, on a new server that has done the demo", &earlier, 3, |program| {
+        let lab = Lab::new();
+        time_program(&lab, program, &["demo"]);
+        time_program(&lab, program, &["run", &study("gdsc")])
+    });
+}
+
+pub fn scale() {
+    println!("| simulated study | whole default training | ps a pair and sample |");
+    let shapes = [
+        (1_500, 30_000, 500),
+        (3_000, 60_000, 500),
+        (20_000, 20_000, 1_000),
+        (200, 20_000, 5_000),
+        (200, 20_000, 20_000),
+    ];
+    for (mirnas, genes, samples) in shapes {
+        let lab = Lab::new();
+        let found = time(lab.hold(&sized(mirnas, genes, samples)), &["train", "bayrel", "study.toml"]);
+        let picoseconds = 1e12 * found.seconds / (mirnas * genes * samples) as f64;
+        println!("| {genes} x {mirnas} x {samples} samples | {found} | {picoseconds:.0} |");
+        eprintln!("{}", found.said.lines().filter(|line| line.starts_with('[')).join(" "));
+    }
+}
+
+/// One process on one core, beside two jobs of one core each, as the workflow runs them.
+pub fn shards() {
+    let lab = Lab::new();
+    lab.hold(&sized(6_000, 30_000, 500));
+    let train = |more: &[&str]| lab.out(&[&["train", "bayrel", "study.toml", "--threads", "1"], more].concat());
+    let seconds = |job: &dyn Fn()| {
+        let started = Instant::now();
+        job();
+        started.elapsed().as_secs_f64()
+    };
+    let alone = seconds(&|| drop(train(&["--out", "alone"])));
+    let round = || {
+        drop(rayon::join(|| train(&["--out", "two", "--shard", "1/2"]), || train(&["--out", "two", "--shard", "2/2"])))
+    };
+    let rounds = [(); 4].map(|()| seconds(&round));
+    let merge = seconds(&|| drop(train(&["--out", "two"])));
+    let is_same = lab.read("two/links.tsv") == lab.read("alone/links.tsv");
+    println!(
+        "One job: {alone:.1} s. Two jobs: rounds of {rounds:.1?} s, and {merge:.1} s to merge. The same links: {is_same}."
+    );
+}
+
+/// The main kernel beside a large square product, which is as near the peak as this BLAS gets.
+pub fn kernel() {
+    let best_time = |work: &dyn Fn()| {
+        let times = (0..REPEATS).map(|_| (Instant::now(), work()).0.elapsed().as_secs_f64());
+        times.fold(f64::INFINITY, f64::min)
+    };
+    let square = random::normal_matrix(2048, 2048, &mut random::stream(1, "bench", 0));
+    let peak = 2.0 * 2048f64.powi(3) / best_time(&|| drop(square.dots(&square))) / 1e9;
+    for samples in [500, 1_000] {
+        let kernel = Kernel::new(&sized(2_000, 30_000, samples).study).unwrap();
+        let rate = 2.0 * 6e7 * samples as f64 / best_time(&|| _ = kernel.scan()) / 1e9;
+        println!(
+            "With {samples} samples: {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.",
+            100.0 * rate / peak
+        );
+    }
+}
+
+pub fn questions() {
+    let lab = Lab::new();
+    let sets = data("formats/h.all.v7.0.symbols.gmt");
+    let brca = study("brca");
+    println!("| command, on brca | whole process |");
+    let lines = [
+        "train bayrel STUDY --out run",
+        "train bayrel STUDY --where pam50=LumA --out luminal",
+        "evaluate run",
+        "report run",
+        "explain run hsa-mir-200c ZEB1",
+        "explain run hsa-mir-210 CA9",
+        "export pairs run --feature hsa-mir-200* --sign negative --per-feature 5 --top 50",
+        "export graph run --per-feature 5",
+        "export pairs run --all --feature hsa-mir-200c",
+        "export pairs run --all --format parquet",
+        "contrast STUDY --by pam50 Basal LumA",
+        "replicate luminal STUDY --where pam50!=LumA",
+        "enrich run --sets SETS --feature hsa-mir-210",
+        "enrich run --sets SETS",
+        "explain run hsa-miR-200c-3p ZEB1 --given hsa-mir-141",
+    ];
+    for line in lines {
+        let words = line.split(' ').map(|word| match word {
+            "STUDY" => brca.as_str(),
+            "SETS" => sets.as_str(),
+            _ => word,
+        });
+        println!("| `{line}` | {} |", time(&lab, &words.collect_vec()));
+    }
+}

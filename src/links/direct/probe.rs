@@ -1,0 +1,73 @@
+//! The main kernel: the partial correlations of many residuals with a run of predictors.
+//!
+//! In the rotation's coordinates the model is weighted least squares, so they are one matrix product.
+
+use super::mixed_model::{MixedModel, Residual};
+use crate::numeric::Matrix;
+use itertools::{Itertools, izip};
+use multiversion::multiversion;
+use std::ops::Range;
+
+/// A predictor of which the given ones leave less than this share is one of them.
+const LEAST_INFORMATION_LEFT: f32 = 1e-3;
+
+/// Some residuals, ready to meet the predictors.
+pub struct Probe<'a> {
+    model: &'a MixedModel,
+    residuals: &'a [Residual],
+    /// Each residual and then the predictors that it is given, all times V^-½.
+    vectors: Matrix,
+    /// Residuals by bands.
+    precisions: Matrix,
+}
+
+/// Of one residual with a run of predictors.
+pub struct Partials {
+    pub correlations: Vec<f32>,
+    /// x' V⁻¹ x, beyond the predictors that are held fixed.
+    pub information: Vec<f32>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(model: &'a MixedModel, residuals: &'a [Residual]) -> Self {
+        let mut vectors = Vec::new();
+        let mut precisions = Vec::new();
+        for Residual { regression, .. } in residuals {
+            let whitened = std::iter::once(&regression.residual).chain(&regression.given);
+            vectors.extend(whitened.map(|vector| model.rotation.scaled(vector, &regression.whitening)));
+            precisions.push(regression.whitening.iter().map(|x| x * x).collect_vec());
+        }
+        let vectors = Matrix::from_rows(model.predictors.rotated.width(), vectors);
+        Self { model, residuals, vectors, precisions: Matrix::from_rows(model.rotation.bands.len(), precisions) }
+    }
+
+    /// One for each residual.
+    pub fn partials(&self, predictors: Range<usize>) -> Vec<Partials> {
+        let products = self.model.predictors.rotated.dotted_with(self.vectors.all(), predictors.clone());
+        let totals = self.precisions.all().dots(self.model.predictors.squares.slice(predictors));
+        let mut products = products.rows();
+        let of_residual = |(residual, totals): (&Residual, &[f32])| {
+            let with_residual = products.next().expect("a row for each vector");
+            let with_given = products.by_ref().take(residual.regression.given.len()).collect_vec();
+            partials(with_residual, &with_given, totals)
+        };
+        self.residuals.iter().zip(totals.rows()).map(of_residual).collect()
+    }
+}
+
+/// From each predictor's products with the residual and with the given ones, and its own x' V⁻¹ x.
+#[multiversion(targets = "simd")]
+fn partials(with_residual: &[f32], with_given: &[&[f32]], totals: &[f32]) -> Partials {
+    let mut information = totals.to_vec();
+    for products in with_given {
+        for (left, product) in information.iter_mut().zip(*products) {
+            *left -= product * product;
+        }
+    }
+    let mut correlations = with_residual.to_vec();
+    for (correlation, left, total) in izip!(&mut correlations, &information, totals) {
+        let scaled = *correlation / left.sqrt();
+        *correlation = if *left > LEAST_INFORMATION_LEFT * total { scaled } else { 0.0 };
+    }
+    Partials { correlations, information }
+}

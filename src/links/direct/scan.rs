@@ -1,0 +1,157 @@
+//! Tests every predictor as the place of one effect, and keeps the best.
+
+use super::mixed_model::{Conditioning, MixedModel, Residual, Test};
+use super::probe::{Partials, Probe};
+use super::sources::Expected;
+use crate::numeric::{Best, dot, runs};
+use itertools::{Itertools, izip};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// Conditionings and predictors in one matrix product: large enough for its full speed, and small
+/// enough for the cache.
+const BATCH: usize = 256;
+const TILE: usize = 1024;
+/// Predictors that one thread goes through. Each such run has to find its own best ones.
+const STRIPE: usize = 16 * TILE;
+/// An effect keeps its best predictors, which hold all of its probability that matters. There are
+/// this many in all, within the bounds for one effect.
+const CANDIDATES_IN_ALL: usize = 250_000;
+const CANDIDATES: std::ops::RangeInclusive<usize> = 16..=64;
+/// No prior could make a link of a smaller statistic.
+const LEAST_CANDIDATE_Z: f32 = 2.0;
+/// In the inflation factor, a real link counts as three standard errors at most,
+const MOST_Z: f32 = 3.0;
+/// and this many imagined null predictors steady the estimate.
+const NULL_PREDICTORS: f32 = 50.0;
+
+pub struct Scanned {
+    pub effect: Effect,
+    /// The genomic-control factor, and the whitened residual of length 1.
+    pub inflation: f32,
+    pub residual: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Effect {
+    pub candidates: Vec<Candidate>,
+    /// The share of the predictors that are not candidates. Their |z| lies below `cut`.
+    pub unlisted_share: f32,
+    pub cut: f32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Candidate {
+    pub predictor: usize,
+    pub test: Test,
+}
+
+#[derive(Clone, Copy)]
+struct Partial {
+    correlation: f32,
+    information: f32,
+}
+
+/// What one residual has met among the predictors so far.
+struct Seen {
+    best: Best<Partial>,
+    expected: Vec<(usize, Partial)>,
+    capped_squares: f32,
+}
+
+/// One effect for each conditioning. The `expected` pairs are candidates whatever their statistic.
+pub fn scan(model: &MixedModel, conditionings: &[Conditioning], expected: &[Expected]) -> Vec<Scanned> {
+    let of_batch = |batch: Range<usize>| scan_batch(model, &conditionings[batch], expected);
+    runs(conditionings.len(), BATCH).into_par_iter().flat_map_iter(of_batch).collect()
+}
+
+fn scan_batch(model: &MixedModel, batch: &[Conditioning], expected: &[Expected]) -> Vec<Scanned> {
+    let residuals = model.residuals(batch);
+    let probe = Probe::new(model, &residuals);
+    let most = (CANDIDATES_IN_ALL / model.responses()).clamp(*CANDIDATES.start(), *CANDIDATES.end());
+    let of_stripe = |stripe: Range<usize>| {
+        let nothing = |_| Seen { best: Best::new(most), expected: Vec::new(), capped_squares: 0.0 };
+        let mut seen = batch.iter().map(nothing).collect_vec();
+        for tile in runs(stripe.len(), TILE) {
+            let tile = stripe.start + tile.start..stripe.start + tile.end;
+            for (seen, conditioning, residual, partials) in
+                izip!(&mut seen, batch, &residuals, probe.partials(tile.clone()))
+            {
+                let expected = expected.iter().flat_map(|set| &set.predictors[conditioning.response]);
+                seen.add(&tile, &partials, expected.copied(), residual.degrees_of_freedom());
+            }
+        }
+        seen
+    };
+    let stripes: Vec<Vec<Seen>> = runs(model.predictors(), STRIPE).into_par_iter().map(of_stripe).collect();
+    let joined = |mut all: Vec<Seen>, stripe: Vec<Seen>| {
+        all.iter_mut().zip(stripe).for_each(|(seen, more)| seen.merge(more));
+        all
+    };
+    let seen = stripes.into_iter().reduce(joined).expect("a view has features");
+    seen.into_iter().zip(residuals).map(|(seen, residual)| seen.conclude(model, residual)).collect()
+}
+
+impl Seen {
+    fn add(
+        &mut self,
+        tile: &Range<usize>,
+        partials: &Partials,
+        expected: impl Iterator<Item = usize>,
+        degrees_of_freedom: f32,
+    ) {
+        let Partials { correlations, information } = partials;
+        let at = |place: usize| Partial { correlation: correlations[place], information: information[place] };
+        self.best.sift(correlations, f32::abs, |best, place| {
+            best.offer(correlations[place].abs().into(), tile.start + place, at(place));
+        });
+        self.expected.extend(expected.filter(|j| tile.contains(j)).map(|j| (j, at(j - tile.start))));
+        self.capped_squares += capped_squares(correlations, degrees_of_freedom);
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.best.merge(other.best);
+        self.expected.extend(other.expected);
+        self.capped_squares += other.capped_squares;
+    }
+
+    fn conclude(self, model: &MixedModel, residual: Residual) -> Scanned {
+        let inflation = steadied_mean(self.capped_squares, model.predictors());
+        let rough_z =
+            |partial: &Partial| partial.correlation.abs() * (residual.degrees_of_freedom() / inflation).sqrt();
+        let mut chosen = self.best.into_items().collect_vec();
+        let cut = chosen.last().map_or(0.0, |(_, weakest)| rough_z(weakest)).max(LEAST_CANDIDATE_Z);
+        let passing = chosen.partition_point(|(_, partial)| rough_z(partial) >= LEAST_CANDIDATE_Z);
+        chosen.truncate(passing.max(1));
+        chosen.extend(self.expected);
+        chosen.sort_unstable_by_key(|(predictor, _)| *predictor);
+        chosen.dedup_by_key(|(predictor, _)| *predictor);
+        // A constant predictor has no correlation, and nor has one that is held fixed.
+        chosen.retain(|(_, partial)| partial.correlation != 0.0);
+
+        let candidate = |&(predictor, Partial { correlation, information }): &(usize, Partial)| Candidate {
+            predictor,
+            test: model.test(&residual, inflation, predictor, correlation, information),
+        };
+        let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
+        let effect = Effect { candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
+        Scanned { effect, inflation, residual: residual.regression.residual }
+    }
+}
+
+/// Genomic control (Devlin and Roeder 1999): structure that the model has missed widens all tests.
+pub fn inflation(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
+    steadied_mean(capped_squares(correlations, degrees_of_freedom), correlations.len())
+}
+
+/// The sum of the squared statistics.
+fn capped_squares(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
+    let cap = MOST_Z / degrees_of_freedom.sqrt();
+    let capped = correlations.iter().map(|r| r.clamp(-cap, cap)).collect_vec();
+    degrees_of_freedom * dot(&capped, &capped)
+}
+
+fn steadied_mean(squares: f32, predictors: usize) -> f32 {
+    ((squares + NULL_PREDICTORS) / (predictors as f32 + NULL_PREDICTORS)).max(1.0)
+}
