@@ -1,11 +1,26 @@
+// For each parameter that a saved query requires, values to try, the most telling first.
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-  WITH r ORDER BY r.created DESC LIMIT 1
-  MATCH (a)-[l:INFERRED|CANDIDATE]->() WHERE l.run = r.id AND l.rank > 0 AND l.rank <= 500
-  RETURN a ORDER BY l.rank
-} AS best
-RETURN s.name AS study, best[0].id AS feature,
-       ([e IN best WHERE EXISTS { (e)-[:HAS_MECHANISM {study: $study}]->() }] + [e IN best WHERE e:Drug])[0].id AS drug,
-       COLLECT { UNWIND best AS e MATCH (e)-[:HAS_MECHANISM {study: $study}]->(m) RETURN m.name LIMIT 1 }[0] AS mechanism,
-       COLLECT { MATCH (o:Study)-[:HAS_RUN]->(:Run {model: 'bayrel'}) WHERE o <> s RETURN o.name LIMIT 1 }[0] AS other
+  WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+  CALL (run) {
+    MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.rank <= 300 RETURN a, l, b
+    UNION ALL
+    MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.rank <= 30 RETURN a, l, b
+  }
+  // A link that is known is one that the reader may recognise.
+  WITH a, l, b ORDER BY l:INFERRED DESC, EXISTS { (a)-[:VALIDATED {study: $study}]-(b) } DESC, l.rank
+  UNWIND [a, b] AS e
+  RETURN DISTINCT e
+} AS linked, COLLECT {
+  MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[p:PREDICTED]-(e:Entity)
+  RETURN e.name ORDER BY r.created DESC, coalesce(p.correlation, 0) DESC LIMIT 1
+} AS predicted
+RETURN [e IN linked | e.name][..10] AS feature,
+       [e IN linked WHERE e:Drug | e.name][..10] + predicted AS drug,
+       COLLECT { UNWIND linked AS e MATCH (e)-[:HAS_MECHANISM {study: $study}]->(m) RETURN DISTINCT m.name LIMIT 30 } AS mechanism,
+       COLLECT { MATCH (o:Study)-[:HAS_RUN]->(:Run {model: 'bayrel'}) WHERE o <> s RETURN DISTINCT o.name LIMIT 30 } AS other,
+       COLLECT {
+         MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[p:PREDICTED]-(sample:Sample)
+         RETURN sample.id ORDER BY r.created DESC, size(coalesce(p.features, [])) > 0 DESC, coalesce(p.probability, p.prediction) DESC, sample.id LIMIT 3
+       } AS sample

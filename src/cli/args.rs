@@ -114,6 +114,9 @@ pub enum Command {
         /// [default: report.html in the run's folder]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// Also write the figures as SVG files in this folder, and print their paths
+        #[arg(long, value_name = "DIR")]
+        figures: Option<PathBuf>,
     },
     /// Run a saved query or your own Cypher; alone, list the saved queries
     #[command(

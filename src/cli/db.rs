@@ -2,8 +2,9 @@
 
 use super::args::DbCommand;
 use super::console::{self, say};
+use super::guide;
 use crate::row;
-use crate::server::guide::{self, GuideServer};
+use crate::server::guide::GuideServer;
 use crate::server::{Server, VERSION};
 use crate::store::{Credentials, Database};
 use crate::table::{Format, Section};
@@ -111,6 +112,15 @@ fn status(format: Format) -> Result<()> {
     console::print_table(&section, format)
 }
 
+/// The given study, or else that of the latest run, or else any.
+pub fn study_to_show(database: &Database, given: Option<&str>) -> Result<Option<String>> {
+    if let Some(study) = given {
+        database.ensure_study(study)?;
+        return Ok(Some(study.into()));
+    }
+    Ok(database.runs()?.pop().map(|run| run.study).or(database.studies()?.into_keys().next()))
+}
+
 /// The password is not put in the address, where the history and the process list would keep it.
 fn open(study: Option<String>, browser: Option<url::Url>, print_only: bool) -> Result<()> {
     let (is_private, credentials) = (Credentials::from_environment()?.is_none(), credentials()?);
@@ -127,21 +137,27 @@ fn open(study: Option<String>, browser: Option<url::Url>, print_only: bool) -> R
     };
     let _ = bolt.set_username(&user);
     address.query_pairs_mut().append_pair("dbms", bolt.as_str());
-    if let Some(study) =
-        study.or(database.runs()?.pop().map(|run| run.study)).or(database.studies()?.into_keys().next())
-    {
-        database.ensure_study(&study)?;
-        address
-            .query_pairs_mut()
-            .append_pair("cmd", "play")
-            .append_pair("arg", &serve(&guide::render(&database.examples(&study)?))?);
+    let study = study_to_show(&database, study.as_deref())?;
+    let guide = study.map(|study| guide::plan(&database, &study)).transpose()?;
+    if let Some(guide) = &guide {
+        address.query_pairs_mut().append_pair("cmd", "guide").append_pair("arg", &serve(&guide.html())?);
     }
     console::print(address.as_str())?;
-    if is_private {
-        say(&format!(
-            "Paste the password from {} once; then run the :play command that is filled in.",
-            server.password_file().display()
-        ));
+    say(&match is_private {
+        true => {
+            format!("Log in with Browser's form as {user}, with the password in {}.", server.password_file().display())
+        }
+        false => format!("Log in with Browser's form as {user}, with the password in NEO4J_PASSWORD."),
+    });
+    let is_tested = is_private && server.address().is_some_and(|address| address.has_tested_browser);
+    if let Some(guide) = &guide {
+        say("Then follow the guide on the left.");
+        if let Some(first) = guide.slides.first().filter(|_| !is_tested) {
+            say(
+                "Newer Browsers show no guide. There, paste this; `omilink query NAME --show` prints the other queries.\n",
+            );
+            say(&first.query.to_paste(&first.parameters));
+        }
     }
     if !print_only && open::that_detached(address.as_str()).is_err() {
         say("No web browser could be started. Open the address yourself.");

@@ -4,10 +4,12 @@ mod args;
 mod check;
 mod console;
 mod db;
+mod guide;
 mod predict;
 mod prediction_args;
 mod query;
 mod query_parameters;
+mod query_runs;
 mod question_args;
 mod questions;
 mod results;
@@ -79,7 +81,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Predict(args) => predict::predict(args, format),
         Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),
         Command::Explain { run, a, b, given } => results::explain(&run, [&a, &b], &given, to_read),
-        Command::Report { run, out } => results::report(&run, out),
+        Command::Report { run, out, figures } => results::report(&run, out, figures.as_deref()),
         Command::Query(args) => query::query(&args, to_read, by_destination),
         Command::Export(what) => results::export(&what, to_keep),
         Command::Runs(what) => runs::runs(&what, to_read),

@@ -2,10 +2,11 @@
 
 use super::args::{QueryArgs, assignment, typed};
 use super::console::{self, say};
-use super::{db, query_parameters};
+use super::query_runs::{self, Reading};
+use super::{db, guide, query_parameters};
 use crate::row;
 use crate::run::selection;
-use crate::store::{Database, RunDetails, SavedQuery, saved_queries};
+use crate::store::{Database, SavedQuery, saved_queries};
 use crate::study::Options;
 use crate::table::{Cell, Format, Section, Writer};
 use anyhow::{Context, Result, anyhow, bail};
@@ -23,12 +24,7 @@ pub fn query(args: &QueryArgs, list_as: Format, rows_as: Format) -> Result<()> {
     let saved = SavedQuery::find(name)?;
     let parameters = saved.bind(&assignments(words)?)?;
     if args.show {
-        return console::print(&format!(
-            "{};\n// {}\n{}",
-            saved.browser_parameters(&parameters),
-            saved.purpose(),
-            saved.statement()
-        ));
+        return show(saved, parameters);
     }
     if let Some(missing) =
         saved.parameters().find(|parameter| parameter.name != "study" && !parameters.contains_key(parameter.name))
@@ -48,6 +44,27 @@ fn list(format: Format) -> Result<()> {
     console::print_table(&Section::new("queries", "", &["name", "parameters", "purpose"], rows), format)
 }
 
+/// What is not given is taken from the graph, so that the pasted text runs as it is.
+fn show(saved: &'static SavedQuery, mut parameters: Options) -> Result<()> {
+    if let Some(database) = db::connect_if_any()?
+        && let Some(study) = db::study_to_show(&database, parameters.get("study").and_then(|name| name.as_str()))?
+    {
+        query_parameters::resolve(&database, &study, &mut parameters)?;
+        parameters.insert("study".into(), study.as_str().into());
+        if saved.parameters().any(|parameter| !parameters.contains_key(parameter.name))
+            && let Ok(slide) = guide::try_query(&database, &study, saved, &database.examples(&study)?)?
+        {
+            for (name, example) in slide.parameters {
+                parameters.entry(name).or_insert(example);
+            }
+        }
+    }
+    for missing in saved.parameters().filter(|parameter| !parameters.contains_key(parameter.name)) {
+        say(&format!("Add {0}=... ({1}), or type a value over each ${0}.", missing.name, missing.meaning));
+    }
+    console::print(&saved.to_paste(&parameters))
+}
+
 /// An empty answer is right only if the study, the run and the feature exist, so that is checked.
 fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, format: Format) -> Result<()> {
     if !parameters.contains_key("study") {
@@ -58,63 +75,32 @@ fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, f
         parameters.insert("study".into(), only.as_str().into());
     }
     let study = parameters["study"].as_str().unwrap_or_default().to_owned();
-    let runs = runs_read(database, saved, &parameters)?;
+    let readings = query_runs::find(database, saved, &parameters)?;
+    readings.iter().for_each(introduce);
     query_parameters::resolve(database, &study, &mut parameters)?;
     let rows = print_rows(database, &saved.statement(), &parameters, false, format)?;
-    if rows == 0 {
-        say(&why_empty(saved, &runs));
+    if rows == 0 && readings.iter().any(|reading| matches!(reading, Reading::Missing(_))) {
+        say("No rows.");
+    } else if rows == 0 {
+        say(&format!("No rows. {}", query_runs::why_empty(database, saved, &parameters, &readings)?));
     } else if parameters["limit"] == rows {
         say(&format!("These are the first {rows} rows; limit=N gives more."));
     }
     Ok(())
 }
 
-/// The runs that the query will read, with `None` for one that is missing. Says what the user should know of each.
-fn runs_read(database: &Database, saved: &SavedQuery, parameters: &Options) -> Result<Vec<Option<RunDetails>>> {
-    let runs = database.runs()?;
-    let text = |name: &str| parameters.get(name).and_then(|value| value.as_str());
-    let studies = ["study", "other"].into_iter().filter_map(text);
-    let mut read = Vec::new();
-    for (place, (study, model)) in studies.cartesian_product(saved.models().collect_vec()).enumerate() {
-        let id = text("run").filter(|_| place == 0);
-        let target = text("target").filter(|_| model == "deepimv");
-        let mut complete =
-            runs.iter().filter(|run| run.study == study && run.model == model && run.status == "complete");
-        let Some(run) = complete.rfind(|run| {
-            id.is_none_or(|id| run.id == id) && target.is_none_or(|target| run.target.as_deref() == Some(target))
-        }) else {
-            database.ensure_study(study)?;
-            let which = id
-                .map(|id| format!(" with the id {id}"))
-                .or(target.map(|target| format!(" of {target}")))
-                .unwrap_or_default();
-            let command = if model == "contrast" { model.to_owned() } else { format!("train {model}") };
-            say(&format!(
-                "The study {study} has no complete {model} run{which}. See `omilink runs list` and `omilink {command}`."
-            ));
-            read.push(None);
-            continue;
-        };
-        if run.is_stale {
-            say(&format!("The study {study} has changed since the run {}.", run.id));
+/// Says what the user should know of a run that is about to be read.
+fn introduce(reading: &Reading) {
+    match reading {
+        Reading::Missing(reason) => say(reason),
+        Reading::Found(run, details) => {
+            if run.is_stale {
+                say(&format!("The study {} has changed since the run {}.", run.study, run.id));
+            }
+            if let Some(selection) = selection(&details.settings) {
+                say(&format!("This is the run {}: {selection}. run=ID chooses another.", run.id));
+            }
         }
-        let details = database.run_details(&run.id)?;
-        if let Some(selection) = selection(&details.settings) {
-            say(&format!("This is the run {}: {selection}. run=ID chooses another.", run.id));
-        }
-        read.push(Some(details));
-    }
-    Ok(read)
-}
-
-fn why_empty(saved: &SavedQuery, runs: &[Option<RunDetails>]) -> String {
-    let has_no_links = |run: &RunDetails| run.metrics["passing"].as_f64() == Some(0.0);
-    if runs.iter().any(Option::is_none) {
-        "No rows.".into()
-    } else if saved.statement().contains(":INFERRED]") && runs.iter().flatten().any(has_no_links) {
-        "No rows. No pair of the run passes the false discovery rate; `omilink runs show` says what it found.".into()
-    } else {
-        saved.if_empty().into()
     }
 }
 

@@ -8,6 +8,7 @@ use crate::export::{self, evaluation, explanation};
 use crate::links::{Filter, Status};
 use crate::reading::lookup::Directory;
 use crate::reading::read_pairs;
+use crate::report::Report;
 use crate::row;
 use crate::run::Run;
 use crate::table::{Format, Section};
@@ -49,11 +50,13 @@ pub fn explain(given: &str, features: [&str; 2], held: &[String], format: Format
     console::print_sections(&sections, format)
 }
 
-pub fn report(given: &str, out: Option<PathBuf>) -> Result<()> {
+pub fn report(given: &str, out: Option<PathBuf>, figures: Option<&Path>) -> Result<()> {
     let (run, folder) = runs::open(given)?;
     let path = out.unwrap_or_else(|| folder.join("report.html"));
-    crate::report::write(&run, &folder, &path)?;
-    console::print(&path.to_string_lossy())
+    let report = Report::new(&run, &folder)?;
+    report.write_page(&path)?;
+    let figures = figures.map(|folder| report.write_figures(folder)).transpose()?.unwrap_or_default();
+    [path].iter().chain(&figures).try_for_each(|path| console::print(&path.to_string_lossy()))
 }
 
 pub fn export(command: &ExportCommand, format: Format) -> Result<()> {

@@ -1,6 +1,7 @@
 //! One HTML file for a run, which works offline. The page draws itself from the JSON inside it, and
-//! puts users' text into the document only as text.
+//! puts users' text into the document only as text. Its figures need no document, so they can also be written as files.
 
+mod figures;
 mod links;
 mod predictions;
 
@@ -10,42 +11,65 @@ use crate::run::{Finding, Model, Run};
 use anyhow::Result;
 use itertools::Itertools;
 use quick_xml::escape::escape;
-use serde_json::json;
-use std::path::Path;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
-/// `folder` is the run's own, which holds what later questions found.
-pub fn write(run: &Run, folder: &Path, path: &Path) -> Result<()> {
-    let (results, script, title) = match &run.model {
-        Model::Bayrel(model) => {
-            let title = match &model.covariates.contrast {
-                Some(contrast) => format!("Links that differ between {contrast} in {}", run.study.name),
-                None => format!("Links in {}", run.study.name),
-            };
-            (links::data(run, model, &Finding::saved(run, folder)?)?, include_str!("links.js"), title)
-        }
-        Model::Deepimv(model) => (
-            predictions::data(model),
-            include_str!("predictions.js"),
-            format!("Predicting {} in {}", model.subject(), run.study.name),
-        ),
-    };
-    let tables = evaluation::sections(run, &run.study.plan.exclusive_groups)?;
-    let data = json!({"run": run.manifest, "results": results, "tables": tables, "methods": methods(run)});
-    let page = format!(
-        include_str!("page.html"),
-        title = escape(&title),
-        summary = run.manifest.summary.iter().map(|line| format!("<li>{}</li>", escape(line))).join("\n"),
-        style = include_str!("style.css"),
-        // Without `<`, no text can close the script element.
-        data = data.to_string().replace('<', r"\u003c"),
-        script = [include_str!("page.js"), include_str!("charts.js"), script].concat(),
-    );
-    files::write_bytes(path, page)
+const FIGURE_SCRIPT: &str =
+    concat!(include_str!("shared/words.js"), include_str!("shared/svg.js"), include_str!("shared/charts.js"));
+const PAGE_SCRIPT: &str = include_str!("shared/page.js");
+
+/// What one model puts on its page.
+struct Content {
+    title: String,
+    summary: Vec<String>,
+    results: Value,
+    methods: String,
+    /// Defines `allFigures()`.
+    figure_script: &'static str,
+    page_script: &'static str,
 }
 
-fn methods(run: &Run) -> String {
-    match &run.model {
-        Model::Bayrel(model) => links::methods(model, &run.manifest.version),
-        Model::Deepimv(model) => predictions::methods(model, &run.manifest.version),
+pub struct Report {
+    content: Content,
+    /// As JSON.
+    data: String,
+}
+
+impl Report {
+    /// `folder` is the run's own, which holds what later questions found.
+    pub fn new(run: &Run, folder: &Path) -> Result<Self> {
+        let content = match &run.model {
+            Model::Bayrel(model) => links::content(run, model, &Finding::saved(run, folder)?)?,
+            Model::Deepimv(model) => predictions::content(run, model),
+        };
+        let tables = evaluation::sections(run, &run.study.plan.exclusive_groups)?;
+        let data = json!({
+            "run": run.manifest, "study": run.study.name, "results": content.results, "tables": tables,
+            "methods": content.methods,
+        });
+        Ok(Self { content, data: data.to_string() })
     }
+
+    pub fn write_page(&self, path: &Path) -> Result<()> {
+        let content = &self.content;
+        let page = format!(
+            include_str!("shared/page.html"),
+            title = escape(&content.title),
+            summary = content.summary.iter().map(|line| format!("<li>{}</li>", escape(line))).join("\n"),
+            style = include_str!("shared/style.css"),
+            // Without `<`, no text can close the script element.
+            data = self.data.replace('<', r"\u003c"),
+            script = [FIGURE_SCRIPT, content.figure_script, PAGE_SCRIPT, content.page_script].concat(),
+        );
+        files::write_bytes(path, page)
+    }
+
+    /// Returns the paths of the SVG files.
+    pub fn write_figures(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        figures::write(&self.data, &[FIGURE_SCRIPT, self.content.figure_script].concat(), folder)
+    }
+}
+
+pub fn write(run: &Run, folder: &Path, path: &Path) -> Result<()> {
+    Report::new(run, folder)?.write_page(path)
 }

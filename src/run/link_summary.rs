@@ -71,7 +71,7 @@ fn headline(model: &Model) -> String {
     }
 }
 
-fn groups(study: &Study, contrast: &Contrast) -> Result<String> {
+pub fn groups(study: &Study, contrast: &Contrast) -> Result<String> {
     let sizes = contrast.sides(&study.samples)?.into_iter().flatten().counts();
     let [a, b] = &contrast.groups;
     Ok(format!(
@@ -117,7 +117,7 @@ fn kept_links(labels: &[Vec<String>], model: &Model) -> Vec<String> {
     let inferred = selection.count(Status::Inferred) as u64;
     if let Some(bound) = model.settings.link_bound().filter(|_| selection.passing > inferred) {
         lines.push(format!(
-            "{inferred} are kept as inferred links: the best, with at most {bound} for any feature (links_per_feature). The cap left out {}; `export pairs --all` has them.",
+            "{inferred} are kept as inferred links: the best, with at most {bound} for any feature (links_per_feature). That left out {}; `export pairs --all` has them.",
             selection.passing - inferred
         ));
     }
@@ -164,7 +164,7 @@ fn reach(study: &Study, model: &Model, block: &Block) -> Option<String> {
     ))
 }
 
-fn modules(study: &Study, labels: &[Vec<String>], model: &Model, named: usize) -> Vec<String> {
+pub fn modules(study: &Study, labels: &[Vec<String>], model: &Model, named: usize) -> Vec<String> {
     let catalogue = &model.modules;
     let name = |place: usize| module_name(study, labels, place + 1, &catalogue.modules[place]);
     let mut lines = vec![match (catalogue.modules.len(), catalogue.links.len()) {

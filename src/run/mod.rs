@@ -4,7 +4,7 @@ mod columns;
 mod findings;
 mod folder;
 mod given;
-mod link_summary;
+pub mod link_summary;
 mod prediction_request;
 mod prediction_summary;
 mod request;

@@ -33,6 +33,9 @@ pub struct Address {
     pub bolt: u16,
     pub http: u16,
     pub has_browser: bool,
+    /// The one in which the guide is known to work.
+    #[serde(default)]
+    pub has_tested_browser: bool,
 }
 
 impl Address {
@@ -182,7 +185,8 @@ impl Server {
             include_str!("neo4j.conf").replace("{bolt}", &bolt.to_string()).replace("{http}", &http.to_string());
         files::create_folder(&self.folder.join("conf"))?;
         files::write_bytes(&self.folder.join("conf/neo4j.conf"), settings)?;
-        let address = Address { bolt, http, has_browser: distribution.offer_browser(&self.folder)? };
+        let has_browser = distribution.offer_browser(&self.folder)?;
+        let address = Address { bolt, http, has_browser, has_tested_browser: distribution.has_tested_browser() };
         files::write_bytes(&self.address_file(), serde_json::to_vec(&address)?)?;
         if self.has_data() && self.password_file().exists() {
             return Ok(());

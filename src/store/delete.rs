@@ -8,7 +8,7 @@ use crate::work::InMemory;
 use anyhow::Result;
 use neo4rs::query;
 
-#[derive(serde::Deserialize)]
+#[derive(Clone, serde::Deserialize)]
 pub struct StoredRun {
     pub id: String,
     pub study: String,
@@ -17,6 +17,8 @@ pub struct StoredRun {
     pub created: String,
     pub folder: String,
     pub target: Option<String>,
+    /// It predicts a whole view.
+    pub is_screen: bool,
     /// Another version of the study has been imported since.
     pub is_stale: bool,
 }

@@ -2,6 +2,7 @@
 //!
 //! Every omilink writer first locks the one `Omilink` node, so writers take turns and never deadlock.
 
+mod captions;
 mod connection;
 mod delete;
 mod import;

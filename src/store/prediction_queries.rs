@@ -3,6 +3,7 @@
 use super::queries::{SavedQuery, saved};
 
 pub const PREDICTION_QUERIES: &[SavedQuery] = &saved![
+    "sample-picture",
     "risky-samples",
     "disagreeing-samples",
     "sample-features",

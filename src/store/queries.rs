@@ -13,6 +13,7 @@ use itertools::Itertools;
 use neo4rs::query;
 use regex::Regex;
 use serde_json::Value;
+use std::collections::HashMap;
 
 const NO_ROWS: &str = "No rows.";
 
@@ -28,6 +29,9 @@ macro_rules! saved {
 pub(super) use saved;
 
 const LINK_QUERIES: &[SavedQuery] = &saved![
+    "links-picture",
+    "feature-picture",
+    "modules-picture",
     "top-links",
     "validated-links",
     "novel-links",
@@ -59,10 +63,15 @@ pub struct Parameter {
     pub meaning: &'static str,
 }
 
-/// Values of the required parameters that suit one study.
-pub struct Examples {
-    pub values: Options,
+impl Parameter {
+    /// Whether it is required, and names something of the study.
+    pub fn needs_example(&self) -> bool {
+        self.default.is_none() && self.name != "study"
+    }
 }
+
+/// For each parameter that needs an example, values that suit one study.
+pub type Examples = HashMap<String, Vec<String>>;
 
 impl SavedQuery {
     pub fn find(name: &str) -> Result<&'static Self> {
@@ -80,9 +89,19 @@ impl SavedQuery {
         self.comments().next().unwrap_or("")
     }
 
-    /// What to say of an empty answer.
+    /// What an empty answer means, where its runs and parameters exist.
     pub fn if_empty(&self) -> &'static str {
-        self.comments().find(|line| line.starts_with(NO_ROWS)).unwrap_or(NO_ROWS)
+        self.comments().find_map(|line| line.strip_prefix(NO_ROWS)).map_or("Nothing in the run matches.", str::trim)
+    }
+
+    /// Whether it reads predictions of a whole view or of one target; `None` if either will do.
+    pub fn reads_screen(&self) -> Option<bool> {
+        let of_screen = self.text.contains(".task = 'screen'");
+        (of_screen || self.text.contains(".task <> 'screen'")).then_some(of_screen)
+    }
+
+    pub fn needs_inferred_links(&self) -> bool {
+        self.text.contains(":INFERRED]")
     }
 
     pub fn statement(&self) -> String {
@@ -133,15 +152,19 @@ impl SavedQuery {
         Ok(bound)
     }
 
-    /// The line that sets the parameters in Neo4j Browser. JSON strings are Cypher strings too.
-    pub fn browser_parameters(&self, values: &Options) -> String {
-        let value = |parameter: &Parameter| {
-            values.get(parameter.name).or(parameter.default.as_ref()).cloned().unwrap_or_else(|| "".into())
-        };
-        format!(
-            ":param {{{}}}",
-            self.parameters().map(|parameter| format!("{}: {}", parameter.name, value(&parameter))).join(", ")
-        )
+    /// The statement with something in place of each parameter, and with `text` applied to the rest. Neo4j Browser
+    /// needs that: it shows no rows for text that also sets parameters, and makes their whole numbers floats.
+    pub fn fill(&self, text: impl Fn(&str) -> String, parameter: impl Fn(&str) -> String) -> String {
+        let pieces = Regex::new(r"\$(\w+)|[^$]+").expect("a valid pattern");
+        let filled =
+            |piece: regex::Captures| piece.get(1).map_or_else(|| text(&piece[0]), |name| parameter(name.as_str()));
+        pieces.captures_iter(&self.statement()).map(filled).collect()
+    }
+
+    /// JSON values are Cypher values too. A parameter without a value stays as it is.
+    pub fn to_paste(&self, values: &Options) -> String {
+        let statement = self.fill(str::to_owned, |name| values.get(name).map_or(format!("${name}"), Value::to_string));
+        format!("// {}\n{statement}", self.purpose())
     }
 }
 
@@ -205,9 +228,16 @@ impl Database {
 
     pub fn examples(&self, study: &str) -> Result<Examples> {
         let rows = self.read(query(cypher!("reads/examples")).param("study", study))?;
-        let mut values: Options = rows.first().map(|row| row.to()).transpose()?.unwrap_or_default();
-        values.retain(|_, value| !value.is_null());
-        Ok(Examples { values })
+        Ok(rows.first().with_context(|| format!("there is no study {study}"))?.to()?)
+    }
+
+    pub fn has_rows(&self, saved: &SavedQuery, parameters: &Options) -> Result<bool> {
+        let mut has_rows = false;
+        self.query(&saved.statement(), parameters, false, false, |_, _| {
+            has_rows = true;
+            Ok(())
+        })?;
+        Ok(has_rows)
     }
 }
 

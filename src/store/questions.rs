@@ -20,6 +20,8 @@ pub struct StoredFeature {
 pub struct RunDetails {
     pub settings: Value,
     pub metrics: Value,
+    /// Of a predicted target that has any.
+    pub classes: Vec<String>,
 }
 
 impl Database {
@@ -43,6 +45,19 @@ impl Database {
     pub fn run_details(&self, run: &str) -> Result<RunDetails> {
         let rows = self.read(query(cypher!("reads/run")).param("run", run))?;
         let json = |name: &str| serde_json::from_str(&rows.first()?.get::<String>(name).ok()?).ok();
-        Ok(RunDetails { settings: json("settings").unwrap_or_default(), metrics: json("metrics").unwrap_or_default() })
+        let classes = rows.first().and_then(|row| row.get("classes").ok()).unwrap_or_default();
+        Ok(RunDetails {
+            settings: json("settings").unwrap_or_default(),
+            metrics: json("metrics").unwrap_or_default(),
+            classes,
+        })
+    }
+
+    pub fn has_predicted(&self, run: &str, sample: &str) -> Result<bool> {
+        Ok(!self.read(query(cypher!("reads/predicted-sample")).param("run", run).param("sample", sample))?.is_empty())
+    }
+
+    pub fn has_captions(&self, study: &str) -> Result<bool> {
+        Ok(self.read(query(cypher!("reads/uncaptioned")).param("study", study))?.is_empty())
     }
 }

@@ -78,7 +78,7 @@ fn exports_agree_with_each_other_and_with_the_cap() {
     let degrees = inferred.iter().flat_map(|row| [&row["source"], &row["target"]]).counts();
     assert_eq!(degrees.into_values().max(), Some(2));
     assert!(inferred[0] == passing[0] && inferred.iter().all(|row| passing.contains(row)));
-    assert_mentions(&said, &[&format!("The cap left out {}", passing.len() - inferred.len())]);
+    assert_mentions(&said, &[&format!("That left out {}", passing.len() - inferred.len())]);
 
     let best = &all[0];
     let explained = lab.json(&["explain", id.trim(), &best["target"].to_lowercase(), &best["source"]]);

@@ -1,6 +1,8 @@
 //! Drives the real binary, against a real Neo4j where one is needed.
 
+mod browser;
 mod cases;
+mod chromium;
 mod counts;
 mod direct;
 mod evidence;

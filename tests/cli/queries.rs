@@ -51,6 +51,10 @@ static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
     }
 });
 
+pub fn explored_lab() -> &'static Lab {
+    &EXPLORED.lab
+}
+
 const DRUG: &str = "qsim-drug-07";
 const MECHANISM: &str = "simulated mechanism 2";
 
@@ -248,6 +252,7 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
             ("feature", DRUG),
             ("drug", DRUG),
             ("mechanism", MECHANISM),
+            ("sample", &EXPLORED.predictions[0]["sample"]),
         ] {
             parameters[name] = value.into();
         }
@@ -257,34 +262,27 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
 }
 
 #[test]
-fn db_open_serves_a_guide_whose_every_query_runs_and_keeps_the_password_out() {
-    let lab = &EXPLORED.lab;
-    let address = url::Url::parse(lab.out(&["db", "open", "explored", "--print"]).trim()).unwrap();
-    assert!(!address.as_str().contains(&shared_server().password));
-    let fetch = |url: &str| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        omilink::files::download(url, file.path()).unwrap();
-        std::fs::read_to_string(file.path()).unwrap()
-    };
-    let guide = fetch(&address.query_pairs().find(|(key, _)| key == "arg").unwrap().1);
-    let blocks = guide
-        .split("runnable\">")
-        .skip(1)
-        .map(|block| quick_xml::escape::unescape(block.split("</pre>").next().unwrap()).unwrap());
-    let (mut parameters, mut answered) = (json!({}), 0);
-    for block in blocks {
-        if let Some(url) = block.strip_prefix(":style ") {
-            assert_mentions(&fetch(url), &["node.Drug", "relationship.CANDIDATE"]);
-        } else if let Some(map) = block.strip_prefix(":param ") {
-            parameters = profile(&format!("RETURN {map}"), json!({}))["data"][0]["row"][0].clone();
-        } else {
-            let has_rows = profile(&block, parameters.clone())["data"] != json!([]);
-            // The guide picks any second study, and that may share no link.
-            // Others need a command that this study has not had; tests of those commands ask them.
-            let may_be_empty = ["$other", "'contrast'", ":RETESTED", ":ENRICHED", "AND l.same_feature"];
-            assert!(has_rows || may_be_empty.iter().any(|sign| block.contains(sign)), "{parameters}\n{block}");
-            answered += 1;
-        }
-    }
-    assert_eq!(answered, saved_queries().count() + 2);
+fn a_drugs_picture_has_its_best_partners_and_its_mechanism_in_this_study_alone() {
+    let rows = EXPLORED.lab.json(&["query", "feature-picture", "study=explored", &format!("feature={DRUG}")]);
+    let partners = rows.as_array().unwrap().iter().map(|row| row["partner"]["properties"]["id"].as_str().unwrap());
+    let best = EXPLORED.links.iter().filter(|row| row["source"] == DRUG).take(5);
+    assert_eq!(partners.collect_vec(), best.map(|row| &row["target"]).collect_vec());
+    assert_mentions(&rows.to_string(), &[MECHANISM, "REGULATES"]);
+    assert!(!rows.to_string().contains("explored-too"));
+}
+
+#[test]
+fn an_empty_answer_says_why() {
+    let said = |words: &[&str]| EXPLORED.lab.both(&[&["query"], words, &["study=explored"]].concat()).1;
+    assert_mentions(&said(&["risky-samples", "class=2"]), &["No rows.", "has no class `2`", "0, 1"]);
+    assert_mentions(&said(&["sample-features", "sample=nobody"]), &["has no sample `nobody`"]);
+    assert_mentions(&said(&["sample-drugs", "sample=nobody"]), &["has no sample `nobody`"]);
+    assert_mentions(&said(&["predictable-drugs", "target=response"]), &["predicts a whole view", "--target-view"]);
+}
+
+#[test]
+fn a_query_is_shown_without_a_database() {
+    let (shown, said) = Lab::new().both(&["query", "partners", "study=mine", "--show"]);
+    assert_mentions(&shown, &[r#"{name: "mine"}"#, "LIMIT 100", "$feature"]);
+    assert_mentions(&said, &["feature=..."]);
 }

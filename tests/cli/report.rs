@@ -1,49 +1,78 @@
 //! The report, in headless Chromium.
 
+use crate::chromium::Chromium;
 use crate::harness::*;
-use serde_json::Value;
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 const ODD_IDS: [&str; 2] = ["<b>x</b>", "\"</script><img src=x onerror=alert(1)>"];
+/// What is wrong with the page as it stands, on the screen that it has.
+const FAULTS: &str = r"[
+    ...errors,
+    ...all('main b, main img').map((node) => `markup: ${node.outerHTML}`),
+    ...(main.innerHTML.match(/.{0,40}(NaN|undefined|Infinity)/g) ?? []),
+    ...all('th').map((head) => head.textContent).filter((text) => /[_@]/.test(text)),
+    ...(document.documentElement.scrollWidth > innerWidth ? ['wider than the screen'] : []),
+    ...all('svg text').filter((text) => {
+        const [own, frame] = [text, text.ownerSVGElement].map((node) => node.getBoundingClientRect());
+        return own.left < frame.left || own.right > frame.right || text.getScreenCTM().inverse().a > 1;
+    }).map((text) => `cut off or shrunk: ${text.textContent}`),
+]";
 
-/// Opens the report, runs `probe` in it, and returns what that gives, with any script errors.
-pub fn inspect(lab: &Lab, run: &str, probe: &str) -> Option<Value> {
-    let page = std::fs::read_to_string(lab.out(&["report", run]).trim()).unwrap();
+fn show(chromium: &mut Chromium, lab: &Lab, run: &str) {
+    let path = lab.out(&["report", run]);
+    let page = std::fs::read_to_string(lab.path(path.trim())).unwrap();
     assert!(!page.contains("src=\"http") && !page.contains("href=\"http"));
-    let watch = "<script>const errors = []; onerror = (message) => errors.push(message);</script></head>";
-    let answer = format!(
-        "<script>const all = (selector) => [...document.querySelectorAll(selector)];
-         const found = {{ errors, markup: all('main b, main img').length, figures: all('figure svg').length,
-                         broken: /NaN|undefined|Infinity/.test(main.innerHTML), ...(() => {{ {probe} }})() }};
-         document.title = 'FOUND' + encodeURIComponent(JSON.stringify(found));</script></body>"
-    );
-    lab.write("probed.html", page.replacen("</head>", watch, 1).replacen("</body>", &answer, 1));
-    let mut chromium = lab.program("chromium");
-    chromium.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]);
-    chromium
-        .args(["--disable-sync", "--user-data-dir=profile", "--dump-dom"])
-        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    let output = chromium.arg(lab.path("probed.html")).output().ok().or_else(|| {
-        assert!(std::env::var_os("CI").is_none(), "CI must have chromium");
-        skipped("chromium is not on PATH")
-    })?;
-    let dom = succeeded(output).0;
-    let encoded = dom.split("<title>FOUND").nth(1).expect("the probe ran").split('<').next().unwrap();
-    let found: Value =
-        serde_json::from_str(&url::form_urlencoded::parse(encoded.as_bytes()).next().unwrap().0).unwrap();
-    assert!(found["errors"] == serde_json::json!([]) && found["markup"] == 0 && found["broken"] == false, "{found}");
+    chromium.open(url::Url::from_file_path(lab.path(path.trim())).unwrap().as_str());
+    assert_sound(chromium);
+}
+
+#[track_caller]
+fn assert_sound(chromium: &mut Chromium) {
+    for width in [390, 1600] {
+        chromium.resize(width);
+        assert_eq!(chromium.evaluate(FAULTS), json!([]), "at {width} px");
+    }
+}
+
+fn open(lab: &Lab, run: &str) -> Option<Chromium> {
+    let mut chromium = Chromium::start()?;
+    show(&mut chromium, lab, run);
+    Some(chromium)
+}
+
+/// Opens the report, runs the statements of `probe` in it, and gives what they return.
+pub fn inspect(lab: &Lab, run: &str, probe: &str) -> Option<Value> {
+    let mut page = open(lab, run)?;
+    let found = page.evaluate(&format!("(() => {{ {probe} }})()"));
+    assert_sound(&mut page);
     Some(found)
+}
+
+/// The two ends of each row of the table of links, over all of its pages.
+fn listed(page: &mut Chromium) -> Vec<String> {
+    let mut rows = Vec::new();
+    loop {
+        rows.extend(page.texts(".links td:is(:nth-child(2), :nth-child(3))").chunks(2).map(|ends| ends.join(" ")));
+        let count = page.texts("#count");
+        page.act("button:has(+ #count)", "click");
+        if page.texts("#count") == count {
+            return rows;
+        }
+    }
+}
+
+fn exported(lab: &Lab, run: &str, filters: &[&str]) -> Vec<String> {
+    let rows = lab.rows(&[&["export", "pairs", run], filters].concat());
+    assert!(!rows.is_empty(), "{filters:?}");
+    rows.iter().map(|row| format!("{} {}", row["source"], row["target"])).collect()
 }
 
 fn lab() -> Lab {
     let (lab, mut simulated) = (Lab::new(), small("<b>study</b>").generate());
     simulated.study.views[1].features.iter_mut().zip(ODD_IDS).for_each(|(feature, id)| *feature = id.into());
+    // The start of other names.
+    simulated.study.views[1].features[2] = "SIMG00".into();
     let level = |s: usize| f64::from(simulated.study.views[1].values[(0, s)] + 9.0).into();
     simulated.study.samples.columns.insert("level".into(), (0..80).map(level).collect());
     simulated
@@ -56,40 +85,112 @@ fn lab() -> Lab {
 }
 
 #[test]
-fn the_links_page_searches_sorts_plots_saves_and_keeps_ids_as_text() {
-    let probe = "const column = (j) => all('.links tbody tr').map((row) => row.cells[j].textContent);
-        const targetsOf = (text) => { const box = all('#search')[0]; box.value = text; box.oninput(); return [...new Set(column(2))]; };
-        all('.links th')[6].click();
-        const correlations = column(6).map(Number), targets = [targetsOf('</scr' + 'ipt>'), targetsOf('<b>')];
-        all('.links tbody tr')[0].click();
-        let saved; URL.createObjectURL = (blob) => { saved = blob; return '#'; }; HTMLAnchorElement.prototype.click = () => {};
-        all('figure button')[0].click();
-        const plot = all('figure svg')[0];
-        return { correlations, targets, points: plot.querySelectorAll('circle').length, axes: plot.textContent, saved: saved.type, nodes: all('.node').length };";
+fn a_features_links_are_those_of_the_export_and_filters_combine() {
     let lab = lab();
-    let Some(found) = inspect(&lab, &lab.links("study.toml", &["--links", "associated"]), probe) else { return };
-    assert_eq!(found["targets"], serde_json::json!([[ODD_IDS[1]], [ODD_IDS[0]]]));
-    assert!(found["correlations"].as_array().unwrap().iter().map(|r| r.as_f64().unwrap()).is_sorted());
-    assert!(
-        found["points"] == 80
-            && found["saved"] == "image/svg+xml"
-            && found["figures"] == 5
-            && found["nodes"].as_u64().unwrap() > 3,
-        "{found}"
-    );
-    assert_mentions(found["axes"].as_str().unwrap(), &[ODD_IDS[0]]);
+    let run = lab.links("study.toml", &["--links", "associated"]);
+    let Some(mut page) = open(&lab, &run) else { return };
+    assert_eq!(listed(&mut page), exported(&lab, &run, &[]));
+    for feature in ["SIMG00", ODD_IDS[0], ODD_IDS[1], "sim-drug-01"] {
+        page.type_in("#search", &feature.to_uppercase());
+        assert_eq!(listed(&mut page), exported(&lab, &run, &["--feature", feature]));
+        assert_mentions(&page.texts("#plot svg > title").concat(), &[feature]);
+        assert_eq!(page.texts("#network svg > title"), [format!("Partners of {feature}")]);
+        assert_sound(&mut page);
+    }
+    page.type_in("#search", "SIMG999");
+    assert!(listed(&mut page).is_empty() && page.texts("#plot svg, #network svg").is_empty());
+    assert_mentions(&page.texts("#about")[0], &["No feature of this run is called"]);
+
+    page.act("#all", "click");
+    for (filter, choice) in [("sign", "negative"), ("status", "inferred"), ("known", "in none")] {
+        page.evaluate(&format!(
+            "Object.assign(all('#{filter}')[0], {{ value: '{choice}' }}).dispatchEvent(new Event('change'))"
+        ));
+    }
+    assert_eq!(listed(&mut page), exported(&lab, &run, &["--sign", "negative", "--inferred", "--novel"]));
 }
 
 #[test]
-fn the_page_of_direct_links_lists_them_and_each_module_whole() {
-    let probe = "return { targets: all('.links tbody tr').map((row) => row.cells[2].textContent),
-        modules: all('.tall').pop().textContent };";
+fn the_keyboard_sorts_plots_follows_nodes_goes_back_and_opens_modules() {
     let lab = lab();
     let run = lab.links("study.toml", &[]);
-    let Some(found) = inspect(&lab, &run, probe) else { return };
     let links = lab.rows(&["export", "pairs", &run]);
-    assert_eq!(found["targets"].as_array().unwrap()[..10], column(&links, "target")[..10]);
-    assert_mentions(found["modules"].as_str().unwrap(), &column(&lab.rows(&["export", "modules", &run]), "name"));
+    let Some(mut page) = open(&lab, &run) else { return };
+    let press = |page: &mut Chromium, selector: &str| {
+        page.act(selector, "focus");
+        page.press_enter();
+    };
+    let correlation = format!("{:.2}", number(&links[0], "correlation"));
+    assert_mentions(&page.texts(".summary")[0], &["20 drugs with 60 genes in 80 samples", &correlation]);
+    assert_mentions(&page.texts("#plot desc")[0], &[&correlation]);
+
+    press(&mut page, ".links tbody tr:nth-child(2)");
+    assert_eq!(page.texts("#plot svg > title"), [format!("{} and {}", links[1]["source"], links[1]["target"])]);
+    assert_eq!(page.texts("#plot circle").len(), 80);
+    press(&mut page, ".links th:nth-child(6) button");
+    assert!(page.texts(".links td:nth-child(6)").iter().map(|text| text.parse::<f64>().unwrap()).is_sorted());
+
+    page.type_in("#search", &links[0]["source"]);
+    press(&mut page, ".node");
+    assert_eq!(page.texts("#network svg > title"), [format!("Partners of {}", links[0]["target"])]);
+    press(&mut page, "#back");
+    assert_eq!(page.texts("#network svg > title"), [format!("Partners of {}", links[0]["source"])]);
+
+    press(&mut page, ".tall + .tall .module summary");
+    let members = lab.rows(&["export", "modules", &run]);
+    let first = members.iter().filter(|row| row["module"] == "1").map(|row| row["feature"].clone());
+    assert_eq!(page.texts(".members a").into_iter().sorted().collect_vec(), first.sorted().collect_vec());
+}
+
+#[test]
+fn figures_are_written_as_the_page_saves_them() {
+    let lab = lab();
+    for run in [lab.links("study.toml", &[]), lab.predictions("study.toml", "<b>kind</b>", &["--folds", "2"])] {
+        let printed = lab.out(&["report", &run, "--figures", "figures"]);
+        let files = printed.lines().skip(1).collect_vec();
+        assert!(files.len() > 8 && files.iter().all_unique(), "{printed}");
+        let Some(mut page) = open(&lab, &run) else { return };
+        let saved = page.evaluate(
+            "HTMLAnchorElement.prototype.click = function () { window.file = this.download; };
+             URL.createObjectURL = (blob) => { window.saved = blob; return '#'; };
+             all('figure button')[0].click();
+             saved.text().then((svg) => ({ file, svg }))",
+        );
+        assert_eq!(files[0], format!("figures/{}", saved["file"].as_str().unwrap()));
+        assert_eq!(lab.read(files[0]), saved["svg"]);
+        for file in files {
+            let title = format!("new DOMParser().parseFromString({}, 'image/svg+xml')", json!(lab.read(file)));
+            let probe = format!("[{title}].map((svg) => !svg.querySelector('parsererror, b') && svg.title !== '')[0]");
+            assert_eq!(page.evaluate(&probe), true, "{file}");
+        }
+    }
+}
+
+#[test]
+fn runs_of_every_kind_have_a_sound_page() {
+    let lab = lab();
+    let Some(mut page) = Chromium::start() else { return };
+    let mut check = |run: &str, parts: &[&str]| {
+        show(&mut page, &lab, run);
+        assert_mentions(&page.texts("main")[0], parts);
+    };
+    check(&lab.links("study.toml", &["--covariates", "response"]), &["allowing for response"]);
+    check(&lab.links("study.toml", &["--learn-from", "simulated_drugs"]), &["The run was told of", "(given)"]);
+    check(
+        &lab.links("study.toml", &["--where", "<b>kind</b>=<b>0</b>", "--fdr", "1e-9"]),
+        &["None of the 1200 pairs", "27 samples"],
+    );
+    let within = ["--event", "response", "--within", "9", "--folds", "2"];
+    check(&lab.predictions("study.toml", "level", &within), &["ROC of level_within_9"]);
+    let one_view = lab.predictions("study.toml", "sim-drug-01", &["--folds", "2"]);
+    check(&one_view, &["Each input view (genes)"]);
+    lab.out(&["predict", &one_view, "study.toml", "--out", "new"]);
+    check("new", &["One sample", "new"]);
+    for old in ["bayrel", "deepimv"] {
+        let folder = format!("{}/tests/fixtures/format-1/{old}", env!("CARGO_MANIFEST_DIR"));
+        succeeded(lab.program("cp").args(["-R", &folder, old]).output().unwrap());
+        check(&format!("./{old}"), &["Methods"]);
+    }
 }
 
 #[test]
@@ -97,10 +198,10 @@ fn the_page_of_a_contrast_plots_both_groups_and_a_replication_is_shown() {
     let lab = lab();
     let run = lab.out(&["contrast", "study.toml", "--by", "<b>kind</b>", "<b>0</b>", "<b>1</b>"]);
     let probe = "return { heads: all('.links th').map((head) => head.textContent).join(),
-        clouds: [...all('figure svg')[0].querySelectorAll('g')].map((cloud) => cloud.children.length) };";
+        clouds: all('#plot .dots').map((cloud) => cloud.children.length) };";
     let Some(found) = inspect(&lab, run.trim(), probe) else { return };
     assert_mentions(found["heads"].as_str().unwrap(), &["difference,<b>0</b>,<b>1</b>"]);
-    assert_eq!(found["clouds"], serde_json::json!([27, 27]));
+    assert_eq!(found["clouds"], json!([27, 27]));
 
     let run = lab.links("study.toml", &["--links", "associated"]);
     let tested = lab.rows(&["replicate", &run, "study.toml"]).len();

@@ -72,7 +72,9 @@ fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     tarball.write_all(&archive.into_inner().unwrap()).unwrap();
     let tarball = tarball.finish().unwrap();
     let checksum = hex::encode(Sha256::digest(&tarball));
+    let browser = std::fs::read(jars.join("neo4j-browser-5.24.0.jar")).unwrap();
     let address = serve(move |path| match path {
+        "/later/neo4j-browser-5.24.0.jar" => Some(browser.clone()),
         "/whole.tar.gz" => Some(tarball.clone()),
         "/cut.tar.gz" => Some(tarball[..1000].to_vec()),
         _ => path.ends_with(".sha256").then(|| checksum.clone().into()),
@@ -91,6 +93,8 @@ fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     assert_mentions(&failed(start("absent.tar.gz")), &["cannot download", "404"]);
     assert_mentions(&succeeded(start("whole.tar.gz")).1, &["Browser could not be obtained"]);
     assert_eq!(lab.count("(n)"), 0);
+    lab.out(&["db", "stop"]);
+    assert_mentions(&succeeded(start("later/whole.tar.gz")).0, &["/browser/"]);
 }
 
 #[test]

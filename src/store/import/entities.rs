@@ -1,6 +1,7 @@
 //! Finds or makes the node of each feature. An entity is one node for all studies, unless its id
 //! means something else in each ([`Named`]). Then the node belongs to one view of one study.
 
+use crate::store::captions::caption;
 use crate::store::connection::Transaction;
 use crate::store::cypher;
 use crate::store::values::{bolt, list};
@@ -96,7 +97,7 @@ impl Placed {
         let nodes = transaction.chosen_or_new(owner, features, &candidates, &chosen)?;
         for (place, &feature) in features.iter().enumerate() {
             if chosen[place].is_some_and(|chosen| chosen.takes_name_of(feature)) {
-                self.renamed.push(json!([nodes[place], feature.name]));
+                self.renamed.push(json!([nodes[place], feature.name, caption(feature.name)]));
             }
             let left = candidates[place].iter().filter(|former| former.is_measured_here && former.node != nodes[place]);
             self.moved.extend(left.map(|former| json!([former.node, nodes[place]])));
@@ -162,7 +163,12 @@ impl Transaction<'_> {
     ) -> Result<Vec<i64>> {
         let rows = chosen.iter().positions(Option::is_none).map(|place| {
             let feature = features[place];
-            json!([feature.id, feature.name, feature.is_local() || !candidates[place].is_empty()])
+            json!([
+                feature.id,
+                feature.name,
+                feature.is_local() || !candidates[place].is_empty(),
+                caption(feature.name)
+            ])
         });
         let mut created = self.merge_nodes(&owner.statement(cypher!("writes/entities")), rows)?.into_iter();
         Ok(chosen.iter().filter_map(|chosen| chosen.map(|chosen| chosen.node).or_else(|| created.next())).collect())

@@ -15,7 +15,7 @@ fn survival_curves_drop_once_for_each_day_of_death_and_count_those_at_risk() {
     let run = lab.hold(&simulated).predictions("study.toml", "days", &["--event", "died", "--folds", "2"]);
     let probe = "const first = all('figure svg')[0];
         return { steps: data.results.methods[0].survival, marks: first.querySelectorAll('.marks').length,
-                 counts: [...first.querySelectorAll('.count')].slice(0, 2).map((count) => Number(count.textContent)) };";
+                 counts: [...first.querySelectorAll('g > .count:nth-child(2)')].map((count) => Number(count.textContent)) };";
     let Some(found) = inspect(&lab, &run, probe) else { return };
     assert!(found["counts"] == serde_json::json!([201, 199]) && found["marks"] == 2, "{}", found["counts"]);
     let drops = found["steps"].as_array().unwrap().iter().flat_map(|half| {
@@ -63,4 +63,44 @@ fn a_screens_page_shows_one_drug_and_one_sample() {
     let Some(found) = inspect(&lab, &run, &probe) else { return };
     assert_eq!(found["dots"], rows.iter().filter(|row| row["target"] == *drug && !row["observed"].is_empty()).count());
     assert_eq!(found["drugs"], 10);
+}
+
+/// Pixels are rounded to a tenth, on axes of about 260.
+const DRAWN_TO: f64 = 0.002;
+
+/// From 0 at the first of `values` to 1 at the last.
+fn scaled(values: &[f64]) -> Vec<f64> {
+    values.iter().map(|value| (value - values[0]) / (values[values.len() - 1] - values[0])).collect()
+}
+
+#[test]
+fn the_drawn_curve_and_points_are_those_of_the_export() {
+    let lab = Lab::new();
+    let simulated = cohort("plotted");
+    let samples = &simulated.study.samples;
+    let is_case = |row: &Row| samples.columns["status"][samples.ids.binary_search(&row["sample"]).unwrap()] == "case";
+    let tested = |run: &str| {
+        lab.rows(&["export", "predictions", run]).into_iter().filter(|row| row["role"] == "test").collect_vec()
+    };
+
+    let run = lab.hold(&simulated).predictions("study.toml", "status", &["--split", "part"]);
+    let probe = r"return [...all('figure svg')[0].querySelectorAll('.curve')].at(-1).getAttribute('d').match(/[\d.]+/g).map(Number);";
+    let Some(found) = inspect(&lab, &run, probe) else { return };
+    let corners: Vec<f64> = serde_json::from_value(found).unwrap();
+    let (xs, ys): (Vec<f64>, Vec<f64>) = corners.into_iter().tuples().unzip();
+    let stretches = scaled(&xs).into_iter().zip(scaled(&ys)).tuple_windows();
+    let area: f64 = stretches.map(|((x0, y0), (x1, y1))| (x1 - x0) * (y0 + y1) / 2.0).sum();
+    let (cases, controls): (Vec<_>, Vec<_>) = tested(&run).into_iter().partition(is_case);
+    let pairs = cases.iter().cartesian_product(&controls);
+    let ordered = pairs.filter(|(case, control)| number(case, "p_case") > number(control, "p_case")).count();
+    assert!((area - ordered as f64 / (cases.len() * controls.len()) as f64).abs() < DRAWN_TO, "{area}");
+
+    let run = lab.predictions("study.toml", "level", &["--split", "part"]);
+    let probe =
+        "return [...all('figure svg')[0].querySelectorAll('circle')].map((dot) => Number(dot.getAttribute('cx')));";
+    let drawn: Vec<f64> = serde_json::from_value(inspect(&lab, &run, probe).unwrap()).unwrap();
+    let exported = tested(&run).iter().map(|row| number(row, "prediction")).collect_vec();
+    let [drawn, exported] =
+        [drawn, exported].map(|values| scaled(&values.into_iter().sorted_by(f64::total_cmp).collect_vec()));
+    assert!(drawn.iter().zip_eq(exported).all(|(drawn, exported)| (drawn - exported).abs() < DRAWN_TO));
 }

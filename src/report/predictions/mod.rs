@@ -1,15 +1,18 @@
-//! What the page needs of a DeepIMV run: the points of its curves, its samples, and its methods in words.
+//! What the page needs of a DeepIMV run: the points of its curves, and its samples.
 //!
 //! No curve is thinned: every corner and every held-out sample is drawn.
 
+mod methods;
+
+use super::Content;
 use crate::deepimv::survival::kaplan_meier;
-use crate::deepimv::{
-    COVERAGE, FrontEndKind, Kind, Label, Method, Model, Prediction, Screen, Settings, Single, view_names,
-};
+use crate::deepimv::{Kind, Label, Method, Model, Prediction, Screen, Single, view_names};
 use crate::export::predictions::{cells, columns, explanation};
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Matrix, decimal, stats};
+use crate::run::Run;
 use itertools::Itertools;
 use serde_json::{Value, json};
+use std::ops::Range;
 
 /// A share of fewer forecasts says too little to be drawn.
 const FEWEST_IN_BIN: usize = 5;
@@ -30,7 +33,7 @@ struct Forecast {
 }
 
 /// The likeliest first.
-fn forecasts(labels: &[Label], values: &Matrix, classes: std::ops::Range<usize>) -> Vec<Forecast> {
+fn forecasts(labels: &[Label], values: &Matrix, classes: Range<usize>) -> Vec<Forecast> {
     let all = labels.iter().zip(values.rows()).cartesian_product(classes);
     let all = all.map(|((label, p), class)| Forecast { probability: p[class], came_true: label.class() == class });
     all.sorted_by(|a, b| b.probability.total_cmp(&a.probability)).collect()
@@ -118,7 +121,7 @@ fn short(value: f32) -> Option<f64> {
 fn sample(model: &Single, prediction: &Prediction) -> Value {
     let observed = prediction.label.map(|label| match &model.target.kind {
         Kind::Classes(classes) => classes[label.class()].clone(),
-        Kind::Number => json!(crate::numeric::decimal(label.value)),
+        Kind::Number => json!(decimal(label.value)),
         Kind::Survival => json!(format!("{} at {}", if label.event { "event" } else { "censored" }, label.value)),
     });
     let votes = prediction.estimate.views().into_iter().zip(prediction.votes(&model.target)).map(|(view, vote)| {
@@ -169,89 +172,29 @@ fn screen(model: &Screen) -> Value {
     })
 }
 
-pub fn data(model: &Model) -> Value {
+fn data(model: &Model) -> Value {
     let mut data = match model {
         Model::Single(model) => single(model),
         Model::Screen(model) => screen(model),
     };
     data["metric"] = json!(model.methods()[0].main_metric());
     data["views"] = json!(model.views().iter().map(|view| &view.name).collect_vec());
+    let target_view = match model {
+        Model::Single(single) => single.measured.as_ref().map(|measured| &measured.view),
+        Model::Screen(screen) => Some(&screen.view),
+    };
+    data["usedViews"] = json!(model.views().iter().map(|view| &view.name).chain(target_view).collect_vec());
     data["sampleCount"] = json!(model.roles().len());
     data
 }
 
-fn about_inputs(model: &Model) -> String {
-    let settings = model.settings();
-    let views = model.views().iter().filter(|view| !view.is_covariates()).map(|view| &view.name).join(", ");
-    let kernel = if settings.front_end == FrontEndKind::KernelPca { "kernel " } else { "" };
-    let mut text = format!(
-        "Each input view ({views}) was standardised and reduced to up to {} {kernel}principal components",
-        settings.components
-    );
-    if settings.screened > 0 {
-        text += &format!(
-            ", with up to {} features screened by their association with the training labels (Bonferroni, 0.05)",
-            settings.screened
-        );
+pub fn content(run: &Run, model: &Model) -> Content {
+    Content {
+        title: format!("Predicting {} in {}", model.subject(), run.study.name),
+        summary: run.manifest.summary.clone(),
+        results: data(model),
+        methods: methods::paragraph(model, &run.manifest.version),
+        figure_script: include_str!("figures.js"),
+        page_script: include_str!("page.js"),
     }
-    if !settings.covariates.is_empty() {
-        text += &format!("; the covariates ({}) entered as one more view", settings.covariates.join(", "));
-    }
-    text + "."
-}
-
-fn about_networks(model: &Model) -> String {
-    let settings = model.settings();
-    let loss = match model {
-        Model::Single(single) => match single.target.kind {
-            Kind::Classes(_) => "cross-entropy",
-            Kind::Number => "squared error",
-            Kind::Survival => "Cox's partial likelihood",
-        },
-        Model::Screen(_) => "the squared error of the observed values",
-    };
-    let averaging = if settings.weight_averaging { ", with weight averaging" } else { "" };
-    let blend = match model {
-        _ if !settings.linear_blend => "",
-        Model::Single(_) => ", and blended with per-view ridge-penalised linear models",
-        Model::Screen(_) => ", and blended with a ridge regression on all features that allows a few large effects",
-    };
-    format!(
-        "DeepIMV networks (Lee and van der Schaar, AISTATS 2021; an ensemble of {}, seed {}) were trained on {loss}{averaging}{blend}.",
-        settings.members, settings.seed
-    )
-}
-
-fn about_held_out(settings: &Settings, is_calibrated: bool) -> String {
-    let calibration = if is_calibrated { " and calibration" } else { "" };
-    let held_out = match &settings.split {
-        Some(split) => format!("the test samples of {split}"),
-        None => format!("{}-fold cross-validation", settings.folds),
-    };
-    let groups = settings.group.as_ref().map_or(String::new(), |group| format!(", with each {group} kept whole"));
-    format!(
-        "Any filters of features in the study file, such as by variance, were applied beforehand to all samples, without \
-         their labels. All later steps were fitted without the held-out samples; stopping{calibration} used validation samples. \
-         Performance is from {held_out}{groups}, beside ridge-penalised linear models"
-    )
-}
-
-pub fn methods(model: &Model, version: &str) -> String {
-    let is_calibrated = matches!(model, Model::Single(_)) && model.settings().calibration;
-    // A run of format 1 has none.
-    let intervals = match model.methods()[0].intervals.is_empty() {
-        true => String::new(),
-        false => format!(", with 95% bootstrap intervals. Each sample's {:.0}% bounds are conformal", 100.0 * COVERAGE),
-    };
-    let ranking = match model {
-        Model::Single(_) => "integrated gradients (Sundararajan et al. 2017)",
-        Model::Screen(_) => "their weights in the linear model",
-    };
-    format!(
-        "omilink {version} predicted {}. {} {} {}{intervals}. Features were ranked by {ranking}.",
-        model.subject(),
-        about_inputs(model),
-        about_networks(model),
-        about_held_out(model.settings(), is_calibrated)
-    )
 }

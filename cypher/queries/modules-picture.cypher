@@ -1,0 +1,15 @@
+// A picture of the most strongly linked modules, each with its four closest members.
+// study: the study's name
+// run = null: a run's id, in place of the latest complete one
+// limit = 2: the most links between modules to draw
+// No rows. No two modules of the run are linked.
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+WHERE $run IS NULL OR r.id = $run
+WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+MATCH (a:Module)-[l:LINKED]->(b) WHERE a.run = run AND a.number > 0
+WITH a, l, b ORDER BY l.rank LIMIT $limit
+UNWIND [a, b] AS module
+RETURN module, l AS link, COLLECT {
+  MATCH path = (e)-[member:IN_MODULE]->(module) RETURN path ORDER BY abs(member.loading) DESC, e.id LIMIT 4
+} AS members
+ORDER BY l.rank

@@ -1,0 +1,49 @@
+//! A run of links in a paragraph for a manuscript.
+
+use crate::links::{Model, Question, Settings};
+
+fn about_probability(settings: &Settings) -> String {
+    let adjusted = match settings.covariates.is_empty() {
+        true => String::new(),
+        false => format!(", adjusted for {}", settings.covariates.join(", ")),
+    };
+    match settings.links {
+        Question::Direct | Question::Differential => format!(
+            "Each feature of one view was regressed on all features of the other in a linear mixed model (Kang et al. \
+             2008){adjusted}, with the samples' covariance as a random effect and hidden factors of its own view as fixed \
+             effects. The signals of the other view's modules competed with their members. Effects were found by forward \
+             selection, and each was fine-mapped by single-effect regression (Wang et al. 2020), with tests that allow for \
+             heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the \
+             embedding, were fitted by empirical Bayes."
+        ),
+        Question::Associated => format!(
+            "Each pair's posterior probability of dependence combines a mixture model of the embedding neighbourhoods with \
+             the local false discovery rate of its own normal-scores correlation{adjusted}, whose null was checked against {} \
+             permutations of the samples.",
+            settings.shuffles
+        ),
+    }
+}
+
+pub fn paragraph(model: &Model, version: &str) -> String {
+    let Settings { fits, seed, fdr, .. } = model.settings;
+    let encoder = format!("{:?}", model.settings.encoder).to_uppercase();
+    let mut sentences = vec![
+        format!(
+            "Cross-view links were inferred with omilink {version}. Features were embedded by {fits} fits of BayReL \
+             (Hajiramezanali et al., NeurIPS 2020) with a {encoder} encoder over each view's prior network (seed {seed})."
+        ),
+        about_probability(&model.settings),
+    ];
+    if let Some(contrast) = &model.covariates.contrast {
+        sentences.push(format!(
+            "Values were standardised within {contrast}. What the links common to both groups left was fine-mapped in the \
+             same way over each feature's interaction with the group, with heteroscedasticity-consistent (HC3) variances."
+        ));
+    }
+    sentences.push(format!(
+        "Pairs were called at a false discovery rate of {fdr}. Modules come from a mixture model in which each feature \
+         follows at most one latent signal. A link is no proof of cause or of binding."
+    ));
+    sentences.join(" ")
+}

@@ -1,0 +1,137 @@
+//! What the page needs of a BayReL run.
+
+mod features;
+mod methods;
+mod summary;
+
+use super::Content;
+use crate::links::associated::{BIN_WIDTH, Histogram, LocalRates};
+use crate::links::{Answer, Block, Link, Model};
+use crate::numeric::random;
+use crate::run::{Finding, Kind, NamedLink, Run, link_columns};
+use crate::study::Study;
+use crate::table::Cell;
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+/// The columns of a link that the page uses.
+const COLUMNS: [&str; 12] = [
+    "probability",
+    "q_value",
+    "affinity",
+    "correlation",
+    "specific_correlation",
+    "status",
+    "learned_from",
+    "signal",
+    "known",
+    "same_feature",
+    "correlation_a",
+    "correlation_b",
+];
+/// A link takes about 100 bytes. Beyond this, the page says for each feature how many it lacks.
+const MOST_LINKS: usize = 150_000;
+/// More dots than this only hide each other.
+const MOST_SAMPLES: usize = 1000;
+/// Of one replication or enrichment.
+const MOST_ROWS_FOUND: usize = 1000;
+const BINS_PER_BAR: usize = 20;
+
+fn rounded(number: f64, digits: usize) -> f64 {
+    format!("{number:.digits$e}").parse().unwrap_or(number)
+}
+
+/// The page rounds again, so enough digits stay for it to agree with the exports.
+fn rounded_cell(cell: Cell) -> Value {
+    let value = json!(cell);
+    value.as_f64().filter(|_| value.is_f64()).map_or(value, |number| rounded(number, 6).into())
+}
+
+fn bars(histogram: &Histogram, scale: f64) -> Vec<f64> {
+    histogram.0.chunks(BINS_PER_BAR).map(|bins| rounded(bins.iter().sum::<u64>() as f64 * scale, 3)).collect()
+}
+
+/// The first rows, with the columns that a reader needs.
+fn finding_data(finding: &Finding) -> Value {
+    let wanted: &[&str] = match finding.kind {
+        Kind::Replication => {
+            &["source_name", "target_name", "outcome", "p_value", "effect", "other_effect", "other_samples", "power"]
+        }
+        Kind::Enrichment => {
+            &["module", "set", "sign", "level", "q_value", "correlation", "measured", "view", "leading"]
+        }
+    };
+    let is_filled = |&place: &usize| finding.rows.iter().any(|row| !row[place].is_null());
+    let places = wanted.iter().filter_map(|name| finding.columns.iter().position(|own| own == name));
+    let places = places.filter(is_filled).collect_vec();
+    let rows = finding.rows.iter().take(MOST_ROWS_FOUND).map(|row| places.iter().map(|&j| &row[j]).collect_vec());
+    json!({
+        "title": finding.title, "summary": finding.summary, "all": finding.rows.len(),
+        "columns": places.iter().map(|&j| &finding.columns[j]).collect_vec(), "rows": rows.collect_vec(),
+    })
+}
+
+/// Each row has the two ends as [view, feature], and then the columns.
+fn link_data(study: &Study, model: &Model) -> Value {
+    let columns = link_columns(model).filter(|column| COLUMNS.contains(&column.name)).collect_vec();
+    let row = |&link: &Link| {
+        let named = NamedLink { study, model, link };
+        let cells = columns.iter().map(|column| rounded_cell((column.value)(&named)));
+        model.ends(&link).into_iter().map(|end| json!(end)).chain(cells).collect_vec()
+    };
+    json!({
+        "columns": columns.iter().map(|column| column.name).collect_vec(),
+        "rows": model.selection.links.iter().take(MOST_LINKS).map(row).collect_vec(),
+        "kept": model.selection.links.len(),
+    })
+}
+
+fn module_data(model: &Model) -> Vec<Value> {
+    let modules = model.modules.modules.iter().map(|module| {
+        let members = module.members.iter().map(|member| json!([member.feature, member.loading < 0.0]));
+        let tracks = module.tracks.as_ref().map(ToString::to_string);
+        json!({"view": module.view, "members": members.collect_vec(), "tracks": tracks})
+    });
+    modules.collect()
+}
+
+fn shuffle_data(block: &Block) -> Option<Value> {
+    let Answer::Associated(associations) = &block.answer else { return None };
+    let LocalRates { real, shuffled, .. } = &associations.rates;
+    let scale = real.0.iter().sum::<u64>() as f64 / shuffled.0.iter().sum::<u64>().max(1) as f64;
+    let width = BIN_WIDTH * BINS_PER_BAR as f32;
+    Some(json!({"views": block.views, "width": width, "real": bars(real, 1.0), "shuffled": bars(shuffled, scale)}))
+}
+
+pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content> {
+    let study = &run.study;
+    let contrast = model.covariates.contrast.as_ref();
+    let sample_count = study.samples.ids.len();
+    let samples = random::subset(sample_count, MOST_SAMPLES, &mut random::stream(0, "plotted", 0));
+    let sides = contrast.map(|contrast| contrast.sides(&study.samples)).transpose()?;
+    let results = json!({
+        "question": model.settings.links.name(),
+        "views": features::by_view(study, model, &samples),
+        "plottedSamples": samples.len(),
+        "sampleCount": sample_count,
+        "sides": sides.map(|sides| samples.iter().map(|&s| sides[s]).collect_vec()),
+        "links": link_data(study, model),
+        "modules": module_data(model),
+        "moduleLinks": model.modules.links,
+        "findings": findings.iter().map(finding_data).collect_vec(),
+        "shuffles": model.blocks.iter().filter_map(shuffle_data).collect_vec(),
+        "curves": model.fits.iter().map(|fit| &fit.curve).collect_vec(),
+    });
+    Ok(Content {
+        title: match contrast {
+            Some(contrast) => format!("Links that differ between {contrast} in {}", study.name),
+            None => format!("Links in {}", study.name),
+        },
+        summary: summary::lines(run, model)?,
+        results,
+        methods: methods::paragraph(model, &run.manifest.version),
+        figure_script: concat!(include_str!("results.js"), include_str!("figures.js"), include_str!("network.js")),
+        page_script: concat!(include_str!("table.js"), include_str!("explorer.js"), include_str!("page.js")),
+    })
+}

@@ -1,0 +1,68 @@
+
+// One feature on the left, its partners beside it, and on the right the features that share several of them.
+
+const MOST_PARTNERS = 20;
+const MOST_SHARERS = 14;
+const ROW_HEIGHT = 26;
+
+// Each with the inferred links by which it shares the partners, the most first.
+function sharers(centre, partners) {
+  const shared = new Map();
+  for (const partner of partners) {
+    for (const link of partner.links.filter((one) => one.status === "inferred")) {
+      const feature = partnerOf(partner, link);
+      if (feature !== centre && !partners.includes(feature)) shared.set(feature, [...(shared.get(feature) ?? []), link]);
+    }
+  }
+  const all = [...shared].map(([feature, ties]) => ({ feature, ties }));
+  return all.filter(({ ties }) => ties.length > 1).sort((a, b) => b.ties.length - a.ties.length).slice(0, MOST_SHARERS);
+}
+
+function edgeShape(from, to, link, opacity) {
+  const middle = (from.x + to.x) / 2;
+  const d = `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
+  const dashes = link.status === "inferred" ? "none" : "4 4";
+  const style = { stroke: signColour(link), "stroke-width": 0.5 + 4 * Math.abs(link.effect), "stroke-dasharray": dashes };
+  const about = `probability ${format(link.probability)}, correlation ${formatCorrelation(link.correlation)}`;
+  return shape("path", { d, fill: "none", opacity, ...style }, shape("title", {}, about));
+}
+
+function nodeShape(feature, text, { x, y }, choose) {
+  const circle = shape("circle", { cx: x, cy: y, r: 8, fill: feature.view.colour, stroke: "#fff" });
+  const node = shape("g", { class: "node" }, shape("title", {}, feature.id), circle, label(text, x + 12, y + 4, "start"));
+  return { ...node, action: () => choose(feature) };
+}
+
+// `ownLinks` are those of the centre that may be drawn, best first. The page gives `choose`, for a click on a node.
+function networkFigure(centre, ownLinks = centre.links, choose = () => {}) {
+  const drawn = ownLinks.slice(0, MOST_PARTNERS);
+  const partners = drawn.map((link) => partnerOf(centre, link));
+  const names = drawn.map((link, k) => partners[k].label + (link.known ? " (known)" : ""));
+  const outer = sharers(centre, partners);
+  const widest = (texts) => 20 + Math.max(0, ...texts.map(textWidth));
+  const height = ROW_HEIGHT * Math.max(partners.length, outer.length, 2);
+  const column = (x, count) => (place) => ({ x, y: ((place + 0.5) / count) * height });
+  const partnerX = 130;
+  const namesEnd = partnerX + widest(names);
+  const outerX = namesEnd + 220;
+  const centrePlace = { x: 20, y: height / 2 };
+  const partnerPlace = column(partnerX, partners.length);
+  const outerPlace = column(outerX, outer.length);
+  const behindName = (partner) => column(namesEnd, partners.length)(partners.indexOf(partner));
+  const shapes = [
+    ...outer.flatMap(({ feature, ties }, k) => ties.map((link) => edgeShape(behindName(partnerOf(feature, link)), outerPlace(k), link, 0.22))),
+    ...drawn.map((link, k) => edgeShape(centrePlace, partnerPlace(k), link, 0.85)),
+    shape("circle", { cx: centrePlace.x, cy: centrePlace.y, r: 13, fill: centre.view.colour }, shape("title", {}, centre.id)),
+    ...partners.map((partner, k) => nodeShape(partner, names[k], partnerPlace(k), choose)),
+    ...outer.map(({ feature }, k) => nodeShape(feature, feature.label, outerPlace(k), choose)),
+  ];
+  const notes = [
+    `The large node is ${centre.label}.`,
+    drawn.length < ownLinks.length ? `The best ${drawn.length} of ${ownLinks.length} links are drawn.` : [],
+    drawn.some((link) => link.status !== "inferred") ? "Dashed links are candidates." : [],
+    outer.length > 0 ? "On the right are features that share several of its partners." : [],
+  ];
+  const legend = [...comparedViews, { name: "positive link", colour: POSITIVE }, { name: "negative link", colour: NEGATIVE }];
+  const width = Math.max(CHART_WIDTH, outer.length > 0 ? outerX + widest(outer.map(({ feature }) => feature.label)) : namesEnd);
+  return framed({ title: `Partners of ${centre.label}`, note: notes.flat().join(" "), legend, width, height, shapes });
+}
