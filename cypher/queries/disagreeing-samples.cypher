@@ -3,6 +3,7 @@
 // target = null: what was predicted, in place of the latest run's target
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
+// No rows. No sample has more than one of the run's input views.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
 WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
 WITH r ORDER BY r.created DESC LIMIT 1

@@ -1,4 +1,4 @@
-// A picture of one drug or other feature, with its mechanisms, its best partners and up to three regulators of each.
+// A picture of one drug or other feature, with its mechanisms, its inferred partners (or else its candidates) and up to three regulators of each.
 // study: the study's name
 // feature: its id or name, or a list of ids
 // run = null: a run's id, in place of the latest complete one
@@ -9,6 +9,7 @@ WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1
 MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
+  AND (l:INFERRED OR NOT EXISTS { (a)-[better:INFERRED]-() WHERE better.run + '' = run })
 WITH a, l, b ORDER BY l.rank LIMIT $limit
 RETURN a AS feature, l AS link, b AS partner, COLLECT {
   MATCH (a)-[v:VALIDATED {study: $study}]-(b) WHERE NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }

@@ -1,7 +1,7 @@
 // A picture of the most strongly linked modules, each with its four closest members.
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
-// limit = 2: the most links between modules to draw
+// limit = 1: the most links between modules to draw
 // No rows. No two modules of the run are linked.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run

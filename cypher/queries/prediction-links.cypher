@@ -4,6 +4,7 @@
 // view = null: the drug's view, where two views have its id
 // run = null: a BayReL run's id, in place of the latest complete one
 // limit = 25: the most rows to return
+// No rows. No run predicts this feature. See `omilink train deepimv` with `--target` or `--target-view`.
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'}) WHERE $run IS NULL OR r.id = $run

@@ -5,6 +5,7 @@
 // sample = null: a sample's id, in place of all
 // sensitive = "low": low or high, as the values of sensitive samples are; they are low for an AUC or IC50
 // limit = 25: the most rows to return
+// No rows. No drug of the run is predictable, or `sensitive` is neither low nor high. See `predictable-drugs`.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
 WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task = 'screen'
 WITH r ORDER BY r.created DESC LIMIT 1

@@ -4,6 +4,7 @@
 // run = null: a run's id, in place of the latest complete one
 // sample = null: a sample's id, in place of all
 // limit = 100: the most rows to return
+// No rows. The run explains only held-out and new samples. `omilink predict RUN STUDY --explain SAMPLE` explains any.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
 WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
 WITH r ORDER BY r.created DESC LIMIT 1

@@ -1,5 +1,6 @@
 //! Chooses the slides of a study's guide by trying each saved query on it.
 
+use super::console::say;
 use super::query_runs::{self, Reading};
 use crate::server::guide::{Guide, Omission, Slide};
 use crate::store::{Database, Examples, SavedQuery, saved_queries};
@@ -7,6 +8,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 pub fn plan(database: &Database, study: &str) -> Result<Guide> {
+    say(&format!("Trying the saved queries on {study}, for the guide"));
     let examples = database.examples(study)?;
     let mut slides = Vec::new();
     let mut omissions = Vec::new();

@@ -78,7 +78,9 @@ impl Guide {
             "STYLE" => escape(&self.style()),
             _ => self.slides.iter().map(Slide::html).chain([self.last_slide()]).join("\n"),
         };
-        placeholder.replace_all(include_str!("../../cypher/browser/guide.html"), content).into_owned()
+        let html = placeholder.replace_all(include_str!("../../cypher/browser/guide.html"), content);
+        // The sidebar gives a slide no margin.
+        html.replace("<slide>", r#"<slide><div style="padding: 0 18px">"#).replace("</slide>", "</div></slide>")
     }
 
     fn style(&self) -> String {
@@ -90,11 +92,11 @@ impl Guide {
         let alike = self.omissions.iter().into_group_map_by(|omission| &omission.reason);
         let item = |reason: &String| {
             let names = alike[reason].iter().map(|omission| omission.name).join(", ");
-            format!("<p><b>{names}</b> is left out. {}</p>", escape(reason))
+            format!("<p><b>{names}:</b> {}</p>", escape(reason))
         };
         format!(
             "<slide><h3>Other questions</h3><p><code>omilink query NAME KEY&#61;VALUE --show</code> prints any saved query \
-             to paste here.</p>{}</slide>",
+             to paste here. These have no rows on this study:</p>{}</slide>",
             self.omissions.iter().map(|omission| &omission.reason).unique().map(item).join("")
         )
     }

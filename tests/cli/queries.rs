@@ -265,7 +265,7 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
 fn a_drugs_picture_has_its_best_partners_and_its_mechanism_in_this_study_alone() {
     let rows = EXPLORED.lab.json(&["query", "feature-picture", "study=explored", &format!("feature={DRUG}")]);
     let partners = rows.as_array().unwrap().iter().map(|row| row["partner"]["properties"]["id"].as_str().unwrap());
-    let best = EXPLORED.links.iter().filter(|row| row["source"] == DRUG).take(5);
+    let best = EXPLORED.links.iter().filter(|row| row["source"] == DRUG && is_inferred(row)).take(5);
     assert_eq!(partners.collect_vec(), best.map(|row| &row["target"]).collect_vec());
     assert_mentions(&rows.to_string(), &[MECHANISM, "REGULATES"]);
     assert!(!rows.to_string().contains("explored-too"));

@@ -160,7 +160,9 @@ fn figures_are_written_as_the_page_saves_them() {
         assert_eq!(lab.read(files[0]), saved["svg"]);
         for file in files {
             let title = format!("new DOMParser().parseFromString({}, 'image/svg+xml')", json!(lab.read(file)));
-            let probe = format!("[{title}].map((svg) => !svg.querySelector('parsererror, b') && svg.title !== '')[0]");
+            let probe = format!(
+                "[{title}].map((svg) => !svg.querySelector('parsererror, b') && svg.querySelector('svg > title').textContent !== '')[0]"
+            );
             assert_eq!(page.evaluate(&probe), true, "{file}");
         }
     }
@@ -177,8 +179,8 @@ fn runs_of_every_kind_have_a_sound_page() {
     check(&lab.links("study.toml", &["--covariates", "response"]), &["allowing for response"]);
     check(&lab.links("study.toml", &["--learn-from", "simulated_drugs"]), &["The run was told of", "(given)"]);
     check(
-        &lab.links("study.toml", &["--where", "<b>kind</b>=<b>0</b>", "--fdr", "1e-9"]),
-        &["None of the 1200 pairs", "27 samples"],
+        &lab.links("study.toml", &["--where", "response=1", "--fdr", "1e-9"]),
+        &["None of the 1200 pairs", "(where response=1)"],
     );
     let within = ["--event", "response", "--within", "9", "--folds", "2"];
     check(&lab.predictions("study.toml", "level", &within), &["ROC of level_within_9"]);

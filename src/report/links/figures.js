@@ -20,10 +20,12 @@ function linkFigure(link) {
   const { plottedSamples, sampleCount } = data.results;
   const dots = counted(clouds.flatMap((cloud) => cloud.points).length, "sample");
   const subset = plottedSamples < sampleCount ? ` from a random ${plottedSamples} of the ${sampleCount}` : "";
+  // It can have the other sign, and then explains the colour.
+  const specific = isDirect && !groups ? `, specific correlation ${formatCorrelation(link.specific_correlation)}` : "";
   const axis = ({ label, view }) => `${label} (${view.name}${view.transform === "none" ? "" : `, ${view.transform}`})`;
   return plot({
     title: `${link.a.label} and ${link.b.label}`,
-    note: `Probability ${format(link.probability)}, correlation ${formatCorrelation(link.correlation)}. The dots are ${dots}${subset}, before any adjustment.`,
+    note: `Probability ${format(link.probability)}, correlation ${formatCorrelation(link.correlation)}${specific}. The dots are ${dots}${subset}, before any adjustment.`,
     x: axis(link.a),
     y: axis(link.b),
     series: clouds.map((cloud) => ({ ...cloud, dots: true, line: false })),

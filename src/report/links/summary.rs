@@ -3,7 +3,7 @@
 use crate::links::{Answer, Block, Model, Question, Status};
 use crate::run::link_summary::{groups, modules};
 use crate::run::{Run, selection};
-use crate::study::{Study, examples};
+use crate::study::{Entity, Study, examples};
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -16,7 +16,7 @@ pub fn lines(run: &Run, model: &Model) -> Result<Vec<String>> {
     }
     lines.push(found(model));
     lines.extend(best(&labels, model));
-    lines.push(meaning(model.settings.links).into());
+    lines.push(meaning(study, model));
     lines.extend(model.blocks.iter().filter_map(|block| caution(study, model, block)));
     if let Some(learned) = &model.learned {
         let known = &learned.known;
@@ -51,7 +51,9 @@ fn compared(run: &Run, model: &Model) -> String {
 fn found(model: &Model) -> String {
     let selection = &model.selection;
     let claim = match model.settings.links {
-        Question::Direct => "direct links: the two go together even among samples that are alike in everything else",
+        Question::Direct => {
+            "direct links: the two go together beyond broad differences between the samples, and beyond their other partners"
+        }
         Question::Differential => "links that differ between the two groups",
         Question::Associated => {
             "associations: the two go together, perhaps only through tissue, growth or a third feature"
@@ -85,15 +87,17 @@ fn best(labels: &[Vec<String>], model: &Model) -> Option<String> {
     Some(format!("The best pair is {a} and {b}, whose correlation is {correlation}."))
 }
 
-fn meaning(question: Question) -> &'static str {
-    match question {
-        Question::Differential => "A link is no proof of cause or of binding.",
-        _ => {
-            "In a positive link the two rise together, and in a negative one, one falls as the other rises. Where a low value \
-             means a sensitive sample, as for a drug's AUC or IC50, a negative link marks sensitivity. A link is no proof of \
-             cause or of binding."
+fn meaning(study: &Study, model: &Model) -> String {
+    let mut sentences = Vec::new();
+    if model.covariates.contrast.is_none() {
+        sentences.push("In a positive link the two rise together. In a negative one, one falls as the other rises.");
+        if model.blocks.iter().flat_map(|block| block.views).any(|view| study.views[view].entity == Entity::Drug) {
+            sentences
+                .push("Where a drug's value is an AUC or IC50, samples high in a negative partner are more sensitive.");
         }
     }
+    sentences.push("A link is no proof of cause or of binding.");
+    sentences.join(" ")
 }
 
 /// What would mislead a reader who had only the list.

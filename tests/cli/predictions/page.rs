@@ -78,7 +78,7 @@ fn the_drawn_curve_and_points_are_those_of_the_export() {
     let lab = Lab::new();
     let simulated = cohort("plotted");
     let samples = &simulated.study.samples;
-    let is_case = |row: &Row| samples.columns["status"][samples.ids.binary_search(&row["sample"]).unwrap()] == "case";
+    let status = |row: &Row| &samples.columns["status"][samples.ids.binary_search(&row["sample"]).unwrap()];
     let tested = |run: &str| {
         lab.rows(&["export", "predictions", run]).into_iter().filter(|row| row["role"] == "test").collect_vec()
     };
@@ -90,7 +90,8 @@ fn the_drawn_curve_and_points_are_those_of_the_export() {
     let (xs, ys): (Vec<f64>, Vec<f64>) = corners.into_iter().tuples().unzip();
     let stretches = scaled(&xs).into_iter().zip(scaled(&ys)).tuple_windows();
     let area: f64 = stretches.map(|((x0, y0), (x1, y1))| (x1 - x0) * (y0 + y1) / 2.0).sum();
-    let (cases, controls): (Vec<_>, Vec<_>) = tested(&run).into_iter().partition(is_case);
+    let rows = tested(&run);
+    let [cases, controls] = ["case", "control"].map(|name| rows.iter().filter(|row| status(row) == name).collect_vec());
     let pairs = cases.iter().cartesian_product(&controls);
     let ordered = pairs.filter(|(case, control)| number(case, "p_case") > number(control, "p_case")).count();
     assert!((area - ordered as f64 / (cases.len() * controls.len()) as f64).abs() < DRAWN_TO, "{area}");
