@@ -7,6 +7,7 @@ use super::{db, runs, train};
 use crate::export::enrichment;
 use crate::export::replication::{self, Cohort};
 use crate::links::enrichment::Subject;
+use crate::links::replication::Outcome;
 use crate::links::{Contrast, Covariates, Model};
 use crate::reading::beside::GeneSets;
 use crate::reading::lookup::Directory;
@@ -51,7 +52,12 @@ pub fn replicate(args: &ReplicateArgs, format: Format) -> Result<()> {
     };
     let covariates = Covariates { contrast, ..Covariates::new(&study, &names)? };
     let cohort = Cohort { study: &study, name, covariates, aliases: args.aliases.as_deref(), views: &args.views };
-    let (table, finding) = replication::table(&run, &cohort)?;
+    let (mut table, finding) = replication::table(&run, &cohort)?;
+    if format == Format::Table {
+        // They would bury the links that were tested. The summary counts them.
+        let outcome = table.columns.iter().position(|name| name == "outcome").expect("a column of every replication");
+        table.rows.retain(|row| row[outcome].short() != Outcome::NotMeasured.name());
+    }
     keep(&finding, &folder, imported.map(|(database, _)| database));
     show(table, &REPLICATION_SHOWN, &finding, format)
 }

@@ -4,17 +4,18 @@ use super::{Matrix, dot, random, stats};
 use tch::{Device, Kind};
 
 /// The eigenvalues of a symmetric matrix, largest first, with their eigenvectors as rows.
-pub fn eigen(symmetric: &Matrix) -> (Vec<f32>, Matrix) {
+/// Single `precision` takes half the time, and gets wrong the eigenvalues below a millionth of the first.
+pub fn eigen(symmetric: &Matrix, precision: Kind) -> (Vec<f32>, Matrix) {
     if symmetric.height() == 0 {
         return (Vec::new(), Matrix::default());
     }
-    let (values, vectors) = symmetric.tensor(Device::Cpu).to_kind(Kind::Double).linalg_eigh("L");
+    let (values, vectors) = symmetric.tensor(Device::Cpu).to_kind(precision).linalg_eigh("L");
     (Matrix::from_tensor(&values.flip([0])).data().to_vec(), Matrix::from_tensor(&vectors.tr().flip([0])))
 }
 
 /// At most `most` of them. Those that are negligible beside the first are dropped.
 pub fn leading_eigen(symmetric: &Matrix, most: usize) -> (Vec<f32>, Matrix) {
-    let (mut values, vectors) = eigen(symmetric);
+    let (mut values, vectors) = eigen(symmetric, Kind::Double);
     let floor = values.first().map_or(0.0, |first| (first * 1e-5).max(1e-12));
     values.truncate(most.min(values.partition_point(|&value| value > floor)));
     let kept: Vec<usize> = (0..values.len()).collect();

@@ -6,7 +6,7 @@
 
 use super::mixed_model::{Conditioning, MixedModel, Regression};
 use super::scan::Candidate;
-use super::stepwise::{self, Search};
+use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::Design;
 use crate::numeric::components::{principal_axes, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, random, stats};
@@ -25,8 +25,6 @@ const SMALL_STUDY: f32 = 150.0;
 const LEAST_EIGENVALUE: f32 = 4.0;
 /// It also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
 const NOISE_MARGIN: f32 = 1.1;
-/// A link is sure when its |z| is this far above the highest that chance gives one response.
-const SURE_MARGIN: f32 = 0.3;
 /// A predictor with this many sure links may be a marker of a factor, such as a type of cell. It is
 /// one if, without it, its partners still share a signal with this share of its variance.
 const LEAST_MARKER_LINKS: usize = 50;

@@ -67,6 +67,7 @@ use itertools::Itertools;
 use mixed_model::MixedModel;
 use serde::{Deserialize, Serialize};
 use sources::{BaseOdds, Sources};
+use stepwise::Goal;
 pub use terms::MainEffects;
 use terms::Terms;
 pub use values::rival_modules;
@@ -152,7 +153,7 @@ impl DirectLinks {
             Some(_) => (terms.adjustment(&design), Vec::new()),
             None => {
                 let unadjusted = terms.unadjusted(&design);
-                let searches = stepwise::search_in_parts(&unadjusted, &[], &part_name("sure-links"), work)?;
+                let searches = stepwise::search_in_parts(&unadjusted, Goal::SureLinks, &part_name("sure-links"), work)?;
                 let Some(searches) = searches else { return Ok(None) };
                 let adjustment = Adjustment::fit(&unadjusted, searches, predictors.features());
                 let tracked = tracked_columns(study, &design, &unadjusted, &adjustment);
@@ -163,7 +164,7 @@ impl DirectLinks {
         let main_links = main_effects.as_ref().map(|main_effects| main_effects.links(roles, predictors.features()));
         let expected = problem.expected.iter().chain(&main_links).filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
-        let searches = stepwise::search_in_parts(&model, &expected, &part_name("links"), work)?;
+        let searches = stepwise::search_in_parts(&model, Goal::Links(&expected), &part_name("links"), work)?;
         let Some(mut searches) = searches.filter(|_| !work.is_shard()) else { return Ok(None) };
         let degrees_of_freedom = model.degrees_of_freedom();
         drop(model);
@@ -171,12 +172,12 @@ impl DirectLinks {
 
         let network = |view: &View| (settings.ablation != Ablation::Priors).then(|| view.given_network());
         let mut sources = Sources::new(&searches, predictors, network(predictor_view).as_ref(), &expected);
-        let mut fitted = posterior::fit(&searches, &sources);
         if let Some(network) = network(response_view).filter(|network| network.0.edge_count() > 0) {
             let voters = votes::voters(&network, &problem.neighbourhoods[roles.responses]);
-            sources.add_votes(votes::count(&searches, &voters, &fitted, sources.typical_odds(&fitted.weights)));
-            fitted = posterior::fit(&searches, &sources);
+            let unaided = posterior::fit_roughly(&searches, &sources);
+            sources.add_votes(votes::count(&searches, &voters, &unaided, sources.typical_odds(&unaided.weights)));
         }
+        let fitted = posterior::fit(&searches, &sources);
 
         let correlations = Correlations::of_views(study, views, design);
         let listing = signals::Listing { searches: &searches, sources: &sources, fitted: &fitted, predictors, roles };

@@ -19,6 +19,8 @@ use rayon::prelude::*;
 
 /// The weights of alike sources settle slowly, but the odds that they add up to have by then.
 const ROUNDS: usize = 60;
+/// Enough for the beliefs that votes are counted from.
+const ROUGH_ROUNDS: usize = 20;
 const STARTING_WEIGHT: f64 = 0.05;
 /// The prior of each weight counts as this much more of its source.
 const PRIOR_EXPOSURE: f64 = 2.0;
@@ -68,6 +70,14 @@ struct Prior<'a> {
 }
 
 pub fn fit(searches: &[Search], sources: &Sources) -> Fitted {
+    fit_in(ROUNDS, searches, sources)
+}
+
+pub fn fit_roughly(searches: &[Search], sources: &Sources) -> Fitted {
+    fit_in(ROUGH_ROUNDS, searches, sources)
+}
+
+fn fit_in(rounds: usize, searches: &[Search], sources: &Sources) -> Fitted {
     let candidates = searches.iter().flat_map(|search| &search.effects).flat_map(|effect| &effect.candidates);
     let sizes = EffectSizes::even(stats::quantile(candidates.map(|candidate| candidate.test.precision), 0.5));
     let of_response = |(response, search): (usize, &Search)| {
@@ -78,7 +88,7 @@ pub fn fit(searches: &[Search], sources: &Sources) -> Fitted {
     let all_effects = likelihoods.iter().flatten().collect_vec();
 
     let mut prior = Prior { sources, weights: vec![STARTING_WEIGHT; sources.all.len()], sizes };
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         let pieces: Vec<Counts> = all_effects.par_chunks(PIECE).map(|piece| prior.expect(piece)).collect();
         prior.maximise(&pieces);
     }

@@ -5,7 +5,7 @@ use crate::numeric::components::{eigen, principal_axes, remove_span};
 use crate::numeric::{Matrix, Resident, dot, random};
 use itertools::Itertools;
 use std::ops::Range;
-use tch::Device;
+use tch::{Device, Kind};
 
 /// With more samples than this, all the eigenvectors cost more than the rest of the training.
 const MOST_SAMPLES_EXACT: usize = 1500;
@@ -52,7 +52,7 @@ impl Rotation {
         // The fixed effects get the eigenvalue -1, which sets them apart from the null space.
         let projection = fixed.weigh(&fixed);
         let covariance = Matrix::from_fn(samples, samples, |a, b| products[(a, b)] / features - projection[(a, b)]);
-        let (eigenvalues, vectors) = eigen(&covariance);
+        let (eigenvalues, vectors) = eigen(&covariance, Kind::Float);
         let kept = samples - fixed.height();
         let axes = vectors.select_rows(&(0..kept).collect_vec());
         Self { fixed, axes: Resident::new(axes, device), has_remainder: false, bands: bands(&eigenvalues[..kept]) }

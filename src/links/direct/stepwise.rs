@@ -18,10 +18,33 @@ const SAMPLES_PER_LEAD: f32 = 8.0;
 /// with it only in those two cases.
 const Z_BEYOND_DOUBT: f32 = 6.5;
 const MANY_PREDICTORS: usize = 100;
+/// A link is sure when its |z| is this far above the highest that chance gives one response.
+pub const SURE_MARGIN: f32 = 0.3;
 /// The responses are searched in up to so many parts, which shards can share out. A part's last rounds
 /// have few responses left and are slow for their size, so it starts with at least so many.
 const MOST_PARTS: usize = 8;
 const LEAST_PART: usize = 128;
+
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    /// Before the hidden factors are removed, most weaker leads would only be their shadows.
+    SureLinks,
+    /// With the pairs that are candidates whatever their statistic.
+    Links(&'a [Expected]),
+}
+
+impl<'a> Goal<'a> {
+    fn expected(self) -> &'a [Expected] {
+        if let Self::Links(expected) = self { expected } else { &[] }
+    }
+
+    /// The |z| that makes a lead.
+    fn threshold(self, predictors: usize) -> f32 {
+        let margin = if let Self::SureLinks = self { SURE_MARGIN } else { 0.0 };
+        // Among few predictors, the random effect takes up a real effect until it is made a lead.
+        (highest_by_chance(predictors) + margin).min(0.6 * (predictors as f32).sqrt())
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Search {
@@ -47,27 +70,26 @@ pub fn highest_by_chance(predictors: usize) -> f32 {
     (2.0 * (predictors as f32).ln()).sqrt()
 }
 
-pub fn search(model: &MixedModel, expected: &[Expected]) -> Vec<Search> {
-    let searches = search_in_parts(model, expected, "search", &InMemory);
+pub fn search(model: &MixedModel, goal: Goal) -> Vec<Search> {
+    let searches = search_in_parts(model, goal, "search", &InMemory);
     searches.ok().flatten().expect("nothing is saved, and no part is left to another")
 }
 
 /// One for each response. `None` in a shard that lacks the parts of others.
 pub fn search_in_parts(
     model: &MixedModel,
-    expected: &[Expected],
+    goal: Goal,
     name: &str,
     work: &dyn Workplace,
 ) -> Result<Option<Vec<Search>>> {
     let count = (model.responses() / LEAST_PART).clamp(1, MOST_PARTS);
     let parts = runs(model.responses(), model.responses().div_ceil(count));
-    let searched =
-        work.shared_parts(name, parts.len(), |part| Ok(search_part(model, parts[part].clone(), expected)))?;
+    let searched = work.shared_parts(name, parts.len(), |part| Ok(search_part(model, parts[part].clone(), goal)))?;
     Ok(searched.map(|parts| parts.into_iter().flatten().collect()))
 }
 
-fn search_part(model: &MixedModel, responses: Range<usize>, expected: &[Expected]) -> Vec<Search> {
-    let selections = select_leads(model, responses, expected);
+fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Search> {
+    let selections = select_leads(model, responses, goal);
     let mut each_freed = Vec::new();
     for Selection { conditioning, beyond_doubt, .. } in &selections {
         for &lead in &conditioning.leads {
@@ -78,7 +100,7 @@ fn search_part(model: &MixedModel, responses: Range<usize>, expected: &[Expected
             each_freed.push(Conditioning { response: conditioning.response, leads, freed: Some(lead) });
         }
     }
-    let mut effects_of_leads = scan(model, &each_freed, expected).into_iter().map(|scanned| scanned.effect);
+    let mut effects_of_leads = scan(model, &each_freed, goal.expected()).into_iter().map(|scanned| scanned.effect);
     let finish = |Selection { conditioning: Conditioning { leads, .. }, last_scan, .. }| {
         let Scanned { effect, inflation, residual } = last_scan.expect("every selection ends");
         let effects = std::iter::once(effect).chain(effects_of_leads.by_ref().take(leads.len())).collect();
@@ -87,9 +109,8 @@ fn search_part(model: &MixedModel, responses: Range<usize>, expected: &[Expected
     selections.into_iter().map(finish).collect()
 }
 
-fn select_leads(model: &MixedModel, responses: Range<usize>, expected: &[Expected]) -> Vec<Selection> {
-    // Among few predictors, the random effect takes up a real effect until it is made a lead.
-    let threshold = highest_by_chance(model.predictors()).min(0.6 * (model.predictors() as f32).sqrt());
+fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Selection> {
+    let threshold = goal.threshold(model.predictors());
     let most_leads = MOST_LEADS.min((model.degrees_of_freedom() / SAMPLES_PER_LEAD) as usize);
     let start = |response: usize| Selection {
         conditioning: Conditioning { response, leads: Vec::new(), freed: None },
@@ -100,7 +121,7 @@ fn select_leads(model: &MixedModel, responses: Range<usize>, expected: &[Expecte
     let mut open = selections.iter_mut().collect_vec();
     while !open.is_empty() {
         let conditionings = open.iter().map(|selection| selection.conditioning.clone()).collect_vec();
-        for (selection, scanned) in open.iter_mut().zip(scan(model, &conditionings, expected)) {
+        for (selection, scanned) in open.iter_mut().zip(scan(model, &conditionings, goal.expected())) {
             let best = scanned.effect.candidates.iter().max_by(|a, b| a.test.z.abs().total_cmp(&b.test.z.abs()));
             let has_room = selection.conditioning.leads.len() < most_leads;
             match best.filter(|best| has_room && best.test.z.abs() > threshold) {

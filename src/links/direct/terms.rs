@@ -14,7 +14,7 @@
 use super::Roles;
 use super::factors::Adjustment;
 use super::mixed_model::{Conditioning, MixedModel};
-use super::stepwise;
+use super::stepwise::{self, Goal};
 use super::values::Values;
 use crate::links::design::Design;
 use crate::links::modules::Module;
@@ -98,7 +98,7 @@ impl Terms {
             Some(_) => Adjustment::none(design),
             None => {
                 let model = self.unadjusted(design);
-                Adjustment::fit(&model, stepwise::search(&model, &[]), self.predictors.features())
+                Adjustment::fit(&model, stepwise::search(&model, Goal::SureLinks), self.predictors.features())
             }
         }
     }
@@ -107,7 +107,7 @@ impl Terms {
     pub fn main_effects(&self, design: &Design) -> Option<MainEffects> {
         design.groups.as_ref()?;
         let adjustment = self.adjustment(design);
-        let searches = stepwise::search(&MixedModel::new(self, design, &adjustment), &[]);
+        let searches = stepwise::search(&MixedModel::new(self, design, &adjustment), Goal::Links(&[]));
         Some(MainEffects { adjustment, leads: searches.into_iter().map(|search| search.leads).collect() })
     }
 
