@@ -23,7 +23,7 @@ use omilink::numeric::{random, stats};
 use omilink::reading::{read_pairs, read_study};
 use omilink::simulation::{Simulated, Simulation};
 use omilink::study::{Entity, KnownSet, Study};
-use omilink::work::InMemory;
+use omilink::work::Work;
 use rayon::prelude::*;
 use statistics::{all_pairs, assess, shuffle, train};
 use std::path::PathBuf;
@@ -177,7 +177,7 @@ fn learning() {
                 .unwrap();
             let given = Given { teacher: Some(KnownSet { links, ..all.clone() }), ..Given::default() };
             let task = Task::new(&study, seeded(1), given).unwrap();
-            let model = task.train(&study, tch::Device::Cpu, &InMemory).unwrap().unwrap();
+            let model = task.train(&study, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap();
             recover(&Scorer::new(&study, &model).unwrap(), &[]).unwrap()[0].rankings[1].average_precision
         };
         let precisions = (0..5).map(one).collect_vec();

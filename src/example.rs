@@ -1,8 +1,8 @@
 //! Public studies that omilink can fetch and set up.
 
+use crate::account::Input;
 use crate::files::{self, Notify};
 use crate::formats::{Source, Table};
-use crate::study::Input;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};

@@ -7,8 +7,8 @@
 use crate::numeric::Best;
 use crate::numeric::random::{self, Rng};
 use crate::numeric::{Matrix, dot, stats};
+use crate::progress::Progress;
 use crate::study::{Edge, Prior, Relations, View};
-use crate::work::Workplace;
 use itertools::Itertools;
 use multiversion::multiversion;
 use rand::RngExt;
@@ -24,18 +24,36 @@ pub struct Settings {
     pub seed: u64,
 }
 
-/// The count and the sum of the responses of the samples whose value is below `cut`.
+/// Sums are kept in so many lanes, which the processor adds side by side.
+const LANES: usize = 4;
+
+/// Some samples' responses.
+struct Node {
+    count: f32,
+    sum: f32,
+}
+
+struct Split {
+    /// The fall in the sum of squares.
+    gain: f32,
+    /// Among the forest's regulators.
+    regulator: usize,
+    cut: f32,
+}
+
+/// The samples whose value is below `cut`.
 #[multiversion(targets = "simd")]
-fn below(values: &[f32], samples: &[u32], responses: &[f32], cut: f32) -> (f32, f32) {
-    let (mut counts, mut sums) = ([0.0f32; 4], [0.0f32; 4]);
-    for (samples, responses) in samples.chunks(4).zip(responses.chunks(4)) {
+fn below(values: &[f32], samples: &[u32], responses: &[f32], cut: f32) -> Node {
+    let mut counts = [0.0f32; LANES];
+    let mut sums = [0.0f32; LANES];
+    for (samples, responses) in samples.chunks(LANES).zip(responses.chunks(LANES)) {
         for (lane, (&s, response)) in samples.iter().zip(responses).enumerate() {
             let is_below = f32::from(values[s as usize] < cut);
             counts[lane] += is_below;
             sums[lane] += is_below * response;
         }
     }
-    (counts.iter().sum(), sums.iter().sum())
+    Node { count: counts.iter().sum(), sum: sums.iter().sum() }
 }
 
 struct Forest<'a> {
@@ -46,45 +64,49 @@ struct Forest<'a> {
 }
 
 impl Forest<'_> {
-    fn grow(&mut self, samples: &mut [u32], responses: &mut [f32]) {
-        if samples.len() < SMALLEST_SPLIT {
-            return;
-        }
-        let (count, total) = (samples.len() as f32, responses.iter().sum::<f32>());
-        let mut best = (0.0, 0, 0.0);
+    /// The best of √regulators random splits, if any gains.
+    fn best_split(&mut self, samples: &[u32], responses: &[f32]) -> Option<Split> {
+        let whole = Node { count: samples.len() as f32, sum: responses.iter().sum() };
+        let mut best: Option<Split> = None;
         for _ in 0..self.regulators.len().isqrt() {
             let regulator = self.rng.random_range(0..self.regulators.len());
             let values = self.values.row(self.regulators[regulator]);
             // Between two of the node's samples, which saves a pass for the range.
-            let cut =
-                [(); 2].map(|()| values[samples[self.rng.random_range(0..samples.len())] as usize]).iter().sum::<f32>()
-                    / 2.0;
-            let (left, sum) = below(values, samples, responses, cut);
-            let gain = (sum - total * left / count).powi(2) * count / (left * (count - left));
-            if left > 0.0 && left < count && gain > best.0 {
-                best = (gain, regulator, cut);
+            let mut random_value = || values[samples[self.rng.random_range(0..samples.len())] as usize];
+            let cut = (random_value() + random_value()) / 2.0;
+            let left = below(values, samples, responses, cut);
+            let right_count = whole.count - left.count;
+            let excess = left.sum - whole.sum * left.count / whole.count;
+            let gain = excess.powi(2) * whole.count / (left.count * right_count);
+            if left.count > 0.0 && right_count > 0.0 && gain > best.as_ref().map_or(0.0, |best| best.gain) {
+                best = Some(Split { gain, regulator, cut });
             }
         }
-        let (gain, regulator, cut) = best;
-        if gain == 0.0 {
+        best
+    }
+
+    fn grow(&mut self, samples: &mut [u32], responses: &mut [f32]) {
+        if samples.len() < SMALLEST_SPLIT {
             return;
         }
+        let Some(Split { gain, regulator, cut }) = self.best_split(samples, responses) else { return };
         self.gains[regulator] += gain;
-        let (values, mut middle) = (self.values.row(self.regulators[regulator]), 0);
+        let values = self.values.row(self.regulators[regulator]);
+        let mut middle = 0;
         for place in 0..samples.len() {
             let is_below = values[samples[place] as usize] < cut;
             samples.swap(place, middle);
             responses.swap(place, middle);
             middle += usize::from(is_below);
         }
-        let ((left, right), (left_responses, right_responses)) =
-            (samples.split_at_mut(middle), responses.split_at_mut(middle));
+        let (left, right) = samples.split_at_mut(middle);
+        let (left_responses, right_responses) = responses.split_at_mut(middle);
         self.grow(left, left_responses);
         self.grow(right, right_responses);
     }
 }
 
-pub fn infer(view: &View, regulators: &[usize], settings: &Settings, progress: &dyn Workplace) -> Prior {
+pub fn infer(view: &View, regulators: &[usize], settings: &Settings, progress: &dyn Progress) -> Prior {
     let mut values = view.transform.apply(&view.values).into_owned();
     values.update(|_, row| stats::standardise_any_scale(row));
     progress.stage("trees", values.height());
@@ -96,7 +118,8 @@ pub fn infer(view: &View, regulators: &[usize], settings: &Settings, progress: &
             regulators: others,
             rng: random::stream(settings.seed, "trees", target),
         };
-        let (mut samples, mut responses) = ((0..values.width() as u32).collect_vec(), values.row(target).to_vec());
+        let mut samples = (0..values.width() as u32).collect_vec();
+        let mut responses = values.row(target).to_vec();
         (0..settings.trees).for_each(|_| forest.grow(&mut samples, &mut responses));
         let mut best = Best::new(settings.top_k);
         forest

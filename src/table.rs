@@ -260,25 +260,22 @@ impl<'a> Writer<'a> {
 
 /// Text is quoted only where it holds a tab, a line break or a quote, as R and pandas expect.
 fn tsv<'a>(rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(256);
+    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+    let mut number = Vec::new();
     for cells in rows {
-        for (column, cell) in cells.iter().enumerate() {
-            bytes.extend((column > 0).then_some(b'\t'));
-            match cell {
-                Cell::Single(_) | Cell::Other(Value::Number(_)) => {
-                    serde_json::to_writer(&mut bytes, cell).expect("memory takes it")
-                }
-                _ => match cell.text() {
-                    text if text.contains(['\t', '\n', '\r', '"']) => {
-                        bytes.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes())
-                    }
-                    text => bytes.extend(text.bytes()),
-                },
-            }
+        for cell in &cells {
+            let written = if let Cell::Single(_) | Cell::Other(Value::Number(_)) = cell {
+                number.clear();
+                serde_json::to_writer(&mut number, cell).expect("memory takes it");
+                writer.write_field(&number)
+            } else {
+                writer.write_field(cell.text().as_bytes())
+            };
+            written.expect("memory takes it");
         }
-        bytes.push(b'\n');
+        writer.write_record(None::<&[u8]>).expect("rows have one width");
     }
-    bytes
+    writer.into_inner().expect("memory takes it")
 }
 
 /// One of the small tables that a command's answer consists of.

@@ -1,44 +1,57 @@
 //! Splits a training into independent parts (fits, searches, folds) that can be saved, resumed
 //! and spread over machines. The models see only this interface, never a file.
 
+use crate::progress::{Progress, Silent};
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
-pub trait Workplace: Sync {
-    /// A stage of `steps` steps begins.
-    fn stage(&self, _name: &str, _steps: usize) {}
+/// Where finished parts are kept.
+pub trait Checkpoints: Sync {
+    fn load(&self, part: &str) -> Option<Vec<u8>>;
 
-    fn step_done(&self) {}
+    fn save(&self, part: &str, bytes: &[u8]) -> Result<()>;
+}
 
-    /// The last stage has ended.
-    fn finish(&self) {}
+/// Part `number` of `count`, from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    pub number: usize,
+    pub count: usize,
+}
 
-    /// Whether this process is to compute part `index` of a stage.
-    fn takes(&self, _index: usize) -> bool {
-        true
-    }
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
 
-    /// A shard stops after its parts; the same command without it puts them together.
-    fn is_shard(&self) -> bool {
-        false
-    }
-
-    fn saved(&self, _part: &str) -> Option<Vec<u8>> {
-        None
-    }
-
-    fn save(&self, _part: &str, _bytes: &[u8]) -> Result<()> {
-        Ok(())
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text
+            .split_once('/')
+            .and_then(|(number, count)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? }));
+        parsed.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("write it as 2/4, counting from 1")
     }
 }
 
-/// Computes everything and keeps nothing.
-pub struct InMemory;
+/// How one training is carried out.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub progress: &'a dyn Progress,
+    pub checkpoints: Option<&'a dyn Checkpoints>,
+    /// A shard stops after its parts; the same command without it puts them together.
+    pub shard: Option<Shard>,
+}
 
-impl Workplace for InMemory {}
+impl Work<'_> {
+    /// Computes everything, and keeps and says nothing.
+    pub const IN_MEMORY: Work<'static> = Work { progress: &Silent, checkpoints: None, shard: None };
 
-impl dyn Workplace + '_ {
+    pub fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
+    fn takes(&self, index: usize) -> bool {
+        self.shard.is_none_or(|shard| index % shard.count + 1 == shard.number)
+    }
+
     /// A stage of `count` parts, each saved as it is finished. `None` in a shard.
     pub fn parts<T: Part>(
         &self,
@@ -56,8 +69,8 @@ impl dyn Workplace + '_ {
         count: usize,
         compute: impl Fn(usize) -> Result<T> + Sync,
     ) -> Result<Option<Vec<T>>> {
-        self.stage(stage, count);
-        self.gather(count, |index| self.part(stage, index, true, &compute).inspect(|_| self.step_done()))
+        self.progress.stage(stage, count);
+        self.gather(count, |index| self.part(stage, index, true, &compute).inspect(|_| self.progress.step_done()))
     }
 
     /// Parts within a stage, which only shards save: they are large, and soon computed again.
@@ -76,7 +89,7 @@ impl dyn Workplace + '_ {
     }
 
     fn load<T: Part>(&self, name: &str) -> Option<T> {
-        rmp_serde::from_slice(&self.saved(name)?).ok()
+        rmp_serde::from_slice(&self.checkpoints?.load(name)?).ok()
     }
 
     fn gather<T: Part>(
@@ -102,8 +115,8 @@ impl dyn Workplace + '_ {
             return Ok(saved);
         }
         let computed = compute(index)?;
-        if saves {
-            self.save(&name, &rmp_serde::to_vec_named(&computed)?)?;
+        if let Some(checkpoints) = self.checkpoints.filter(|_| saves) {
+            checkpoints.save(&name, &rmp_serde::to_vec_named(&computed)?)?;
         }
         Ok(Some(computed))
     }

@@ -1,9 +1,10 @@
 //! The quality of predictions.
 
 use super::*;
+use omilink::account::Input;
 use omilink::deepimv::{self, Label, Model, Role, Single, Transfer, metrics, survival};
 use omilink::numeric::Matrix;
-use omilink::study::{Input, Samples, View};
+use omilink::study::{Samples, View};
 
 pub const SECTIONS: &[sections::Section] = &[
     ("predictions", || prediction_table(&deepimv::Settings::default(), 10)),
@@ -25,7 +26,7 @@ fn of_target(target: &str) -> deepimv::Settings {
 }
 
 fn fit(study: &Study, settings: deepimv::Settings) -> Model {
-    deepimv::Task::new(study, settings).unwrap().train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap()
+    deepimv::Task::new(study, settings).unwrap().train(study, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap()
 }
 
 fn single(model: Model) -> Single {
@@ -301,7 +302,7 @@ fn small_cohorts() {
                 let cohort = cut_to(&whole, &chosen.into_iter().map(|place| labelled[place]).collect_vec());
                 // A subsample can have too few of a class for five folds.
                 let task = deepimv::Task::new(&cohort, of_target(target)).ok()?;
-                Some(task.train(&cohort, tch::Device::Cpu, &InMemory).unwrap().unwrap())
+                Some(task.train(&cohort, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap())
             };
             let models = (0..10 * SUBSAMPLES).filter_map(one).take(SUBSAMPLES).collect_vec();
             let main = |method: usize| mean(models.iter().filter_map(|model| model.methods()[method].metrics[0]));

@@ -14,7 +14,7 @@ use omilink::reading::lookup::Directory;
 use omilink::run::{Request, Run};
 use omilink::study::{Condition, Options, Study};
 use omilink::table::Format;
-use omilink::work::InMemory;
+use omilink::work::Work;
 use serde_json::json;
 
 pub const SECTIONS: &[crate::sections::Section] =
@@ -25,7 +25,7 @@ const NULL_RUNS: u64 = 20;
 const SPLITS: u64 = 5;
 
 fn trained(request: Request, study: Study) -> Run {
-    request.train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap()
+    request.train(study, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap()
 }
 
 fn links(study: Study, options: serde_json::Value) -> Run {

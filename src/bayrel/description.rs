@@ -2,141 +2,169 @@
 //! either end (by known links, prior, profile or embedding) are known to be linked to the other.
 
 use super::Fit;
+use super::known_links::KnownLinks;
 use super::neighbourhoods::unit_embeddings;
 use crate::numeric::neighbours::nearest;
 use crate::numeric::sparse::Sparse;
-use crate::numeric::{Matrix, dot, random, stats};
-use crate::study::Study;
+use crate::numeric::{Matrix, dot, stats};
+use crate::study::{Study, View};
 use itertools::Itertools;
-use rand::RngExt;
 
-/// Prior, profile and embedding.
-const LIKENESSES: usize = 3;
-const OVERLAPS: usize = 6;
-const VOTES: usize = OVERLAPS + LIKENESSES;
-pub const WIDTH: usize = VOTES + LIKENESSES + 9;
-
-/// The share of a rival pair's ends that is drawn by popularity: the top of the ranking is decided there.
-const BY_POPULARITY: f32 = 0.6;
+/// The values in a description. Stored runs have weights for them, in the order of [`Context::describe`].
+pub const WIDTH: usize = 21;
+/// A feature resembles so many others, each by this power of their cosine, so that the nearest decide.
+const NEIGHBOURS: usize = 20;
+const SHARPNESS: i32 = 4;
+/// Keep a ratio and a logarithm finite.
+const LEAST_TOTAL_COSINE: f32 = 0.1;
+const LEAST_AFFINITY: f32 = 1e-6;
 
 /// What describes a pair apart from the known links.
 pub struct Context<'a> {
     fits: &'a [Fit],
     views: [usize; 2],
-    likenesses: [[Sparse; LIKENESSES]; 2],
-    degrees: [Vec<f32>; 2],
-    ranks: [Matrix; 2],
+    sources: Features,
+    targets: Features,
 }
 
-/// Known links by source and by target.
-pub struct Links([Sparse; 2]);
+/// Of one view.
+struct Features {
+    /// How much each resembles each other: by the prior, by profile and by embedding.
+    similarities: [Sparse; 3],
+    prior_degrees: Vec<f32>,
+    /// Of length 1.
+    ranks: Matrix,
+}
 
-impl Links {
-    pub fn new(features: [usize; 2], pairs: &[(usize, usize)]) -> Self {
-        let reversed = pairs.iter().map(|&(source, target)| (target, source));
-        Self([
-            Sparse::from_positions(features[0], pairs.iter().copied()),
-            Sparse::from_positions(features[1], reversed),
-        ])
+impl Features {
+    fn new(view: &View, samples: &[&str], embeddings: &Matrix) -> Self {
+        let ranks = view.unit_ranks(&view.columns_of(samples));
+        let by_cosine = |rows: &Matrix| {
+            let cosines = Sparse::from_rows(nearest(rows, rows, NEIGHBOURS, |cosine| cosine));
+            cosines.map(|_, _, cosine| cosine.max(0.0).powi(SHARPNESS))
+        };
+        let network = view.network().adjacency();
+        let degrees = network.row_sums();
+        let by_prior = network.map(|i, _, weight| weight / (degrees[i] + 1.0));
+        Self {
+            similarities: [by_prior, by_cosine(&ranks), by_cosine(embeddings)],
+            prior_degrees: view.given_network().adjacency().row_sums(),
+            ranks,
+        }
+    }
+}
+
+/// The weights with which another source votes for its own targets, by how it resembles this source.
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    /// Of the two sets of known targets.
+    cosine: f32,
+    sharp_cosine: f32,
+    /// Over several voters this is their highest, where the others are sums.
+    highest_cosine: f32,
+    /// Shared targets that few sources have, as a share of the voter's.
+    rare_share: f32,
+    /// The squared shares of the voter's targets, and of this source's, that both have.
+    share_of_voter: f32,
+    share_of_source: f32,
+    /// As [`Features::similarities`].
+    similarities: [f32; 3],
+}
+
+impl Vote {
+    fn add(mut self, other: &Self) -> Self {
+        self.cosine += other.cosine;
+        self.sharp_cosine += other.sharp_cosine;
+        self.highest_cosine = self.highest_cosine.max(other.highest_cosine);
+        self.rare_share += other.rare_share;
+        self.share_of_voter += other.share_of_voter;
+        self.share_of_source += other.share_of_source;
+        self.similarities.iter_mut().zip(other.similarities).for_each(|(sum, weight)| *sum += weight);
+        self
     }
 
-    fn degree(&self, side: usize, feature: usize) -> f32 {
-        self.0[side].row(feature).len() as f32
-    }
-
-    pub fn draw(&self, side: usize, pairs: &[(usize, usize)], rng: &mut random::Rng) -> usize {
-        let popular = <[usize; 2]>::from(pairs[rng.random_range(0..pairs.len())])[side];
-        if rng.random_bool(BY_POPULARITY.into()) { popular } else { rng.random_range(0..self.0[side].height()) }
-    }
-
-    /// How many times as often [`Self::draw`] gives the feature as an even draw would.
-    pub fn favour(&self, side: usize, feature: usize, pairs: &[(usize, usize)]) -> f32 {
-        1.0 - BY_POPULARITY
-            + BY_POPULARITY * self.degree(side, feature) * self.0[side].height() as f32 / pairs.len() as f32
-    }
-
-    pub fn holds(&self, source: usize, target: usize) -> bool {
-        self.0[0].row(source).binary_search_by_key(&target, |entry| entry.0).is_ok()
+    fn values(self) -> impl Iterator<Item = f32> {
+        let Self { cosine, sharp_cosine, highest_cosine, rare_share, share_of_voter, share_of_source, similarities } =
+            self;
+        [cosine, sharp_cosine, highest_cosine, rare_share, share_of_voter, share_of_source]
+            .into_iter()
+            .chain(similarities)
     }
 }
 
 impl<'a> Context<'a> {
     pub fn new(study: &Study, fits: &'a [Fit], views: [usize; 2]) -> Self {
         let samples = study.views[views[0]].shared_samples(&study.views[views[1]]);
-        let ranks = views.map(|v| study.views[v].unit_ranks(&study.views[v].columns_of(&samples)));
-        let likenesses = [0, 1].map(|side| {
-            let alike =
-                |rows: &Matrix| Sparse::from_rows(nearest(rows, rows, 20, |x| x)).map(|_, _, x| x.max(0.0).powi(4));
-            let prior = study.views[views[side]].network().adjacency();
-            let degrees = prior.row_sums();
-            [
-                prior.map(|i, _, weight| weight / (degrees[i] + 1.0)),
-                alike(&ranks[side]),
-                alike(&unit_embeddings(fits, views[side]).0),
-            ]
+        let [sources, targets] = views.map(|v| {
+            let (embeddings, _) = unit_embeddings(fits, v);
+            Features::new(&study.views[v], &samples, &embeddings)
         });
-        Self {
-            fits,
-            views,
-            likenesses,
-            degrees: views.map(|v| study.views[v].given_network().adjacency().row_sums()),
-            ranks,
-        }
+        Self { fits, views, sources, targets }
     }
 
+    /// The numbers of sources and of targets.
     pub fn features(&self) -> [usize; 2] {
-        self.ranks.each_ref().map(Matrix::height)
+        [self.sources.ranks.height(), self.targets.ranks.height()]
+    }
+
+    /// One for each source. The source itself has none.
+    fn votes(&self, links: &KnownLinks, source: usize) -> Vec<Vote> {
+        let mut shared = vec![0.0f32; links.sources.features()];
+        let mut rare = shared.clone();
+        for target in links.sources.partners(source) {
+            for voter in links.targets.partners(target) {
+                shared[voter] += 1.0;
+                rare[voter] += links.targets.degree(target).recip();
+            }
+        }
+        let own_targets = links.sources.degree(source) + 1.0;
+        let by_targets = |voter: usize| {
+            let their_targets = links.sources.degree(voter) + 1.0;
+            let cosine = shared[voter] / (own_targets * their_targets).sqrt();
+            Vote {
+                cosine,
+                sharp_cosine: cosine.powi(SHARPNESS),
+                highest_cosine: cosine,
+                rare_share: rare[voter] / their_targets,
+                share_of_voter: (shared[voter] / their_targets).powi(2),
+                share_of_source: (shared[voter] / own_targets).powi(2),
+                ..Vote::default()
+            }
+        };
+        let mut votes = (0..shared.len()).map(by_targets).collect_vec();
+        for (kind, similarity) in self.sources.similarities.iter().enumerate() {
+            similarity.row(source).iter().for_each(|&(voter, weight)| votes[voter].similarities[kind] = weight);
+        }
+        votes[source] = Vote::default();
+        votes
     }
 
     /// One row for each of `targets`.
-    pub fn describe(&self, links: &Links, source: usize, targets: &[usize]) -> Matrix {
-        let [sources, all_targets] = self.features();
-        // How much each other source resembles this one: by shared links in several ways, then by each likeness.
-        let mut voters = vec![[0.0f32; VOTES]; sources];
-        for &(target, _) in links.0[0].row(source) {
-            for &(other, _) in links.0[1].row(target) {
-                voters[other][0] += 1.0;
-                voters[other][1] += links.degree(1, target).recip();
-            }
-        }
-        for (other, weights) in voters.iter_mut().enumerate() {
-            let [own, theirs] = [source, other].map(|feature| links.degree(0, feature) + 1.0);
-            let (shared, rare) = (weights[0], weights[1]);
-            let cosine = shared / (own * theirs).sqrt();
-            let overlaps =
-                [cosine, cosine.powi(4), cosine, rare / theirs, (shared / theirs).powi(2), (shared / own).powi(2)];
-            weights[..OVERLAPS].copy_from_slice(&overlaps);
-        }
-        for (kind, likeness) in self.likenesses[0].iter().enumerate() {
-            likeness.row(source).iter().for_each(|&(other, weight)| voters[other][OVERLAPS + kind] = weight);
-        }
-        voters[source] = [0.0; VOTES];
-        let turnout = voters.iter().map(|weights| weights[0]).sum::<f32>() + 0.1;
-        let mut own_links = vec![0.0; all_targets];
-        links.0[0].row(source).iter().for_each(|&(target, _)| own_links[target] = 1.0);
+    pub fn describe(&self, links: &KnownLinks, source: usize, targets: &[usize]) -> Matrix {
+        let votes = self.votes(links, source);
+        let total_cosine = votes.iter().map(|vote| vote.cosine).sum::<f32>() + LEAST_TOTAL_COSINE;
+        let mut is_linked = vec![0.0; links.targets.features()];
+        links.sources.partners(source).for_each(|target| is_linked[target] = 1.0);
 
         let describe = |&target: &usize| {
-            let mut votes = [0.0f32; VOTES];
-            for &(other, _) in links.0[1].row(target) {
-                let strongest = votes[2].max(voters[other][2]);
-                votes.iter_mut().zip(voters[other]).for_each(|(sum, weight)| *sum += weight);
-                votes[2] = strongest;
-            }
-            let alike_targets = self.likenesses[1].iter().map(|likeness| {
-                likeness.row(target).iter().map(|&(other, weight)| weight * own_links[other]).sum::<f32>()
+            let of_sources = links.targets.partners(target).fold(Vote::default(), |sum, voter| sum.add(&votes[voter]));
+            let of_targets = self.targets.similarities.iter().map(|similarity| {
+                similarity.row(target).iter().map(|&(other, weight)| weight * is_linked[other]).sum::<f32>()
             });
-            let popularity = links.degree(1, target) - own_links[target];
-            let counts = [links.degree(0, source), popularity, self.degrees[0][source], self.degrees[1][target]];
-            let correlation = dot(self.ranks[0].row(source), self.ranks[1].row(target));
+            let degrees = [
+                links.sources.degree(source),
+                links.targets.degree(target) - is_linked[target],
+                self.sources.prior_degrees[source],
+                self.targets.prior_degrees[target],
+            ];
+            let correlation = dot(self.sources.ranks.row(source), self.targets.ranks.row(target));
             let affinity = stats::mean(self.fits.iter().map(|fit| fit.affinity(self.views, source, target)));
-            let rest = [votes[0] / turnout, votes[2].powi(2), correlation, correlation.abs(), (affinity + 1e-6).ln()];
-            votes
-                .into_iter()
-                .chain(alike_targets)
-                .map(f32::sqrt)
-                .chain(counts.map(f32::ln_1p))
-                .chain(rest)
-                .collect_vec()
+
+            let mut description = of_sources.values().chain(of_targets).map(f32::sqrt).collect_vec();
+            description.extend(degrees.map(f32::ln_1p));
+            description.extend([of_sources.cosine / total_cosine, of_sources.highest_cosine.powi(2)]);
+            description.extend([correlation, correlation.abs(), (affinity + LEAST_AFFINITY).ln()]);
+            description
         };
         Matrix::from_rows(WIDTH, targets.iter().map(describe))
     }

@@ -177,8 +177,9 @@ mod tests {
 
     #[test]
     fn each_term_matches_its_formula() {
-        let (first, second, others) =
-            (matrix(&[[1.0, 2.0]]), matrix(&[[0.5, 1.0]]), matrix(&[[1.0, 0.0], [0.0, -1.0]]));
+        let first = matrix(&[[1.0, 2.0]]);
+        let second = matrix(&[[0.5, 1.0]]);
+        let others = matrix(&[[1.0, 0.0], [0.0, -1.0]]);
         let expected = -sigmoid(1.5).ln() - ((1.0 - sigmoid(0.0)).ln() + (1.0 - sigmoid(-3.0)).ln()) / 2.0;
         assert_close(&graph_loss(&first, &second, &others, &Tensor::from(-1.0)), &[expected]);
 

@@ -50,7 +50,8 @@ pub struct ViewInputs {
 
 fn page_rank(step: &Sparse, start: &Matrix) -> Matrix {
     let step = step.map(|_, _, weight| (1.0 - RESTART) * weight);
-    let (mut current, mut next) = (start.clone(), start.clone());
+    let mut current = start.clone();
+    let mut next = start.clone();
     for _ in 0..HOPS {
         next.update(|i, row| {
             row.iter_mut().zip(start.row(i)).for_each(|(x, own)| *x = RESTART * own);
@@ -112,7 +113,8 @@ impl Encoder {
 pub fn prepare(study: &Study, encoder: Encoder, seed: u64) -> Inputs {
     let Attributes { views, unit, chance } = Attributes::new(study, seed);
     let views = study.views.iter().zip(views).enumerate().map(|(v, (view, attributes))| {
-        let (network, given) = (view.network(), view.given_network());
+        let network = view.network();
+        let given = view.given_network();
         let graph = network.adjacency().with_self_loops();
         let rng = &mut random::stream(seed, "hidden groups", v);
         let from_outside = || encoder.aggregate_from_outside(&given.adjacency().with_self_loops(), &attributes, rng);
@@ -139,7 +141,8 @@ mod tests {
 
     #[test]
     fn gcn_matches_the_dense_series() {
-        let (x, degrees) = (Matrix::new(3, 1, vec![1.0, 0.0, -2.0]), [2.0f32, 2.5, 1.5]);
+        let x = Matrix::new(3, 1, vec![1.0, 0.0, -2.0]);
+        let degrees = [2.0f32, 2.5, 1.5];
         let weights = [[1.0, 1.0, 0.0], [1.0, 1.0, 0.5], [0.0, 0.5, 1.0]];
         let step = Matrix::from_fn(3, 3, |i, j| weights[i][j] / (degrees[i] * degrees[j]).sqrt());
         let expected = (0..10)

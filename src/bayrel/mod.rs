@@ -29,6 +29,7 @@ mod description;
 mod elbo;
 mod encoder;
 mod fit;
+mod known_links;
 mod learned;
 mod neighbourhoods;
 mod sampler;

@@ -2,9 +2,9 @@
 
 use super::prediction_args::{DeepimvFlags, PredictArgs};
 use super::question_args::{ContrastArgs, EnrichArgs, ReplicateArgs, Scope, Shortlist};
-use crate::run::Shard;
 use crate::study::{Condition, Options};
 use crate::table::Format;
+use crate::work::Shard;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 use std::path::PathBuf;

@@ -1,11 +1,12 @@
 //! Messages, progress and questions.
 
-use crate::study::Input;
+use crate::account::Input;
+use crate::progress::Progress;
 use crate::table::{Format, Section, write_sections};
-use crate::work::Workplace;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{BufWriter, IsTerminal, Stdout, Write, stderr, stdin, stdout};
+use std::time::{Duration, Instant};
 
 /// Users' text can hold terminal escapes, so control characters do not get through.
 pub fn say(message: &str) {
@@ -59,35 +60,36 @@ pub fn confirm(action: &str, yes: bool) -> Result<()> {
 }
 
 /// A bar on a terminal; in a log, a line for each stage with its time.
-pub struct Progress(ProgressBar, std::time::Instant);
+pub struct Bar {
+    bar: ProgressBar,
+    started: Instant,
+}
 
-impl Progress {
+impl Bar {
     pub fn new() -> Self {
         let style =
             ProgressStyle::with_template("{msg:13} {bar:30} {percent:>3}% {elapsed}").expect("a valid template");
-        Self(
-            ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear),
-            std::time::Instant::now(),
-        )
+        let bar = ProgressBar::new(0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+        Self { bar, started: Instant::now() }
     }
 }
 
-impl Workplace for Progress {
+impl Progress for Bar {
     fn stage(&self, name: &str, steps: usize) {
-        if self.0.is_hidden() {
-            return say(&format!("[{:6.2} s] {name}", self.1.elapsed().as_secs_f64()));
+        if self.bar.is_hidden() {
+            return say(&format!("[{:6.2} s] {name}", self.started.elapsed().as_secs_f64()));
         }
-        self.0.reset();
-        self.0.set_length(steps as u64);
-        self.0.set_message(name.to_owned());
-        self.0.enable_steady_tick(std::time::Duration::from_millis(500));
+        self.bar.reset();
+        self.bar.set_length(steps as u64);
+        self.bar.set_message(name.to_owned());
+        self.bar.enable_steady_tick(Duration::from_millis(500));
     }
 
     fn step_done(&self) {
-        self.0.inc(1);
+        self.bar.inc(1);
     }
 
     fn finish(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

@@ -10,7 +10,7 @@ use crate::deepimv::Transfer;
 use crate::export::predictions::{self, explanation};
 use crate::run::{Request, Run};
 use crate::table::Format;
-use crate::work::InMemory;
+use crate::work::Work;
 use anyhow::{Context, Result};
 
 /// `format` is `None` where the user gave none.
@@ -51,7 +51,7 @@ fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
         complete(request, Opened { imported, ..opened }, &Training { out: args.out.clone(), ..Training::default() })?
     } else {
         request.notes.iter().for_each(|note| say(note));
-        request.train(opened.study, tch::Device::Cpu, &InMemory)?
+        request.train(opened.study, tch::Device::Cpu, Work::IN_MEMORY)?
     };
     Ok(run.expect("not a shard"))
 }

@@ -3,7 +3,8 @@
 use super::console::say;
 use crate::reading::lookup::{self, Entry};
 use crate::store::{Database, StoredFeature};
-use crate::study::{Entity, Options, examples, short_id, suggestion};
+use crate::study::{Entity, Options, short_id};
+use crate::wording::{examples, suggestion};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::Value;

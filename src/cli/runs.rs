@@ -83,7 +83,8 @@ fn list(format: Format) -> Result<()> {
 
 fn show(given: &str, format: Format) -> Result<()> {
     let folder = locate(given)?;
-    let (manifest, database) = (Manifest::open(&folder)?, db::connect_if_any()?);
+    let manifest = Manifest::open(&folder)?;
+    let database = db::connect_if_any()?;
     let status = stored_runs(database.as_ref())?
         .into_iter()
         .find(|run| run.id == manifest.id)

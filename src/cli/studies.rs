@@ -1,13 +1,15 @@
 //! Commands that make, load and remove studies.
 
 use super::args::{GrnArgs, StudiesCommand};
-use super::console::{self, Progress, say};
+use super::console::{self, Bar, say};
 use super::{check, db};
+use crate::account::Input;
+use crate::progress::Progress;
 use crate::reading::{self, match_features};
 use crate::store::Database;
-use crate::study::{Entity, Input, Relations, Study, examples};
+use crate::study::{Entity, Relations, Study};
 use crate::table::{Format, Section};
-use crate::work::Workplace;
+use crate::wording::examples;
 use crate::{example, files, regulation, row};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -62,10 +64,10 @@ pub fn example(folder: &Path, mirror: Option<&str>) -> Result<()> {
 }
 
 pub fn import(study: &Study, database: &Database) -> Result<()> {
-    import_with(study, database, &Progress::new())
+    import_with(study, database, &Bar::new())
 }
 
-pub fn import_with(study: &Study, database: &Database, progress: &dyn Workplace) -> Result<()> {
+pub fn import_with(study: &Study, database: &Database, progress: &dyn Progress) -> Result<()> {
     let mut study = Cow::Borrowed(study);
     if study.views.iter().any(|view| view.priors.is_empty()) {
         progress.stage("co-expression", 1);
@@ -135,7 +137,7 @@ pub fn derive_network(args: &GrnArgs, format: Format) -> Result<()> {
         }
     };
     let settings = regulation::Settings { trees: args.trees as usize, top_k: args.top_k as usize, seed: args.seed };
-    let prior = regulation::infer(view, &regulators, &settings, &Progress::new());
+    let prior = regulation::infer(view, &regulators, &settings, &Bar::new());
     ensure!(
         !prior.is_empty(),
         "no regulator explains any feature: {} samples are too few, or the values are constant",

@@ -1,16 +1,17 @@
 //! Commands that make runs and publish them.
 
 use super::args::{DeviceName, Training};
-use super::console::{self, Progress, say};
+use super::console::{self, Bar, say};
 use super::studies::{self, Opened};
 use super::{check, db, query, runs};
-use crate::run::{self, Finding, Request, Run, Workshop};
+use crate::progress::{Progress, Silent};
+use crate::run::{self, Finding, Request, Run, UnfinishedRun};
 use crate::simulation::Simulation;
 use crate::store::{Database, SavedQuery};
 use crate::study::{Options, Study};
 use crate::table::Format;
-use crate::work::{InMemory, Workplace};
-use crate::{files, report};
+use crate::work::Work;
+use crate::{export, files, report};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
@@ -29,15 +30,17 @@ fn device(name: DeviceName) -> Result<tch::Device> {
 /// Trains and saves. `None` for a shard.
 fn execute(request: Request, study: Study, training: &Training) -> Result<Option<(Run, PathBuf)>> {
     request.notes.iter().for_each(|note| say(note));
-    let (progress, id) = (Progress::new(), request.manifest.id.clone());
-    let workshop = Workshop::open(training.out.as_deref(), &id, training.shard, &progress, &say)?;
-    let trained = request.train(study, device(training.device)?, &workshop);
+    let progress = Bar::new();
+    let id = request.manifest.id.clone();
+    let unfinished = UnfinishedRun::open(training.out.as_deref(), &id, training.shard.is_some(), &say)?;
+    let work = Work { progress: &progress, checkpoints: Some(&unfinished), shard: training.shard };
+    let trained = request.train(study, device(training.device)?, work);
     progress.finish();
     let Some(run) = trained? else {
         say("This shard is done. Once all are, the same command without --shard merges them.");
         return Ok(None);
     };
-    let folder = workshop.save(&run)?;
+    let folder = unfinished.finish(&run, export::folder_table)?;
     // A cluster node may have no writable home; the folder's path serves as well as the id.
     let _ = run::register(&id, &folder);
     run.manifest.summary.iter().filter(|line| !line.starts_with("Note: ")).for_each(|line| say(line));
@@ -46,7 +49,7 @@ fn execute(request: Request, study: Study, training: &Training) -> Result<Option
 }
 
 fn publish(database: &Database, run: &Run, folder: &Path) -> Result<()> {
-    database.publish(run, folder, &Progress::new()).with_context(|| {
+    database.publish(run, folder, &Bar::new()).with_context(|| {
         format!(
             "the run is saved, but not yet in the graph. Finish with: omilink publish '{}'\nPublishing failed",
             folder.to_string_lossy().replace('\'', r"'\''")
@@ -120,8 +123,9 @@ fn run_all(path: &Path, seed: Option<u32>) -> Result<(Database, String)> {
         // It mostly waits for the server, so the first model trains meanwhile.
         std::thread::scope(|threads| {
             // Lent as `&mut`, since a connection cannot be shared between threads.
-            let (lent, study) = (&mut database, &study);
-            let import = threads.spawn(move || studies::import_with(study, lent, &InMemory));
+            let lent = &mut database;
+            let study = &study;
+            let import = threads.spawn(move || studies::import_with(study, lent, &Silent));
             first = requests.next().map(train);
             import.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;

@@ -20,15 +20,25 @@ pub const NAMES: [&str; 4] = [CONCATENATED, PER_VIEW, PATTERN, COVARIATES];
 /// Per sample.
 const PENALTIES: [f32; 6] = [0.003, 0.015, 0.07, 0.3, 1.5, 7.0];
 const ITERATIONS: usize = 20;
+/// The pattern of views is scaled up, so that the penalties suit its few columns.
+const PATTERN_SCALE: f32 = 5.0;
+
+/// Some `rows` of the examples, with a row of `design` for each.
+struct Regression<'a> {
+    examples: &'a Examples<'a>,
+    rows: Vec<usize>,
+    design: Matrix,
+}
 
 /// One model for each view. Its rows are the weights of the inputs, then the intercept.
 pub fn per_view(train: &Examples, validation: &Examples) -> Vec<Matrix> {
     let one = |v: usize| {
-        ridge([train, validation].map(|examples| {
+        let [train, validation] = [train, validation].map(|examples| {
             let rows = examples.all().into_iter().filter(|&s| examples.inputs.present[(v, s)] > 0.0).collect_vec();
             let design = examples.inputs.views[v].select_rows(&rows);
-            (examples, rows, design)
-        }))
+            Regression { examples, rows, design }
+        });
+        ridge(train, validation)
     };
     (0..train.inputs.views.len()).into_par_iter().with_max_len(1).map(one).collect()
 }
@@ -50,18 +60,15 @@ pub fn predict(
         natural(&apply(&weights.tensor(Device::Cpu), &design.tensor(Device::Cpu)), train.origin, &train.target.kind)
     };
     let fitted = |design: fn(&Inputs) -> Matrix| {
-        predict(
-            &ridge([train, validation].map(|examples| (examples, examples.all(), design(&examples.inputs)))),
-            &design(test),
-        )
+        let whole = |examples| Regression { examples, rows: Examples::all(examples), design: design(&examples.inputs) };
+        predict(&ridge(whole(train), whole(validation)), &design(test))
     };
     let alone = per_view.iter().zip(&test.views).map(|(weights, design)| predict(weights, design)).collect_vec();
     let averaged = Matrix::from_fn(test.samples(), alone[0].width(), |s, k| {
         stats::mean((0..alone.len()).filter(|&v| test.present[(v, s)] > 0.0).map(|v| alone[v][(s, k)]))
     });
     let concatenated = fitted(|inputs| Matrix::side_by_side(&inputs.views.iter().collect_vec()));
-    // The pattern is scaled up, so that the penalties suit its few columns.
-    let pattern = fitted(|inputs| inputs.present.transposed().map(|x| 5.0 * x));
+    let pattern = fitted(|inputs| inputs.present.transposed().map(|x| PATTERN_SCALE * x));
     let mut all = vec![concatenated, averaged, pattern];
     all.extend(covariates.map(|view| alone[view].clone()));
     all
@@ -73,17 +80,18 @@ pub fn natural(outputs: &Tensor, origin: &Origin, kind: &Kind) -> Matrix {
     Matrix::from_tensor(&if matches!(kind, Kind::Classes(_)) { values.softmax(-1, None) } else { values })
 }
 
-/// Nesterov's method for all penalties at once, with steps from a bound on the Hessian. Each side
-/// gives some rows of its examples, and their design.
-fn ridge([train, validation]: [(&Examples, Vec<usize>, Matrix); 2]) -> Matrix {
-    let ((examples, rows, mut design), tried) = (train, PENALTIES.len() as i64);
-    let (outputs, width) = (examples.target.outputs() as i64, design.width());
+/// Nesterov's method for all penalties at once, with steps from a bound on the Hessian.
+fn ridge(train: Regression, validation: Regression) -> Matrix {
+    let Regression { examples, rows, mut design } = train;
+    let tried = PENALTIES.len() as i64;
+    let outputs = examples.target.outputs() as i64;
+    let width = design.width();
     if rows.is_empty() {
         return Matrix::zeros(width + 1, outputs as usize);
     }
     let centres = (0..width).map(|j| stats::mean(design.column(j))).collect_vec();
     design.update(|_, row| row.iter_mut().zip(&centres).for_each(|(x, mean)| *x -= mean));
-    let (mut variances, axes) = leading_eigen(&design.weigh(&design).map(|x| x / rows.len() as f32), width);
+    let (mut variances, axes) = leading_eigen(&design.transposed_times(&design).map(|x| x / rows.len() as f32), width);
     let rotated = design.dots(&axes).tensor(Device::Cpu);
     variances.push(1.0);
     // The intercept, in the last row, is free.
@@ -110,7 +118,7 @@ fn ridge([train, validation]: [(&Examples, Vec<usize>, Matrix); 2]) -> Matrix {
     let slopes = axes.tensor(Device::Cpu).tr().matmul(&weights.slice(0, 0, -1, 1));
     let intercepts = weights.narrow(0, -1, 1) - Tensor::from_slice(&centres).unsqueeze(0).matmul(&slopes);
     let weights = Tensor::cat(&[slopes, intercepts], 0).view([-1, tried, outputs]);
-    let (examples, rows, design) = validation;
+    let Regression { examples, rows, design } = validation;
     let losses =
         (!rows.is_empty()).then(|| loss(&design.tensor(Device::Cpu), &weights, &examples.batch(&rows, Device::Cpu)));
     let best = losses.map_or(tried / 2, |losses| losses.nan_to_num(1e9, 1e9, 1e9).argmin(0, false).int64_value(&[]));

@@ -2,8 +2,10 @@
 
 use super::Settings;
 use super::table::ViewTable;
+use crate::account::Input;
 use crate::numeric::Matrix;
-use crate::study::{Input, Samples, examples};
+use crate::study::Samples;
+use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

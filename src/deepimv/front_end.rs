@@ -75,8 +75,8 @@ impl FrontEnd {
             FrontEndKind::KernelPca => {
                 let landmarks = basis.select_rows(&random::subset(basis.height(), LANDMARKS, rng));
                 let kernel = |rows: &Matrix| Kernel::values(&landmarks, &rows.tensor(Device::Cpu));
-                let (coordinates, values) =
-                    (whitening(&Matrix::from_tensor(&kernel(&landmarks)), LANDMARKS), kernel(&basis));
+                let coordinates = whitening(&Matrix::from_tensor(&kernel(&landmarks)), LANDMARKS);
+                let values = kernel(&basis);
                 let centres = values.mean_dim(0, true, None);
                 basis = Matrix::from_tensor(&(values - &centres));
                 front.kernel = Some(Kernel { landmarks, centres: Matrix::from_tensor(&centres) });

@@ -71,8 +71,8 @@ impl Batch {
                 let indices = |places: Vec<usize>| {
                     Tensor::from_slice(&places.into_iter().map(|place| place as i64).collect_vec()).to(device)
                 };
-                let (tie_ends, events) =
-                    (indices(tie_ends.collect()), floats(order.iter().map(|&s| labels[s].event.into()).collect()));
+                let tie_ends = indices(tie_ends.collect());
+                let events = floats(order.iter().map(|&s| labels[s].event.into()).collect());
                 Self::Times { order: indices(order), tie_ends, events }
             }
         }
@@ -93,8 +93,8 @@ impl Batch {
                 ((outputs - values).square() * observed).mean_dim(-1, false, None) * present * 0.5
             }
             Self::Times { order, tie_ends, events } => {
-                let (risks, present) =
-                    (outputs.squeeze_dim(-1).index_select(-1, order), present.index_select(-1, order));
+                let risks = outputs.squeeze_dim(-1).index_select(-1, order);
+                let present = present.index_select(-1, order);
                 let at_risk = ((risks.clamp_max(30.0).exp() * &present).cumsum(-1, None) + 1e-12)
                     .log()
                     .index_select(-1, tie_ends);
@@ -147,7 +147,8 @@ mod tests {
         assert!((found - 1.25).abs() < 1e-6);
 
         // Events at times 1 and 2, one censored at 2 and still at risk then, and one absent sample.
-        let (times, e) = ([(2.0, true), (1.0, true), (2.0, false), (3.0, true)], std::f64::consts::E);
+        let times = [(2.0, true), (1.0, true), (2.0, false), (3.0, true)];
+        let e = std::f64::consts::E;
         let found = loss(Kind::Survival, origin(&[0.0], 1.0), &times, &[1.0, 2.0, 0.0, 4.0], &[1.0, 1.0, 1.0, 0.0]);
         assert!((found - ((e + 1.0).ln() - 1.0 + (e * e + e + 1.0).ln() - 2.0) / 4.0).abs() < 1e-6);
     }

@@ -30,10 +30,8 @@ pub fn measure(target: &Target, scored: &[Scored]) -> Metrics {
             vec![("accuracy", accuracy()), ("brier", brier), ("log_loss", log_loss())]
         }
         Kind::Number => {
-            let (error, spread) = (
-                mean(&|(label, value)| (value[0] - label.value).powi(2)),
-                stats::deviation(scored.iter().map(|one| one.0.value)),
-            );
+            let error = mean(&|(label, value)| (value[0] - label.value).powi(2));
+            let spread = stats::deviation(scored.iter().map(|one| one.0.value));
             vec![("r_squared", 1.0 - error / f64::from(spread).powi(2)), ("rmse", error.sqrt())]
         }
         Kind::Survival => vec![("concordance", concordance(scored))],
@@ -125,7 +123,8 @@ impl FenwickTree {
 /// A lower bound on the information in nats that the predictions hold about the target: how much
 /// they lower the log loss from that of the best constant.
 pub fn information(target: &Target, scored: &[Scored]) -> Option<f64> {
-    let (labels, metrics) = (scored.iter().map(|one| one.0).collect_vec(), measure(target, scored));
+    let labels = scored.iter().map(|one| one.0).collect_vec();
+    let metrics = measure(target, scored);
     let gain = match target.kind {
         Kind::Classes(_) => {
             let shares = labels

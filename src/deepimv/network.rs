@@ -29,7 +29,8 @@ impl Noise {
     pub fn new(settings: &Settings, members: usize, views: usize, device: Device, mut rng: Rng) -> Self {
         let layers = settings.encoder_layers.iter().chain(&settings.predictor_layers).copied();
         let widest = layers.chain([settings.latent, settings.components + settings.screened]).max().unwrap_or(1);
-        let (largest, keep) = (members * (views + 1) * settings.batch * widest, 1.0 - settings.dropout);
+        let largest = members * (views + 1) * settings.batch * widest;
+        let keep = 1.0 - settings.dropout;
         let normal = NoisePool::new(largest, device, || random::normal(&mut rng));
         Self { normal, kept: NoisePool::new(largest, device, || f32::from(rng.random_bool(keep)) / keep as f32), rng }
     }
@@ -59,11 +60,13 @@ fn apply(layers: &[Linear], weights: &[Tensor], input: &Tensor, mut noise: Optio
 /// The product multiplies the prior N(0, I) by the experts that are present: precisions add, and so
 /// do precision-weighted means. The mixture is the Gaussian with the moments of their even mixture.
 pub fn fuse(fusion: Fusion, experts: &Gaussian, present: &Tensor) -> Gaussian {
-    let (present, over_views) = (present.unsqueeze(-1), |terms: Tensor| terms.sum_dim_intlist(1, true, None));
+    let present = present.unsqueeze(-1);
+    let over_views = |terms: Tensor| terms.sum_dim_intlist(1, true, None);
     match fusion {
         Fusion::Product => {
             let precisions = (-&experts.log_variance).exp() * present;
-            let (weighted, total) = (over_views(&precisions * &experts.mean), over_views(precisions) + 1.0);
+            let weighted = over_views(&precisions * &experts.mean);
+            let total = over_views(precisions) + 1.0;
             Gaussian { mean: weighted / &total, log_variance: -total.log() }
         }
         Fusion::Mixture => {
@@ -77,7 +80,8 @@ pub fn fuse(fusion: Fusion, experts: &Gaussian, present: &Tensor) -> Gaussian {
 
 impl<'a> Network<'a> {
     pub fn new(settings: &'a Settings, members: usize, views: usize, outputs: usize) -> Self {
-        let (mut layout, Settings { latent, encoder_layers, predictor_layers, .. }) = (Layout::default(), settings);
+        let mut layout = Layout::default();
+        let Settings { latent, encoder_layers, predictor_layers, .. } = settings;
         let [per_view, with_joint] = [views, views + 1].map(|count| [members as i64, count as i64]);
         let inputs = settings.components + settings.screened;
         Self {
@@ -183,12 +187,11 @@ mod tests {
     fn joint_and_marginal_losses_add_up_as_in_the_paper() {
         let posteriors = gaussians(&[1.0, 2.0, 3.0, 99.0, 0.0, 4.0], &[1.0; 6]);
         let outputs = Tensor::from_slice(&[1f32, 1.0, 2.0, 99.0, 3.0, 0.0]).view([1, 3, 2, 1]);
-        let (labels, settings) = (
-            Batch::Numbers(Tensor::from_slice(&[0f32, 0.0])),
-            Settings { alpha: 0.5, beta: 0.1, ..Settings::default() },
-        );
+        let labels = Batch::Numbers(Tensor::from_slice(&[0f32, 0.0]));
+        let settings = Settings { alpha: 0.5, beta: 0.1, ..Settings::default() };
         // Errors and divergences are both half a square here, and each is a mean over two samples.
-        let (joint, marginal) = ((9.0 + 0.1 * 16.0) / 4.0, (1.0 + 1.0 + 4.0 + 0.1 * (1.0 + 4.0 + 9.0)) / 4.0);
+        let joint = (9.0 + 0.1 * 16.0) / 4.0;
+        let marginal = (1.0 + 1.0 + 4.0 + 0.1 * (1.0 + 4.0 + 9.0)) / 4.0;
         let found = bottleneck_loss(&settings, &posteriors, &outputs, &present(), &labels).double_value(&[]);
         assert!((found - (joint + 0.5 * marginal)).abs() < 1e-5, "{found}");
     }

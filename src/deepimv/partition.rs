@@ -76,15 +76,22 @@ pub fn given_roles(study: &Study, column: &str, samples: &[usize]) -> Result<Vec
     samples.iter().map(role).collect()
 }
 
+/// Samples that stay together.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Group {
+    Named(String),
+    /// A sample without a group, by its position.
+    Alone(usize),
+}
+
 /// Deals samples into parts that keep each group whole and each stratum even.
-struct Dealer<'a> {
-    /// (group, or else position)
-    groups: Vec<Result<String, usize>>,
+struct Stratifier<'a> {
+    groups: Vec<Group>,
     labels: &'a [Option<Label>],
     target: &'a Target,
 }
 
-impl Dealer<'_> {
+impl Stratifier<'_> {
     fn deal(&self, samples: &[usize], parts: usize, rng: &mut Rng) -> Vec<Vec<usize>> {
         let label = |s: usize| self.labels[s].expect("only labelled samples are dealt");
         let values = samples.iter().map(|&s| label(s).value).sorted_by(f32::total_cmp).collect_vec();
@@ -98,8 +105,8 @@ impl Dealer<'_> {
         let mut groups = groups.into_values().collect_vec();
         groups.shuffle(rng);
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
-        let (mut dealt, mut counts) =
-            (vec![Vec::new(); parts], vec![vec![0; self.target.outputs().max(QUANTILE_STRATA)]; parts]);
+        let mut dealt = vec![Vec::new(); parts];
+        let mut counts = vec![vec![0; self.target.outputs().max(QUANTILE_STRATA)]; parts];
         for group in groups {
             let crowding =
                 |&part: &usize| (group.iter().map(|&s| counts[part][stratum(s)]).sum::<usize>(), dealt[part].len());
@@ -118,6 +125,45 @@ impl Dealer<'_> {
         let validation = parts.pop().unwrap_or_default();
         Fold { train: parts.concat().into_iter().sorted().collect(), validation, test }
     }
+
+    /// As the column `split` has it.
+    fn given_fold(&self, split: &str, roles: &[Role], rng: &mut Rng) -> Result<Fold> {
+        let used = self.groups.iter().zip(roles).filter(|(_, role)| **role != Role::New);
+        let sides = used.map(|(group, role)| (group, role.trains())).into_group_map();
+        let divided = sides.into_iter().filter(|(_, sides)| !sides.iter().all_equal());
+        if let Some(Group::Named(group)) = divided.map(|(group, _)| group).min() {
+            bail!(
+                "`{split}` puts group `{group}` among both the training and the test samples. Keep each group on one side"
+            );
+        }
+        let train = with_role(roles, Role::Train);
+        let validation = with_role(roles, Role::Val);
+        let test = with_role(roles, Role::Test);
+        ensure_enough(self.target, self.labels, &train, 2, "among the training samples")?;
+        Ok(if validation.is_empty() {
+            self.with_validation(&train, test, rng)
+        } else {
+            Fold { train, validation, test }
+        })
+    }
+
+    fn cross_validation(&self, labelled: &[usize], folds: usize, rng: &mut Rng) -> Result<Vec<Fold>> {
+        ensure_enough(self.target, self.labels, labelled, folds.max(3), &format!("for {folds} folds"))?;
+        let parts = self.deal(labelled, folds, rng);
+        ensure!(
+            parts.iter().all(|part| !part.is_empty()),
+            "there are fewer groups than the {folds} folds. Use fewer folds"
+        );
+        let fold = |test: Vec<usize>| {
+            let rest = labelled.iter().copied().filter(|s| test.binary_search(s).is_err()).collect_vec();
+            self.with_validation(&rest, test, rng)
+        };
+        Ok(parts.into_iter().map(fold).collect())
+    }
+}
+
+fn with_role(roles: &[Role], wanted: Role) -> Vec<usize> {
+    roles.iter().positions(|&role| role == wanted).collect()
 }
 
 impl Partition {
@@ -130,53 +176,20 @@ impl Partition {
         given: Option<Vec<Role>>,
     ) -> Result<Self> {
         let column = settings.group.as_ref().map(|name| study.samples.column(name)).transpose()?;
-        let groups = samples
-            .iter()
-            .enumerate()
-            .map(|(place, &s)| column.and_then(|column| Samples::label(&column[s])).ok_or(place));
-        let (dealer, rng) =
-            (Dealer { groups: groups.collect(), labels, target }, &mut random::stream(settings.seed, "folds", 0));
+        let group = |(place, &s): (usize, &usize)| {
+            column.and_then(|column| Samples::label(&column[s])).map_or(Group::Alone(place), Group::Named)
+        };
+        let stratifier = Stratifier { groups: samples.iter().enumerate().map(group).collect(), labels, target };
         let mut roles = given.unwrap_or_else(|| vec![Role::OutOfFold; samples.len()]);
-        roles
-            .iter_mut()
-            .zip(labels)
-            .filter(|(role, label)| label.is_none() && role.trains())
-            .for_each(|(role, _)| *role = Role::New);
-        let with_role = |wanted: Role| roles.iter().positions(|&role| role == wanted).collect_vec();
-
-        let folds = if let Some(split) = &settings.split {
-            let by_group = dealer.groups.iter().zip(&roles).filter(|(_, role)| **role != Role::New).into_group_map();
-            let is_divided = |roles: &Vec<&Role>| !roles.iter().map(|role| role.trains()).all_equal();
-            if let Some(group) = by_group
-                .iter()
-                .filter(|(_, roles)| is_divided(roles))
-                .filter_map(|(group, _)| group.as_ref().ok())
-                .min()
-            {
-                bail!(
-                    "`{split}` puts group `{group}` among both the training and the test samples. Keep each group on one side"
-                );
+        for (role, label) in roles.iter_mut().zip(labels) {
+            if label.is_none() && role.trains() {
+                *role = Role::New;
             }
-            let (train, validation, test) = (with_role(Role::Train), with_role(Role::Val), with_role(Role::Test));
-            ensure_enough(target, labels, &train, 2, "among the training samples")?;
-            vec![if validation.is_empty() {
-                dealer.with_validation(&train, test, rng)
-            } else {
-                Fold { train, validation, test }
-            }]
-        } else {
-            let (labelled, count) = (with_role(Role::OutOfFold), settings.folds);
-            ensure_enough(target, labels, &labelled, count.max(3), &format!("for {count} folds"))?;
-            let parts = dealer.deal(&labelled, count, rng);
-            ensure!(
-                parts.iter().all(|part| !part.is_empty()),
-                "there are fewer groups than the {count} folds. Use fewer folds"
-            );
-            let fold = |test: Vec<usize>| {
-                let rest = labelled.iter().copied().filter(|s| test.binary_search(s).is_err()).collect_vec();
-                dealer.with_validation(&rest, test, rng)
-            };
-            parts.into_iter().map(fold).collect()
+        }
+        let rng = &mut random::stream(settings.seed, "folds", 0);
+        let folds = match &settings.split {
+            Some(split) => vec![stratifier.given_fold(split, &roles, rng)?],
+            None => stratifier.cross_validation(&with_role(&roles, Role::OutOfFold), settings.folds, rng)?,
         };
         for fold in &folds {
             ensure_enough(target, labels, &fold.train, 1, "to train on, once groups are kept whole")?;
@@ -185,7 +198,7 @@ impl Partition {
             folds[0].validation.iter().for_each(|&s| roles[s] = Role::Val);
         }
         let mut first_members = BTreeMap::new();
-        let groups = dealer.groups.iter().enumerate().map(|(s, group)| *first_members.entry(group).or_insert(s));
+        let groups = stratifier.groups.iter().enumerate().map(|(s, group)| *first_members.entry(group).or_insert(s));
         Ok(Self { roles, folds, groups: groups.collect() })
     }
 }
@@ -197,7 +210,8 @@ fn ensure_enough(
     least: usize,
     purpose: &str,
 ) -> Result<()> {
-    let (name, labels) = (&target.name, samples.iter().filter_map(|&s| labels[s]).collect_vec());
+    let name = &target.name;
+    let labels = samples.iter().filter_map(|&s| labels[s]).collect_vec();
     let counts = labels.iter().counts_by(|label| label.class());
     for (class, class_name) in target.class_names().iter().enumerate() {
         let count = counts.get(&class).copied().unwrap_or(0);

@@ -114,9 +114,8 @@ pub fn assess(data: &Data, partition: &Partition, trained: &[Trained]) -> Assess
         }
     };
     let view_worth = |v: usize| {
-        let (alone, can_spare) = (scored(&cases, |case| case.estimate().by_view[v].as_deref()), |case: &Case| {
-            case.estimate().by_view[v].is_some() && case.views() > 1
-        });
+        let alone = scored(&cases, |case| case.estimate().by_view[v].as_deref());
+        let can_spare = |case: &Case| case.estimate().by_view[v].is_some() && case.views() > 1;
         let with = main(scored(&cases, |case| can_spare(case).then_some(&case.estimate().values)));
         let without = main(scored(&cases, |case| can_spare(case).then(|| case.fold.test.without[v].row(case.row))));
         let loss_without = with.zip(without).map(|(with, without)| with - without);
@@ -172,7 +171,8 @@ fn strongest(by_class: &[Vec<Vec<Attribution>>]) -> Vec<Vec<Attribution>> {
 /// Onto the first two principal components of the posterior from all views, as in the paper's Figure 2.
 fn project(cases: &[&Case]) -> Vec<Vec<(Label, [f32; 2])>> {
     let Some(first) = cases.first() else { return Vec::new() };
-    let (latent, rng) = (&first.fold.test.latent, &mut random::stream(0, "projection", 0));
+    let latent = &first.fold.test.latent;
+    let rng = &mut random::stream(0, "projection", 0);
     let cases = random::subset(cases.len(), MOST_PROJECTED, rng).into_iter().map(|place| cases[place]).collect_vec();
     let centres = (0..latent[0].width()).map(|j| stats::mean(latent[0].column(j))).collect_vec();
     let centred = |latent: &Matrix| Matrix::from_fn(latent.height(), centres.len(), |i, j| latent[(i, j)] - centres[j]);

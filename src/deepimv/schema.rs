@@ -3,7 +3,8 @@
 use super::covariates::{self, Covariate};
 use super::scale::{self, Reference};
 use super::table::ViewTable;
-use crate::study::{Entity, Input, Study, Transform, View};
+use crate::account::Input;
+use crate::study::{Entity, Study, Transform, View};
 use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

@@ -8,7 +8,7 @@ use super::source::Measured;
 use super::table::ViewTable;
 use super::task::Plan;
 use super::{Assessment, Kind, Label, Role, Schema, Settings, Target, fold, results};
-use crate::work::Workplace;
+use crate::work::Work;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -119,7 +119,7 @@ impl Single {
         target: Target,
         labels: &[Option<Label>],
         device: tch::Device,
-        work: &dyn Workplace,
+        work: Work,
     ) -> Result<Option<Self>> {
         let Plan { settings, views, partition } = plan;
         let covariates = views.iter().position(Schema::is_covariates);

@@ -2,7 +2,8 @@
 
 use super::Settings;
 use crate::numeric::decimal;
-use crate::study::{Entity, Study, View, suggestion};
+use crate::study::{Entity, Study, View};
+use crate::wording::suggestion;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

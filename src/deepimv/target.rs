@@ -2,7 +2,9 @@
 
 use super::settings::{Settings, TaskKind};
 use super::source::Column;
-use crate::study::{Input, Samples, Study, examples, suggestion};
+use crate::account::Input;
+use crate::study::{Samples, Study};
+use crate::wording::{examples, suggestion};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

@@ -5,8 +5,10 @@ use super::schema::Cohort;
 use super::screen::Responses;
 use super::source::{Measured, Source};
 use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, single, table, target};
-use crate::study::{Input, Study, limits};
-use crate::work::{Cost, Workplace};
+use crate::account::Input;
+use crate::limits;
+use crate::study::Study;
+use crate::work::{Cost, Work};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
@@ -98,7 +100,7 @@ impl Task {
     }
 
     /// `None` in a shard.
-    pub fn train(self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Model>> {
+    pub fn train(self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Model>> {
         let Self { plan, goal, samples, .. } = self;
         let cohort = Cohort::for_training(study, &plan.views, &samples, &training(&plan.partition.roles))?;
         Ok(match goal {

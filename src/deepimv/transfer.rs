@@ -4,8 +4,10 @@ use super::scale::{self, FEWEST_TO_ALIGN, Reference};
 use super::schema::Cohort;
 use super::table::{self, ViewTable};
 use super::{Model, Schema};
+use crate::account::Input;
 use crate::numeric::Matrix;
-use crate::study::{Input, Study, Transform, View, examples, suggestion};
+use crate::study::{Study, Transform, View};
+use crate::wording::{examples, suggestion};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 

@@ -5,8 +5,8 @@ use crate::links::enrichment::{self, Enrichment, LEAST_MEMBERS, Level, Set, Subj
 use crate::reading::beside::GeneSets;
 use crate::row;
 use crate::run::{Finding, Kind, Run};
-use crate::study::examples;
 use crate::table::{Cell, Section};
+use crate::wording::examples;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 

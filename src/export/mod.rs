@@ -13,7 +13,7 @@ pub use graphml::graph;
 use crate::links::modules::Member;
 use crate::links::{Filter, Link, Sieve};
 use crate::row;
-use crate::run::{NamedLink, Run, link_column_names, link_columns};
+use crate::run::{Model, NamedLink, Run, link_column_names, link_columns};
 use crate::table::{Format, Writer};
 use anyhow::Result;
 use std::io::Write;
@@ -21,6 +21,14 @@ use std::io::Write;
 /// Best first: the links that were kept, or `all` pairs.
 pub fn pairs(run: &Run, all: bool, format: Format, out: &mut dyn Write) -> Result<()> {
     shortlist(run, all, &Filter::default(), format, out).map(drop)
+}
+
+/// The links or predictions that a run folder holds as text.
+pub fn folder_table(run: &Run, out: &mut dyn Write) -> Result<()> {
+    match run.model {
+        Model::Bayrel(_) => pairs(run, false, Format::Tsv, out),
+        Model::Deepimv(_) => predictions::write(run, Format::Tsv, out),
+    }
 }
 
 /// Those of [`pairs`] that the filter admits. Returns how many.

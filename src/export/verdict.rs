@@ -3,8 +3,8 @@
 use crate::links::direct::{DirectLinks, Pair, rival_modules};
 use crate::links::{Answer, Question, Scores, Status};
 use crate::run::NamedLink;
-use crate::study::examples;
 use crate::table::Cell;
+use crate::wording::examples;
 use itertools::Itertools;
 
 /// A source of prior odds is mentioned when it raises them at least this many times.

@@ -2,7 +2,7 @@
 
 use super::hdf5::{attribute, compressed_rows};
 use super::labelled::{Annotation, ColumnType, Labelled, Labels};
-use crate::study::limits;
+use crate::limits;
 use anyhow::{Context, Result, ensure};
 use hdf5_pure::{DType, Dataset, File};
 

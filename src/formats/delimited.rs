@@ -36,7 +36,8 @@ pub fn parse(text: String, separator: Option<u8>) -> Result<Grid> {
 fn unquote(text: &str, separator: u8) -> Result<Grid> {
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut grid, mut record) = (Grid::default(), csv::StringRecord::new());
+    let mut grid = Grid::default();
+    let mut record = csv::StringRecord::new();
     grid.written_with = Some(separator);
     while reader.read_record(&mut record)? {
         // The reader's position lies before any blank lines that it skipped.

@@ -9,7 +9,8 @@ use super::source::Source;
 use super::table::{Table, line_numbers};
 use super::taxonomy::read_lineages;
 use super::{classes, wide};
-use crate::study::{Edge, Input, Relations};
+use crate::account::Input;
+use crate::biology::{Edge, Relations};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -265,6 +266,10 @@ fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input:
         }
         Some(labels) => wide::read_unlabelled(table, labels)?,
     };
+    ensure!(
+        matrix.rows.ids.iter().any(|id| !id.is_empty()),
+        "the first column of this square matrix is empty. Put each row's id there, or remove the column"
+    );
     let column_ids = spelt_as(&matrix.columns.ids, &matrix.rows.ids);
     let mut collector = Collector::default();
     for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {

@@ -5,7 +5,7 @@ use super::keys::TableKeys;
 use super::labelled::{Annotation, Labelled};
 use super::table::Table;
 use super::values::{self, Role};
-use crate::study::Input;
+use crate::account::Input;
 use anyhow::{Result, bail, ensure};
 use std::sync::Arc;
 

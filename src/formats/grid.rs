@@ -1,6 +1,6 @@
 //! Rows of text cells, from whatever container. Blank rows are gone and line numbers are kept.
 
-use crate::study::limits;
+use crate::limits;
 use anyhow::{Result, ensure};
 
 /// Separates cells that were unquoted or came from a binary container: ASCII's unit separator.

@@ -4,7 +4,8 @@ use super::numbers::is_missing;
 use super::source::Source;
 use super::table::{Table, line_numbers};
 use super::vocabulary::without_decimal_zero;
-use crate::study::{Entity, Input};
+use crate::account::Input;
+use crate::biology::Entity;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 

@@ -1,8 +1,10 @@
 //! A matrix with ids for its rows and columns, and whatever else its file says of them.
 
 use super::layouts::Layout;
+use crate::account::Input;
+use crate::limits;
 use crate::numeric::Matrix;
-use crate::study::{Input, examples, limits};
+use crate::wording::examples;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 

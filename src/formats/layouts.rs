@@ -3,7 +3,7 @@
 use super::keys::{Axis, LongColumns};
 use super::pattern::Pattern;
 use super::vocabulary::plain;
-use crate::study::Entity;
+use crate::biology::Entity;
 use serde::Deserialize;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;

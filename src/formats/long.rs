@@ -6,7 +6,7 @@ use super::labelled::{Annotation, Labelled, Labels};
 use super::table::{Table, line_numbers};
 use super::values::not_a_number;
 use super::vocabulary::{SAMPLE_ID, spells_features};
-use crate::study::Input;
+use crate::account::Input;
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -6,7 +6,9 @@ use super::pattern::Pattern;
 use super::source::{Container, Source, contained};
 use super::table::Table;
 use super::{anndata, biom, gct, geo, hdf5, long, wide};
-use crate::study::{Input, examples, limits, suggestion};
+use crate::account::Input;
+use crate::limits;
+use crate::wording::{examples, suggestion};
 use anyhow::{Result, bail, ensure};
 
 pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {

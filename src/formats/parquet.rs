@@ -1,7 +1,7 @@
 //! Parquet tables.
 
 use super::grid::Grid;
-use crate::study::limits;
+use crate::limits;
 use anyhow::{Context, Result};
 use parquet::basic::Type;
 use parquet::file::metadata::FileMetaData;

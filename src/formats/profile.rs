@@ -6,7 +6,8 @@ use super::source::Source;
 use super::table::Table;
 use super::values::{self, Role};
 use super::vocabulary::{ANY_ID, heads_ids, spells_features};
-use crate::study::{Input, examples};
+use crate::account::Input;
+use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
 
 /// A matrix of one column. `id_column` and `value_column` are those that the user named.

@@ -1,6 +1,6 @@
 //! A prior as its file gives it.
 
-use crate::study::Relations;
+use crate::biology::Relations;
 
 /// The relations refer to positions in `ids`.
 #[derive(Clone)]

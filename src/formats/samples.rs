@@ -4,7 +4,7 @@ use super::labelled::{Annotation, ColumnType};
 use super::numbers::Decimal;
 use super::source::Source;
 use super::table::Table;
-use crate::study::Input;
+use crate::account::Input;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 

@@ -3,7 +3,8 @@
 use super::grid::Grid;
 use super::keys::TableKeys;
 use super::{delimited, parquet, unread, workbook};
-use crate::study::{Input, limits};
+use crate::account::Input;
+use crate::limits;
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use std::io::Read;
@@ -121,7 +122,8 @@ fn decompress(stored: &[u8], most: u64) -> Result<Option<Vec<u8>>> {
     if format == niffler::Format::No {
         return Ok(None);
     }
-    let (mut reader, mut plain) = (reader.take(most), Vec::new());
+    let mut reader = reader.take(most);
+    let mut plain = Vec::new();
     loop {
         let start = plain.len();
         let read = reader.by_ref().take(limits::LINE_BYTES as u64 + 1).read_to_end(&mut plain);

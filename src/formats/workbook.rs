@@ -1,7 +1,8 @@
 //! Spreadsheets: xlsx, xls and ods.
 
 use super::grid::Grid;
-use crate::study::{limits, suggestion};
+use crate::limits;
+use crate::wording::suggestion;
 use anyhow::{Context, Result, bail};
 use calamine::{Data, Reader};
 
@@ -39,7 +40,8 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
         }
     };
     limits::ensure_shape(range.height(), range.width())?;
-    let (mut grid, first) = (Grid::default(), range.start().map_or(0, |(row, _)| row as usize));
+    let mut grid = Grid::default();
+    let first = range.start().map_or(0, |(row, _)| row as usize);
     for (index, row) in range.rows().enumerate() {
         grid.push(first + index + 1, row.iter().map(text))?;
     }

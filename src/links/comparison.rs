@@ -1,7 +1,8 @@
 //! How far two runs agree on the pairs that both scored.
 
 use super::Scorer;
-use crate::study::{View, limits};
+use crate::limits;
+use crate::study::View;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;

@@ -6,7 +6,7 @@ use super::modules::Catalogue;
 use super::{Answer, Question, Selection, Settings};
 use crate::bayrel::{Fit, Learned, Neighbourhoods};
 use crate::study::{Centring, Study};
-use crate::work::InMemory;
+use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
 use serde::Deserialize;
@@ -51,7 +51,7 @@ impl Model {
         let view_pairs = self.blocks.iter().map(|block| block.views).collect_vec();
         let neighbourhoods = (0..study.views.len()).map(|v| Neighbourhoods::new(study, &self.fits, v)).collect_vec();
         Ok(super::Model {
-            modules: Catalogue::fit(study, &view_pairs, &covariates, &neighbourhoods, &self.settings, &InMemory)?
+            modules: Catalogue::fit(study, &view_pairs, &covariates, &neighbourhoods, &self.settings, Work::IN_MEMORY)?
                 .expect("not a shard"),
             settings: Settings { links: Question::Associated, ..self.settings },
             covariates,

@@ -5,6 +5,9 @@ use super::design::Design;
 use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 
+/// More samples have so many permutations that a cap would only tie the strongest pairs.
+const FEW_SAMPLES: u32 = 16;
+
 /// Residual profiles of length 1, with what their permutation distribution depends on.
 pub struct Profiles {
     pub scores: Matrix,
@@ -45,7 +48,11 @@ pub struct Scale {
 
 impl Scale {
     pub fn new(degrees_of_freedom: f32) -> Self {
-        let permutations: f64 = (1..=(degrees_of_freedom as u32 + 1).min(150)).map(f64::from).product();
+        let samples = degrees_of_freedom as u32 + 1;
+        if samples > FEW_SAMPLES {
+            return Self { degrees_of_freedom, highest: f32::INFINITY };
+        }
+        let permutations: f64 = (1..=samples).map(f64::from).product();
         Self { degrees_of_freedom, highest: -stats::normal_quantile(permutations.recip()) as f32 }
     }
 

@@ -3,7 +3,7 @@
 use super::filter::Quota;
 use super::{Answer, Scorer, Scores, direct};
 use crate::numeric::Best;
-use crate::work::Workplace;
+use crate::progress::Progress;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -138,7 +138,9 @@ impl Tally {
 
 impl Selection {
     fn from_counts(counts: &[u64], fdr: f64) -> Self {
-        let (mut pairs, mut false_pairs, mut highest) = (0, 0.0, 0.0f64);
+        let mut pairs = 0;
+        let mut false_pairs = 0.0;
+        let mut highest = 0.0f64;
         let q_value = |(b, &count): (usize, &u64)| {
             let null = (1.0 + (REACH - (b + 1) as f64 / BINS_PER_UNIT).exp()).recip();
             (pairs, false_pairs) = (pairs + count, false_pairs + count as f64 * null);
@@ -216,7 +218,7 @@ impl<T: Copy> BestOfEach<T> {
 }
 
 /// The pairs that may be kept: each feature's most probable ones. Every pair of the block is added to `tally`.
-fn nominate(scorer: &Scorer, block: usize, tally: &Tally, work: &dyn Workplace) -> Vec<Nominee<Scores>> {
+fn nominate(scorer: &Scorer, block: usize, tally: &Tally, progress: &dyn Progress) -> Vec<Nominee<Scores>> {
     let settings = &scorer.model.settings;
     let [sources, targets] = scorer.features(block);
     match &scorer.model.blocks[block].answer {
@@ -228,7 +230,7 @@ fn nominate(scorer: &Scorer, block: usize, tally: &Tally, work: &dyn Workplace) 
                 // A constant feature has no best pair.
                 let possible = row.iter().copied().enumerate().filter(|(_, scores)| scores.probability > 0.0);
                 best.offer(source, possible, Scores::merit);
-                work.step_done();
+                progress.step_done();
             });
             best.into_nominees()
         }
@@ -239,7 +241,7 @@ fn nominate(scorer: &Scorer, block: usize, tally: &Tally, work: &dyn Workplace) 
             for row in links.pairs.chunk_by(|a, b| a.source == b.source) {
                 best.offer(row[0].source, row.iter().map(|pair| (pair.target, pair.scores)), Scores::merit);
             }
-            (0..sources).for_each(|_| work.step_done());
+            (0..sources).for_each(|_| progress.step_done());
             // Any of them may pass or belong to a signal, wherever it ranks.
             let nominee = |pair: &direct::Pair| Nominee {
                 source: pair.source,
@@ -297,12 +299,12 @@ fn kept_links(scorer: &Scorer, block: usize, mut nominees: Vec<Nominee<Scores>>,
     nominees.par_chunk_by(|a, b| a.source == b.source).flat_map_iter(of_source).collect()
 }
 
-pub(super) fn select(scorer: &Scorer, work: &dyn Workplace) -> Selection {
+pub(super) fn select(scorer: &Scorer, progress: &dyn Progress) -> Selection {
     let blocks = 0..scorer.model.blocks.len();
     let fdr = scorer.model.settings.fdr;
-    work.stage("scoring", blocks.clone().map(|block| scorer.features(block)[0]).sum());
+    progress.stage("scoring", blocks.clone().map(|block| scorer.features(block)[0]).sum());
     let tally = Tally::default();
-    let nominees = blocks.map(|block| nominate(scorer, block, &tally, work)).collect_vec();
+    let nominees = blocks.map(|block| nominate(scorer, block, &tally, progress)).collect_vec();
     let mut selection = Selection::from_counts(&tally.into_counts(), fdr);
     let mut links = Vec::new();
     for (block, nominees) in nominees.into_iter().enumerate() {

@@ -7,8 +7,9 @@ use super::modules::Catalogue;
 use super::scorer::Engine;
 use super::{Ablation, Answer, Block, Contrast, Model, Question, Scorer, Selection, Settings, ranking};
 use crate::bayrel::{self, Fit, Learned, Neighbourhoods};
-use crate::study::{KnownSet, Prior, Study, limits};
-use crate::work::{Cost, Workplace};
+use crate::limits;
+use crate::study::{KnownSet, Prior, Study};
+use crate::work::{Cost, Work};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
@@ -122,7 +123,7 @@ impl Task {
     }
 
     /// `None` in a shard.
-    pub fn train(self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Model>> {
+    pub fn train(self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Model>> {
         let fits = self.embed(study, device, work)?;
         let shuffled = match self.settings.links {
             Question::Direct | Question::Differential => Some(Vec::new()),
@@ -132,7 +133,7 @@ impl Task {
         };
         let (Some(mut fits), Some(shuffled)) = (fits, shuffled) else { return Ok(None) };
 
-        work.stage("modules", 1);
+        work.progress.stage("modules", 1);
         let neighbourhoods = (0..study.views.len()).map(|view| self.neighbourhoods(study, &fits, view)).collect_vec();
         fits.iter_mut().for_each(Fit::forget_outside_views);
         let modules = Catalogue::fit(study, &self.view_pairs, &self.covariates, &neighbourhoods, &self.settings, work)?;
@@ -147,11 +148,11 @@ impl Task {
         let mut add = |views: [usize; 2], answer: Answer, engine: Engine| {
             blocks.push(Block { views, samples: engine.correlations().design.samples.len(), answer });
             engines.push(engine);
-            work.step_done();
+            work.progress.step_done();
         };
         match settings.links {
             Question::Direct | Question::Differential => {
-                work.stage("fine-mapping", view_pairs.len());
+                work.progress.stage("fine-mapping", view_pairs.len());
                 let mut problem = direct::Problem {
                     study,
                     settings: &settings,
@@ -170,7 +171,7 @@ impl Task {
                 }
             }
             Question::Associated => {
-                work.stage("calibrating", view_pairs.len());
+                work.progress.stage("calibrating", view_pairs.len());
                 for (evidence, shuffles) in shuffled {
                     let fitted = Associations::fit(&evidence, &neighbourhoods, &shuffles, view_pairs.len(), &settings);
                     add(evidence.views, Answer::Associated(fitted), Engine::Associated(evidence.into()));
@@ -181,7 +182,7 @@ impl Task {
             return Ok(None);
         }
         let learned = given.teacher.map(|known| {
-            work.stage("learning", 1);
+            work.progress.stage("learning", 1);
             Learned::fit(study, &fits, known, settings.seed)
         });
         let selection = Selection::default();
@@ -191,16 +192,16 @@ impl Task {
             true => Scorer::new(study, &model)?,
             false => Scorer::with_engines(study, &model, engines),
         };
-        model.selection = ranking::select(&scorer, work);
+        model.selection = ranking::select(&scorer, work.progress);
         Ok(Some(model))
     }
 
-    fn embed(&self, study: &Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Vec<Fit>>> {
+    fn embed(&self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Vec<Fit>>> {
         let Settings { seed, encoder, fits, .. } = self.settings;
         if let Some(finished) = work.finished("fits", fits) {
             return Ok(Some(finished));
         }
-        work.stage("preparing", 1);
+        work.progress.stage("preparing", 1);
         let inputs = bayrel::prepare(study, encoder, seed);
         work.round("fits", fits, |index| Ok(bayrel::train(&inputs, &self.view_pairs, seed, index, device)))
     }

@@ -26,7 +26,8 @@ pub(super) fn multiply(out: &mut [f32], a: (Rows, bool), b: (Rows, bool)) {
         let tensor = unsafe { borrowed(rows.data.as_ptr(), rows.count, rows.width) };
         if transposed { tensor.tr() } else { tensor }
     });
-    let (rows, columns) = (a.size()[0] as usize, b.size()[1] as usize);
+    let rows = a.size()[0] as usize;
+    let columns = b.size()[1] as usize;
     assert_eq!(out.len(), rows * columns);
     let target = unsafe { borrowed(out.as_mut_ptr(), rows, columns) };
     let _ = a.mm_out(&target, &b);
@@ -35,7 +36,8 @@ pub(super) fn multiply(out: &mut [f32], a: (Rows, bool), b: (Rows, bool)) {
 /// The inner product. The lanes are fixed, so every instruction set sums in the same order.
 #[multiversion(targets = "simd")]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a_chunks, a_rest) = a.as_chunks::<16>();
+    let (b_chunks, b_rest) = b.as_chunks::<16>();
     let mut lanes = [0.0; 16];
     for (x, y) in a_chunks.iter().zip(b_chunks) {
         for lane in 0..16 {

@@ -34,15 +34,15 @@ pub fn whitening(kernel: &Matrix, most: usize) -> Matrix {
 pub fn principal_axes(data: &Matrix, most: usize, rng: &mut random::Rng) -> Matrix {
     let tried = most + 16;
     if data.width() <= 2 * tried {
-        return leading_eigen(&data.weigh(data), most).1;
+        return leading_eigen(&data.transposed_times(data), most).1;
     }
     let mut axes = random::normal_matrix(tried, data.width(), rng);
     for _ in 0..3 {
-        let spanning = data.dots(&axes).weigh(data);
+        let spanning = data.dots(&axes).transposed_times(data);
         axes = Matrix::from_tensor(&tch::Tensor::linalg_qr(&spanning.tensor(Device::Cpu).tr(), "reduced").0.tr());
     }
     let scores = data.dots(&axes);
-    leading_eigen(&scores.weigh(&scores), most).1.times(&axes)
+    leading_eigen(&scores.transposed_times(&scores), most).1.times(&axes)
 }
 
 /// Takes the part along a unit vector out of `profile`.

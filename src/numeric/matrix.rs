@@ -232,7 +232,7 @@ impl Matrix {
     }
 
     /// `selfᵀ other`: each column of `self` weights the rows of `other`.
-    pub fn weigh(&self, other: &Self) -> Self {
+    pub fn transposed_times(&self, other: &Self) -> Self {
         let of_run = |rows: Range<usize>| {
             let mut part = Self::zeros(self.width, other.width);
             multiply(&mut part.data, (self.slice(rows.clone()), true), (other.slice(rows), false));
@@ -275,13 +275,13 @@ impl Index<(usize, usize)> for Matrix {
     type Output = f32;
 
     fn index(&self, (i, j): (usize, usize)) -> &f32 {
-        &self.data[i * self.width + j]
+        &self.row(i)[j]
     }
 }
 
 impl IndexMut<(usize, usize)> for Matrix {
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f32 {
-        &mut self.data[i * self.width + j]
+        &mut self.row_mut(i)[j]
     }
 }
 
@@ -305,13 +305,19 @@ mod tests {
     use super::*;
 
     #[test]
+    #[should_panic(expected = "out of bounds")]
+    fn a_column_past_the_last_is_not_the_next_row() {
+        let _ = Matrix::zeros(2, 3)[(0, 3)];
+    }
+
+    #[test]
     fn products_match_sums_across_pieces() {
         let a = Matrix::from_fn(300, 7, |i, j| ((i * 3 + j) % 11) as f32);
         let b = Matrix::from_fn(5, 7, |i, j| (i + 2 * j) as f32);
         let expected = Matrix::from_fn(300, 5, |i, j| (0..7).map(|k| a[(i, k)] * b[(j, k)]).sum());
         assert_eq!(a.dots(&b), expected);
         assert_eq!(a.times(&b.transposed()), expected);
-        assert_eq!(a.transposed().weigh(&b.transposed()), expected);
+        assert_eq!(a.transposed().transposed_times(&b.transposed()), expected);
         assert_eq!(Matrix::zeros(2, 0).dots(&Matrix::zeros(3, 0)), Matrix::zeros(2, 3));
     }
 }

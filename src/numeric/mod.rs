@@ -29,11 +29,16 @@ pub fn runs(count: usize, most: usize) -> Vec<Range<usize>> {
 /// piece on one thread, so the count changes no result. `None` follows the container's CPU limit.
 pub fn use_threads(count: Option<usize>) -> anyhow::Result<()> {
     tch::set_num_threads(1);
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(count.unwrap_or(0))
-        .start_handler(|_| tch::set_num_threads(1))
-        .build_global()?;
-    Ok(())
+    Ok(threads().num_threads(count.unwrap_or(0)).build_global()?)
+}
+
+/// The same for one `job` of a library's caller, whose own threads are left as they are.
+pub fn on_own_threads<T: Send>(job: impl FnOnce() -> anyhow::Result<T> + Send) -> anyhow::Result<T> {
+    threads().build()?.install(job)
+}
+
+fn threads() -> rayon::ThreadPoolBuilder {
+    rayon::ThreadPoolBuilder::new().start_handler(|_| tch::set_num_threads(1))
 }
 
 /// Widens a value to the short decimal that it stands for: 0.1, not 0.10000000149.

@@ -126,7 +126,8 @@ mod tests {
 
     #[test]
     fn divergences_match_the_closed_form() {
-        let (q, p) = (gaussian([1.0, -2.0], [0.25, 4.0]), gaussian([0.0, 1.0], [2.0, 1.0]));
+        let q = gaussian([1.0, -2.0], [0.25, 4.0]);
+        let p = gaussian([0.0, 1.0], [2.0, 1.0]);
         // ½ (1 + 0.25 + 4 + 4 - 2 - ln 1) and ½ (ln 8 + 1.25 / 2 - 1) + ½ (ln 0.25 + 13 - 1).
         assert!((q.divergence_from_standard().double_value(&[]) - 3.625).abs() < 1e-9);
         assert!((q.divergence_from(&p).double_value(&[]) - 6.159_073_590).abs() < 1e-8);

@@ -1,7 +1,7 @@
 //! Ranks, moments and the normal distribution. NaN stands for a missing value throughout.
 
 use super::{Matrix, dot};
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::SQRT_2;
 use std::sync::OnceLock;
 
 /// The mean of the values that are present, or 0 where there are none.
@@ -42,7 +42,8 @@ pub fn ranks(values: &[f32]) -> Vec<f32> {
     // The value's sortable bits above its position: integers sort much faster than pairs.
     let mut order: Vec<u64> = present.map(|(i, &x)| u64::from(sortable_bits(x)) << 32 | i as u64).collect();
     order.sort_unstable();
-    let (mut ranks, mut below) = (vec![f32::NAN; values.len()], 0);
+    let mut ranks = vec![f32::NAN; values.len()];
+    let mut below = 0;
     for tie in order.chunk_by(|a, b| a >> 32 == b >> 32) {
         let rank = below as f32 + (tie.len() + 1) as f32 / 2.0;
         tie.iter().for_each(|&key| ranks[key as u32 as usize] = rank);
@@ -132,21 +133,17 @@ pub fn normal_cdf(z: f64) -> f64 {
     libm::erfc(-z / SQRT_2) / 2.0
 }
 
-/// The standard normal quantile, by Newton's method on the logarithm of the tail.
+/// The standard normal quantile.
 pub fn normal_quantile(p: f64) -> f64 {
-    let (tail, mut z) = (2.0 * p.min(1.0 - p), 0.0);
-    for _ in 0..12 {
-        let (current, density) = (two_sided_tail(z), (2.0 / PI).sqrt() * (-z * z / 2.0).exp());
-        z += (current / tail).ln() * current / density;
-    }
-    z.copysign(p - 0.5)
+    -SQRT_2 * statrs::function::erf::erfc_inv(2.0 * p)
 }
 
 /// Benjamini-Hochberg adjusted p-values.
 pub fn benjamini_hochberg(p: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).collect();
     order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
-    let (mut adjusted, mut least) = (vec![0.0; p.len()], 1.0f64);
+    let mut adjusted = vec![0.0; p.len()];
+    let mut least = 1.0f64;
     for (rank, &i) in order.iter().enumerate().rev() {
         least = least.min(p[i] * p.len() as f64 / (rank + 1) as f64);
         adjusted[i] = least;
@@ -167,7 +164,7 @@ mod tests {
 
     #[test]
     fn quantiles_match_tables() {
-        for (p, z) in [(0.5, 0.0), (0.975, 1.959_964), (1e-6, -4.753_424)] {
+        for (p, z) in [(0.5, 0.0), (0.975, 1.959_964), (1e-6, -4.753_424), (1e-20, -9.262_340), (1e-200, -30.205_594)] {
             assert!((normal_quantile(p) - z).abs() < 1e-6, "{p}");
         }
     }

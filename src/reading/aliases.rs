@@ -2,9 +2,11 @@
 
 use super::file::read_table;
 use super::ids::{Matches, feature_rules, match_features, match_micro_rnas, symbol_and_entrez};
+use crate::account::Input;
 use crate::formats::vocabulary::{spells_features, without_decimal_zero};
 use crate::formats::{Annotation, Lineage, RawAliases, is_missing, read_aliases};
-use crate::study::{Entity, Input, View, examples};
+use crate::study::{Entity, View};
+use crate::wording::examples;
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;

@@ -2,8 +2,9 @@
 
 use super::aliases::Aliases;
 use super::file::read_file;
+use crate::account::Input;
 use crate::formats::{Annotation, PriorKind, PriorOptions, TableKeys, read_prior};
-use crate::study::{Input, Relations, View};
+use crate::study::{Relations, View};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use std::collections::BTreeMap;

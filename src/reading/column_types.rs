@@ -3,8 +3,10 @@
 use super::file::quoted;
 use super::ids::folded;
 use super::spec::StudySpec;
+use crate::account::Input;
 use crate::formats::{Annotation, ColumnType, Decimal, is_missing, is_number};
-use crate::study::{Input, Samples, examples};
+use crate::study::Samples;
+use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;

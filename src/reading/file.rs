@@ -1,7 +1,7 @@
 //! Opens one of a study's files, and keeps the account of it.
 
+use crate::account::Input;
 use crate::formats::{Source, Table, TableKeys};
-use crate::study::Input;
 use anyhow::{Context, Result};
 use std::path::Path;
 

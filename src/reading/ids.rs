@@ -3,7 +3,8 @@
 //! A rule reduces each id to a key. It matches only where that key belongs to one id on each side,
 //! so two distinct ids of one file are never merged.
 
-use crate::study::{Entity, Input};
+use crate::account::Input;
+use crate::study::Entity;
 use itertools::Itertools;
 use regex::Regex;
 use std::collections::{HashMap, HashSet};

@@ -3,8 +3,10 @@
 use super::aliases::Aliases;
 use super::file::{Reading, read_file};
 use super::spec::KnownSpec;
+use crate::account::Input;
 use crate::formats::{Annotation, RawKnown, read_known};
-use crate::study::{Input, KnownLink, KnownSet, Study, View, examples};
+use crate::study::{KnownLink, KnownSet, Study, View};
+use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use itertools::Itertools;

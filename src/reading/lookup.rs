@@ -1,7 +1,8 @@
 //! Finds the features that a person means by an id, a name or a pattern.
 
 use super::ids::{Matches, feature_rules, folded, match_micro_rnas};
-use crate::study::{Entity, Study, name_with_id, short_id, suggestion};
+use crate::study::{Entity, Study, name_with_id, short_id};
+use crate::wording::suggestion;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use regex::RegexBuilder;

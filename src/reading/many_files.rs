@@ -2,9 +2,11 @@
 
 use super::file::{Reading, read_file};
 use super::spec::ViewSpec;
+use crate::account::Input;
 use crate::formats::{Labelled, Labels, Pattern, read_profile};
+use crate::hashing::fingerprint;
+use crate::limits;
 use crate::numeric::Matrix;
-use crate::study::{Input, fingerprint, limits};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use itertools::Itertools;

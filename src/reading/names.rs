@@ -3,9 +3,10 @@
 use super::file::read_table;
 use super::ids::match_features;
 use super::spec::ViewSpec;
+use crate::account::Input;
 use crate::formats::vocabulary::{ANY_ID, LINEAGES, NAMES, heads_ids, plain};
 use crate::formats::{Annotation, Lineage, Table, is_missing, read_lineages};
-use crate::study::{Input, View};
+use crate::study::View;
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeMap;

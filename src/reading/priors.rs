@@ -3,9 +3,11 @@
 use super::aliases::Aliases;
 use super::file::{Reading, read_file, read_pairs};
 use super::spec::PriorSpec;
+use crate::account::Input;
 use crate::formats::{PriorOptions, RawPrior, read_prior};
 use crate::numeric::Best;
-use crate::study::{Edge, Input, Membership, Prior, Relations, View, examples};
+use crate::study::{Edge, Membership, Prior, Relations, View};
+use crate::wording::examples;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use std::collections::BTreeSet;

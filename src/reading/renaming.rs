@@ -3,8 +3,9 @@
 use super::file::read_table;
 use super::sample_ids::match_samples;
 use super::spec::IdTable;
+use crate::account::Input;
 use crate::formats::Pattern;
-use crate::study::{Input, examples};
+use crate::wording::examples;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use regex::Regex;

@@ -2,7 +2,7 @@
 
 use super::sample_ids::{Barcode, match_samples};
 use super::sample_table::SampleTable;
-use crate::study::Input;
+use crate::account::Input;
 use itertools::Itertools;
 
 #[derive(Default)]

@@ -1,7 +1,8 @@
 //! The study file, as written.
 
 use crate::formats::{Axis, ColumnType, Decimal, LongColumns, MatrixOptions, Pattern, PriorKind, Rank, TableKeys};
-use crate::study::{Entity, Options, Transform, suggestion};
+use crate::study::{Entity, Options, Transform};
+use crate::wording::suggestion;
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;

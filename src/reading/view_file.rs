@@ -4,8 +4,8 @@ use super::file::read_file;
 use super::many_files;
 use super::renaming::Renaming;
 use super::spec::ViewSpec;
+use crate::account::Input;
 use crate::formats::{Labelled, read_matrix};
-use crate::study::Input;
 use anyhow::{Result, ensure};
 use std::path::Path;
 

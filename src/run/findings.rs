@@ -3,7 +3,7 @@
 
 use super::Run;
 use crate::files;
-use crate::study::fingerprint;
+use crate::hashing::fingerprint;
 use crate::table::{Cell, Section};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,10 @@
 //! Finds the sets of pairs that the settings name.
 
+use crate::account::Input;
 use crate::links::{Given, Settings};
 use crate::reading::read_known_file;
-use crate::study::{Input, KnownLink, KnownSet, Study, suggestion};
+use crate::study::{KnownLink, KnownSet, Study};
+use crate::wording::suggestion;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use std::path::Path;

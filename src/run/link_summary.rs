@@ -3,7 +3,8 @@
 use crate::links::direct::{DirectLinks, MainEffects, Reason};
 use crate::links::modules::Module;
 use crate::links::{Answer, Block, Contrast, Model, Question, Status, Treatment};
-use crate::study::{Study, Transform, examples};
+use crate::study::{Study, Transform};
+use crate::wording::examples;
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -12,11 +12,12 @@ mod summary;
 
 pub use columns::{Column, NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
 pub use findings::{Finding, Kind};
-pub use folder::{Shard, Workshop, locate, register, saved_runs};
+pub use folder::{UnfinishedRun, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;
 pub use request::{Request, bayrel_settings, covariate_names, selection};
 
-use crate::study::{Input, Study, Transform};
+use crate::account::Input;
+use crate::study::{Study, Transform};
 use crate::{deepimv, links};
 use anyhow::{Result, bail};
 use indexmap::IndexMap;

@@ -2,9 +2,10 @@
 
 use super::Run;
 use super::request::{Request, Task, layered};
+use crate::account::Input;
 use crate::deepimv;
 use crate::reading::match_features;
-use crate::study::{Input, Options, Study, View};
+use crate::study::{Options, Study, View};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 

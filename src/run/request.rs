@@ -1,11 +1,12 @@
 //! From settings as the user wrote them to a checked request, and from that to a run.
 
 use super::{FORMAT, Manifest, Model, Run, given, summary};
+use crate::hashing::fingerprint;
 use crate::links::{Contrast, Covariates, Question};
 use crate::reading::lookup::Directory;
 use crate::reading::with_suggestion;
-use crate::study::{Condition, Options, Study, fingerprint};
-use crate::work::{Cost, Workplace};
+use crate::study::{Condition, Options, Study};
+use crate::work::{Cost, Work};
 use crate::{deepimv, links};
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
@@ -186,10 +187,10 @@ impl Request {
     }
 
     /// `None` in a shard.
-    pub fn train(self, mut study: Study, device: tch::Device, work: &dyn Workplace) -> Result<Option<Run>> {
+    pub fn train(self, mut study: Study, device: tch::Device, work: Work) -> Result<Option<Run>> {
         let model = match self.task {
             Task::Bayrel(task) => {
-                work.stage("networks", 1);
+                work.progress.stage("networks", 1);
                 study.derive_missing_priors();
                 task.train(&study, device, work)?.map(|model| Model::Bayrel(Box::new(model)))
             }

@@ -110,7 +110,8 @@ impl Simulation {
         let first_lone = self.shared_modules + self.private_modules * self.views.len();
         let signals = Matrix::from_fn(first_lone + self.lone_pairs + 1, self.samples, |_, _| self.noise(rng));
         let samples = (1..=self.samples).map(|s| format!("sample-{s:06}")).collect_vec();
-        let (mut views, mut factors) = (Vec::new(), Vec::new());
+        let mut views = Vec::new();
+        let mut factors = Vec::new();
         for (v, &(entity, features, size)) in self.views.iter().enumerate() {
             let factor_of = |i: usize| match i / size {
                 _ if i + self.lone_pairs >= features => Some(first_lone + features - 1 - i),
@@ -127,7 +128,8 @@ impl Simulation {
                 let rng = &mut random::stream(self.seed, &format!("view {v}"), i);
                 let size = followed[i]
                     .map_or(0.0, |factor| rng.random_range(if factor < first_lone { LOADINGS } else { LONE_LOADINGS }));
-                let (loading, own) = (if rng.random() { size } else { -size }, (1.0 - size * size).sqrt());
+                let loading = if rng.random() { size } else { -size };
+                let own = (1.0 - size * size).sqrt();
                 for (s, x) in row.iter_mut().enumerate() {
                     let global = self.global_loading * signals[(signals.height() - 1, s)];
                     *x = rounded(loading * signals[(followed[i].unwrap_or(0), s)] + own * self.noise(rng) + global);

@@ -1,10 +1,10 @@
 //! Lists and deletes runs and studies. A node that a user has added to stays, marked `removed`.
 
 use super::connection::Transaction;
-use super::publish_predictions::refresh_sample_properties;
+use super::results::{clear_some_results, refresh_sample_properties};
 use super::{Database, cypher};
+use crate::progress::Silent;
 use crate::study::Study;
-use crate::work::InMemory;
 use anyhow::Result;
 use neo4rs::query;
 
@@ -19,11 +19,6 @@ pub struct StoredRun {
     pub target: Option<String>,
     /// Another version of the study has been imported since.
     pub is_stale: bool,
-}
-
-/// Deletes a batch of a run's relationships, and says whether there were any.
-pub(super) fn clear_some_results(transaction: &mut Transaction, run: &str) -> Result<bool> {
-    Ok(transaction.read(query(cypher!("writes/clear-results")).param("run", run))?[0].get::<i64>("deleted")? > 0)
 }
 
 impl Database {
@@ -63,6 +58,6 @@ impl Database {
             transaction.run(query(cypher!("writes/retire-study")).param("study", name))?;
             transaction.sweep(name)
         };
-        self.replace_input(&empty, &InMemory, retire).map(drop)
+        self.replace_input(&empty, &Silent, retire).map(drop)
     }
 }

@@ -4,9 +4,8 @@ use super::connection::Transaction;
 use super::relationships::BATCH_VALUES;
 use super::{Database, cypher};
 use crate::numeric::Matrix;
-use crate::study::{
-    Edge, KnownLink, KnownSet, LibrarySizes, Membership, Prior, Relations, Samples, Study, View, suggestion,
-};
+use crate::study::{Edge, KnownLink, KnownSet, LibrarySizes, Membership, Prior, Relations, Samples, Study, View};
+use crate::wording::suggestion;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use neo4rs::{Query, Row, query};
@@ -93,14 +92,16 @@ impl Database {
 }
 
 fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<(View, HashMap<i64, usize>)> {
-    let (name, stored): (String, Vec<String>) = (row.get("name")?, row.get("samples")?);
+    let name: String = row.get("name")?;
+    let stored: Vec<String> = row.get("samples")?;
     let order = (0..stored.len()).sorted_by_key(|&j| &stored[j]).collect_vec();
     let mut features = BTreeMap::new();
     database.stream_wide(measurements.param("view", name.as_str()), BATCH_VALUES / stored.len().max(1), |row| {
         let id: String = row.get("id")?;
         let mut values: Vec<f64> =
             row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
-        let (found, expected) = (values.len(), stored.len());
+        let found = values.len();
+        let expected = stored.len();
         ensure!(
             found == expected,
             "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
@@ -219,7 +220,8 @@ fn read_known(transaction: &mut Transaction, statement: Query, study: &mut Study
             named.filter_map(|v| Some((v, *positions[v].get(&node)?))).collect_vec()
         };
         for (a, b) in ends(0, link.from).into_iter().cartesian_product(ends(1, link.to)).filter(|(a, b)| a.0 != b.0) {
-            let ((first, source), (second, target)) = (a.min(b), a.max(b));
+            let (first, source) = a.min(b);
+            let (second, target) = a.max(b);
             let known = KnownLink { source, target, evidence: link.evidence.clone(), cited: link.cited.clone() };
             sets.entry((link.source.clone(), [first, second])).or_default().push(known);
         }

@@ -14,6 +14,7 @@ mod publish_predictions;
 mod queries;
 mod questions;
 mod relationships;
+mod results;
 mod values;
 
 pub use connection::{Credentials, Database};

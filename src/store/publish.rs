@@ -2,11 +2,12 @@
 //! see only runs that are `complete`. Publishing again starts over, so nothing is ever doubled.
 
 use super::connection::Transaction;
-use super::publish_predictions::{self, refresh_sample_properties};
+use super::publish_predictions;
+use super::results::{clear_some_results, refresh_sample_properties};
 use super::values::bolt;
 use super::{Database, cypher};
+use crate::progress::Progress;
 use crate::run::{Model, Run};
-use crate::work::Workplace;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use neo4rs::{BoltType, query};
@@ -46,14 +47,14 @@ impl Publisher<'_> {
 
 impl Database {
     /// The run's study must have been imported.
-    pub fn publish(&self, run: &Run, folder: &Path, progress: &dyn Workplace) -> Result<()> {
+    pub fn publish(&self, run: &Run, folder: &Path, progress: &dyn Progress) -> Result<()> {
         // The later of two that publish the same run finds it whole.
         self.in_turn(&format!("publishing {}", run.manifest.id), || self.write_run(run, folder, progress))
     }
 
-    fn write_run(&self, run: &Run, folder: &Path, progress: &dyn Workplace) -> Result<()> {
-        let (manifest, publisher) =
-            (&run.manifest, Publisher { database: self, run, token: hex::encode(rand::random::<[u8; 8]>()) });
+    fn write_run(&self, run: &Run, folder: &Path, progress: &dyn Progress) -> Result<()> {
+        let manifest = &run.manifest;
+        let publisher = Publisher { database: self, run, token: hex::encode(rand::random::<[u8; 8]>()) };
         let mut properties = json!({
             "study": manifest.study, "model": manifest.model, "created": manifest.created, "version": manifest.version,
             "seed": manifest.settings["seed"], "settings": manifest.settings.to_string(), "metrics": json!(manifest.metrics).to_string(),
@@ -75,7 +76,7 @@ impl Database {
         ensure!(!begun.is_empty(), "the study `{}` is not in the graph. Import it first", manifest.study);
         // A run that is whole already stays visible throughout.
         if !begun[0].get::<bool>("whole")? {
-            while publisher.step(|transaction| super::delete::clear_some_results(transaction, &manifest.id))? {}
+            while publisher.step(|transaction| clear_some_results(transaction, &manifest.id))? {}
             match &run.model {
                 Model::Bayrel(model) => publisher.links(model, progress)?,
                 Model::Deepimv(model) => publisher.predictions(model, begun[0].get("node")?)?,

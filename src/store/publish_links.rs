@@ -6,9 +6,9 @@ use super::relationships::{Kind, Relationship, batches};
 use super::values::{bolt, number};
 use crate::links::modules::{Catalogue, Member, Module, ModuleLink};
 use crate::links::{Link, Model, Status};
+use crate::progress::Progress;
 use crate::run::{NamedLink, all_edge_columns};
 use crate::table::Cell;
-use crate::work::Workplace;
 use anyhow::Result;
 use itertools::Itertools;
 use neo4rs::{BoltType, query};
@@ -32,7 +32,7 @@ fn property(cell: Cell) -> BoltType {
 }
 
 impl Publisher<'_> {
-    pub fn links(&self, model: &Model, progress: &dyn Workplace) -> Result<()> {
+    pub fn links(&self, model: &Model, progress: &dyn Progress) -> Result<()> {
         let study = &self.run.study;
         let nodes: Vec<Vec<i64>> = self.step(|transaction| {
             study.views.iter().map(|view| transaction.merge_features(&study.name, view)).collect()

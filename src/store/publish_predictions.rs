@@ -57,8 +57,6 @@ const DRIVES: Kind = relationship("DRIVES", &["rank", "view_rank", "view", "impo
 /// Published for each class, and for each view among those.
 const MOST_DRIVERS: usize = 500;
 const MOST_DRIVERS_PER_VIEW: usize = 50;
-/// What a run sets on each sample, after the target's name.
-const SAMPLE_PROPERTIES: [&str; 6] = ["prediction", "probability", "hazard_ratio", "uncertainty", "views", "role"];
 
 /// Adds what only a run of predictions has to the properties of its node.
 pub fn describe(model: &Model, properties: &mut Value) {
@@ -256,25 +254,4 @@ impl Publisher<'_> {
             }
         })
     }
-}
-
-/// Makes each sample show the latest complete run of each target. A name that a column or a user's
-/// own property has taken gets the prefix `omilink_`.
-pub(super) fn refresh_sample_properties(transaction: &mut Transaction, study: &str) -> Result<()> {
-    let Some(state) = transaction.read(query(cypher!("writes/clear-sample-predictions")).param("study", study))?.pop()
-    else {
-        return Ok(());
-    };
-    let (mut taken, mut ours): (Vec<String>, Vec<String>) = (state.get("taken")?, Vec::new());
-    for (target, run) in state.get::<Vec<(String, String)>>("latest")? {
-        let mut names = SAMPLE_PROPERTIES.map(|property| format!("{target}_{property}"));
-        while names.iter().any(|name| taken.contains(name)) {
-            names = names.map(|name| format!("omilink_{name}"));
-        }
-        let statement = query(cypher!("writes/sample-predictions")).param("run", run);
-        transaction.run(statement.param("names", names.to_vec()).param("properties", SAMPLE_PROPERTIES.to_vec()))?;
-        taken.extend(names.clone());
-        ours.extend(names);
-    }
-    transaction.run(query(cypher!("writes/predicted-names")).param("study", study).param("names", ours))
 }

@@ -7,7 +7,8 @@
 use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
 use super::{Database, cypher};
-use crate::study::{Options, suggestion};
+use crate::study::Options;
+use crate::wording::suggestion;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use neo4rs::query;

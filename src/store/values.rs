@@ -103,12 +103,12 @@ fn node_text(node: &BoltNode) -> String {
 fn path_json(path: &BoltPath, as_text: bool) -> Value {
     let item = |items: &BoltList, place: usize| items.get(place).map_or(Value::Null, |item| to_json(item, as_text));
     let steps = path.indices.iter().filter_map(|index| i64::try_from(index.clone()).ok()).tuples();
-    let (mut nodes, mut relationships, mut text) = (vec![item(&path.nodes, 0)], Vec::new(), String::new());
+    let mut nodes = vec![item(&path.nodes, 0)];
+    let mut relationships = Vec::new();
+    let mut text = String::new();
     for (relationship, node) in steps {
-        let (step, end) = (
-            item(&path.rels, (relationship.unsigned_abs() as usize).saturating_sub(1)),
-            item(&path.nodes, node as usize),
-        );
+        let step = item(&path.rels, (relationship.unsigned_abs() as usize).saturating_sub(1));
+        let end = item(&path.nodes, node as usize);
         let (before, after) = if relationship > 0 { ("-", "->") } else { ("<-", "-") };
         text += &format!("{before}{}{after}{}", step.as_str().unwrap_or(""), end.as_str().unwrap_or(""));
         relationships.push(step);

@@ -1,6 +1,7 @@
 //! The stand-in prior of a view that has none: each feature's most rank-correlated features.
 
-use super::{Edge, Prior, Relations, View, fingerprint};
+use super::{Edge, Prior, Relations, View};
+use crate::hashing::fingerprint;
 use crate::numeric::neighbours::{MOST_EXACT, nearest};
 
 const NEIGHBOURS: usize = 10;

@@ -1,6 +1,7 @@
 //! Short names that tell features apart, and the features that two views have in common.
 
-use super::{Study, View, fingerprint};
+use super::{Study, View};
+use crate::hashing::fingerprint;
 use itertools::Itertools;
 use std::borrow::Cow;
 

@@ -7,23 +7,25 @@ mod coexpression;
 mod counts;
 mod identity;
 mod labels;
-pub mod limits;
 mod preparation;
 mod prior;
 mod samples;
 mod subgroup;
 mod view;
 
-pub use crate::hashing::fingerprint;
+pub use crate::biology::{Edge, Entity, Membership, Relations};
 pub use counts::{Centring, LibrarySizes};
 pub use identity::Named;
 pub use labels::{name_with_id, short_id};
 pub use preparation::{Filters, Transform};
-pub use prior::{Edge, Membership, Network, Prior, Relations};
+pub use prior::{Network, Prior};
 pub use samples::Samples;
 pub use subgroup::Condition;
-pub use view::{Entity, View};
+pub use view::View;
 
+use crate::account::Input;
+use crate::hashing::fingerprint;
+use crate::wording::suggestion;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -77,50 +79,6 @@ pub struct Plan {
     pub covariates: Vec<String>,
     /// Two groups of features that should share no partner, as (feature id, group).
     pub exclusive_groups: Vec<(String, String)>,
-}
-
-/// An account of one input file: every row is used, or counted in a note with its reason.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Input {
-    pub file: String,
-    pub role: String,
-    pub sha256: String,
-    pub summary: String,
-    pub notes: Vec<String>,
-}
-
-impl Input {
-    /// Notes `what` with a count and examples, unless there are no `items`.
-    pub fn count<T: std::fmt::Display>(&mut self, what: &str, items: impl IntoIterator<Item = T>) {
-        let items: Vec<T> = items.into_iter().collect();
-        if !items.is_empty() {
-            self.notes.push(format!("{what}: {} ({})", items.len(), examples(&items)));
-        }
-    }
-}
-
-/// The first few items, shortened to fit a message.
-pub fn examples<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    let shorten = |(place, item): (usize, T)| {
-        let text = item.to_string();
-        match text.char_indices().nth(40) {
-            _ if place == 3 => "...".to_owned(),
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text,
-        }
-    };
-    items.into_iter().take(4).enumerate().map(shorten).join(", ")
-}
-
-/// Says which of `choices` was probably meant, or lists them.
-pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
-    let choices: Vec<&str> = choices.into_iter().collect();
-    let likeness = |choice: &&str| strsim::jaro_winkler(&given.to_lowercase(), &choice.to_lowercase());
-    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        None => "there are none".to_owned(),
-        Some(best) if likeness(best) > 0.8 => format!("did you mean `{best}`?"),
-        Some(_) => format!("choose from {}", choices.iter().take(30).join(", ")),
-    }
 }
 
 impl Study {

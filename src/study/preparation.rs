@@ -2,7 +2,8 @@
 //! and serves new samples too.
 
 use super::counts::{self, Centring, LibrarySizes};
-use super::{Entity, Input, View};
+use super::{Entity, View};
+use crate::account::Input;
 use crate::numeric::{Matrix, stats};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -101,8 +102,8 @@ impl View {
         if self.transform != Transform::None
             && let Some(cell) = self.values.data().iter().position(|x| *x < 0.0)
         {
-            let (feature, sample) =
-                (&self.features[cell / self.samples.len()], &self.samples[cell % self.samples.len()]);
+            let feature = &self.features[cell / self.samples.len()];
+            let sample = &self.samples[cell % self.samples.len()];
             anyhow::bail!(
                 "`{feature}` is {} in `{sample}`, and a negative value has no logarithm. Set transform = \"none\"",
                 self.values.data()[cell]

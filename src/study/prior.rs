@@ -1,6 +1,6 @@
 //! Prior knowledge of how the features of one view relate.
 
-use super::View;
+use super::{Edge, Membership, Relations, View};
 use crate::numeric::sparse::Sparse;
 use itertools::Itertools;
 use petgraph::graph::{NodeIndex, UnGraph};
@@ -22,31 +22,6 @@ pub struct Prior {
     /// Computed from the study's own measurements, and so no evidence apart from them.
     pub derived: bool,
     pub relations: Relations,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Relations {
-    Regulation(Vec<Edge>),
-    /// Each pair once, from the earlier feature to the later.
-    Similarity(Vec<Edge>),
-    Mechanism(Vec<Membership>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Edge {
-    pub source: usize,
-    pub target: usize,
-    /// Positive.
-    pub weight: f32,
-    /// 1 for activation, -1 for repression, 0 where unknown or mixed.
-    pub sign: i8,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Membership {
-    pub class: String,
-    pub feature: usize,
 }
 
 impl Prior {

@@ -1,6 +1,6 @@
 //! What is known of each sample: labels, covariates, splits.
 
-use super::suggestion;
+use crate::wording::suggestion;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -1,6 +1,7 @@
 //! The part of a study that some of its samples make up.
 
-use super::{LibrarySizes, Samples, Study, View, suggestion};
+use super::{LibrarySizes, Samples, Study, View};
+use crate::wording::suggestion;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

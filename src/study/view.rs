@@ -1,45 +1,8 @@
 //! One omics table, with what is known of its features.
 
-use super::{Centring, LibrarySizes, Named, Prior, Transform};
+use super::{Centring, Entity, LibrarySizes, Named, Prior, Transform};
 use crate::numeric::Matrix;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Entity {
-    #[serde(alias = "gene")]
-    Gene,
-    #[serde(rename = "MicroRNA", alias = "microrna", alias = "miRNA", alias = "mirna")]
-    MicroRna,
-    #[serde(alias = "drug")]
-    Drug,
-    #[serde(alias = "protein")]
-    Protein,
-    #[serde(alias = "metabolite")]
-    Metabolite,
-    #[serde(alias = "microbe")]
-    Microbe,
-    #[default]
-    #[serde(alias = "feature")]
-    Feature,
-}
-
-impl Entity {
-    pub const ALL: [Self; 7] =
-        [Self::Gene, Self::MicroRna, Self::Drug, Self::Protein, Self::Metabolite, Self::Microbe, Self::Feature];
-
-    /// The node label in Neo4j.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Gene => "Gene",
-            Self::MicroRna => "MicroRNA",
-            Self::Drug => "Drug",
-            Self::Protein => "Protein",
-            Self::Metabolite => "Metabolite",
-            Self::Microbe => "Microbe",
-            Self::Feature => "Feature",
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {

@@ -2,8 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
+use omilink::account::Input;
 use omilink::formats::{self, Labelled, MatrixOptions, PriorKind, PriorOptions, Source};
-use omilink::study::{Entity, Input, Relations};
+use omilink::study::{Entity, Relations};
 use serde_json::{Value, json};
 use std::path::Path;
 

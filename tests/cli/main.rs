@@ -11,6 +11,7 @@ mod graph;
 mod harness;
 mod input;
 mod layouts;
+mod library;
 mod links;
 #[path = "../common/planting.rs"]
 mod planting;

@@ -2,8 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
+use omilink::account::Input;
 use omilink::formats::{self, MatrixOptions, PriorKind, PriorOptions, Source};
-use omilink::study::{Entity, Input};
+use omilink::study::Entity;
 use proptest::prelude::*;
 use std::io::Write;
 

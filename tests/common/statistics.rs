@@ -4,11 +4,15 @@ use omilink::links::{Given, Link, Model, Question, Scorer, Settings, Task};
 use omilink::numeric::{random, stats};
 use omilink::simulation::{Simulated, Simulation};
 use omilink::study::Study;
-use omilink::work::InMemory;
+use omilink::work::Work;
 
 pub fn train(study: &mut Study, settings: Settings) -> Model {
     study.derive_missing_priors();
-    Task::new(study, settings, Given::default()).unwrap().train(study, tch::Device::Cpu, &InMemory).unwrap().unwrap()
+    Task::new(study, settings, Given::default())
+        .unwrap()
+        .train(study, tch::Device::Cpu, Work::IN_MEMORY)
+        .unwrap()
+        .unwrap()
 }
 
 pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {

@@ -21,7 +21,7 @@ use super::task::Plan;
 use super::{Role, Schema, Settings};
 use crate::numeric::Matrix;
 use crate::study::Entity;
-use crate::work::Workplace;
+use crate::work::Work;
 use anyhow::Result;
 use fit::{Predictor, Trained};
 use itertools::Itertools;
@@ -102,7 +102,7 @@ impl Screen {
         cohort: &Cohort,
         responses: &Responses,
         device: tch::Device,
-        work: &dyn Workplace,
+        work: Work,
     ) -> Result<Option<Self>> {
         let Plan { settings, views, mut partition } = plan;
         if settings.split.is_none() {

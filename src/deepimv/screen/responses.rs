@@ -1,10 +1,11 @@
 //! The features of the view that is predicted, and their known values.
 
+use crate::account::Input;
 use crate::deepimv::partition::Partition;
 use crate::deepimv::table::ViewTable;
 use crate::deepimv::{Kind, Label, Role, Settings, Target};
 use crate::numeric::{Matrix, stats};
-use crate::study::{Entity, Input, Study};
+use crate::study::{Entity, Study};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 

@@ -3,8 +3,8 @@
 use super::{cells, columns};
 use crate::deepimv::{Kind, Model, Prediction, Single};
 use crate::row;
-use crate::study::suggestion;
 use crate::table::Section;
+use crate::wording::suggestion;
 use anyhow::{Context, Result, bail};
 
 /// What a contribution is measured in.

@@ -129,7 +129,9 @@ impl LocalRates {
 /// For each bin, how many times heavier than the normal's to take the null's tail. Never below 1.
 fn excess_over_normal(shuffles: &[Histogram], pairs: f64) -> Vec<f64> {
     let tails = shuffles.iter().map(|shuffle| shuffle.tails()).collect_vec();
-    let (repeats, shuffled_pairs, mut heavier) = (tails.len() as f64, tails[0][0], 1.0);
+    let repeats = tails.len() as f64;
+    let shuffled_pairs = tails[0][0];
+    let mut heavier = 1.0;
     let at = |b: usize| {
         let mean = tails.iter().map(|tail| tail[b]).sum::<f64>() / repeats;
         if mean * repeats < ENOUGH_SHUFFLED {
@@ -173,7 +175,8 @@ fn monotone_ratio(expected: &[f64], seen: &[f64]) -> Vec<f64> {
         0 => 0.0,
         next if next == knots.len() => knots[next - 1].1,
         next => {
-            let ((x0, y0), (x1, y1)) = (knots[next - 1], knots[next]);
+            let (x0, y0) = knots[next - 1];
+            let (x1, y1) = knots[next];
             y0 + (y1 - y0) * (b - x0) / (x1 - x0)
         }
     };

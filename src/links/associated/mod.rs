@@ -20,7 +20,7 @@ use super::scores::HIGHEST_PROBABILITY;
 use super::{Ablation, Scores, Settings};
 use crate::bayrel::Neighbourhoods;
 use crate::study::Study;
-use crate::work::Workplace;
+use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
 use local_rates::Counts;
@@ -57,7 +57,7 @@ pub(super) fn shuffle(
     view_pairs: &[[usize; 2]],
     covariates: &Covariates,
     settings: &Settings,
-    work: &dyn Workplace,
+    work: Work,
 ) -> Result<Option<Vec<Shuffled>>> {
     let blocks: Vec<Evidence> =
         view_pairs.iter().map(|&views| Evidence::new(study, views, covariates)).try_collect()?;

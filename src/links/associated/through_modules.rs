@@ -66,7 +66,8 @@ impl ThroughModules {
             [(first, 0), (second, 1)].map(|(modules, side)| signals(modules, &evidence.profiles[side]));
         let linked = link_probabilities(&first_signals.statistics(&second_signals, evidence.scale), blocks);
         let used = (0..linked.width()).filter(|&l| linked.column(l).any(|p| p > 10.0 * NEGLIGIBLE)).collect_vec();
-        let (linked, correlations) = (linked.map(|p| p / STARTS as f32), first.signals.dots(&second.signals));
+        let linked = linked.map(|p| p / STARTS as f32);
+        let correlations = first.signals.dots(&second.signals);
         let [first_shares, second_shares] = [first, second].map(true_member_shares);
         let linked = Matrix::from_fn(linked.height(), linked.width(), |k, l| {
             linked[(k, l)] * first_shares[k] * second_shares[l]
@@ -88,8 +89,10 @@ impl ThroughModules {
     fn measure_stray(&self, evidence: &Evidence) -> f32 {
         let [first, second] = evidence.features();
         let rows = (0..first).step_by((first * second).div_ceil(1 << 20)).collect_vec();
-        let ([linked, predicted], statistics) = (self.products(&rows), evidence.statistics(&rows));
-        let (mut weight, mut squares) = (1.0, 0.0);
+        let [linked, predicted] = self.products(&rows);
+        let statistics = evidence.statistics(&rows);
+        let mut weight = 1.0;
+        let mut squares = 0.0;
         for (&z, &p, &r) in itertools::izip!(statistics.data(), linked.data(), predicted.data()) {
             if p > NEGLIGIBLE && !z.is_nan() {
                 weight += f64::from(p);
@@ -125,7 +128,7 @@ fn true_member_shares(modules: &Modules) -> Vec<f32> {
 /// A signal varies in the samples in which its members do.
 fn signals(modules: &Modules, members: &Profiles) -> Profiles {
     let spread = members.spread.as_ref().map(|spread| {
-        let mut pooled = modules.loadings.map(|loading| loading * loading).weigh(spread);
+        let mut pooled = modules.loadings.map(|loading| loading * loading).transposed_times(spread);
         pooled.update(|_, row| {
             let total = row.iter().sum::<f32>().max(1e-12);
             row.iter_mut().for_each(|share| *share /= total);

@@ -83,7 +83,7 @@ impl Adjustment {
             let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
             model.rotation.scaled(&fit.residual, &deviations)
         });
-        let factors = model.rotation.restore(&loadings.weigh(&Matrix::from_rows(width, unwhitened)));
+        let factors = model.rotation.restore(&loadings.transposed_times(&Matrix::from_rows(width, unwhitened)));
 
         remove_span(&mut whitened, &axes.select_rows(&kept));
         Self { factors, sample_weights: sample_weights(&model.rotation.restore(&whitened)) }

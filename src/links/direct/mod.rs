@@ -59,7 +59,7 @@ use super::{Ablation, Scores, Settings, Tracked};
 use crate::bayrel::Neighbourhoods;
 use crate::numeric::stats;
 use crate::study::{KnownSet, Study, View};
-use crate::work::Workplace;
+use crate::work::Work;
 use anyhow::Result;
 use effect_sizes::EffectSizes;
 use factors::Adjustment;
@@ -121,7 +121,7 @@ pub(super) struct Problem<'a> {
     pub modules: &'a [Module],
     pub expected: &'a [KnownSet],
     pub device: tch::Device,
-    pub work: &'a dyn Workplace,
+    pub work: Work<'a>,
     /// Signals are numbered through the whole run.
     pub signals_so_far: u32,
 }
@@ -213,7 +213,7 @@ impl DirectLinks {
 
     /// The specific correlation at which a lone link among so many pairs is found half of the time.
     pub fn detectable_correlation(&self, pairs: u64, fdr: f64) -> f32 {
-        let z = -stats::normal_quantile((fdr / pairs as f64 / 2.0).max(1e-13));
+        let z = -stats::normal_quantile(fdr / pairs as f64 / 2.0);
         Scale::new(self.degrees_of_freedom.max(2.0)).correlation(z as f32)
     }
 

@@ -48,9 +48,9 @@ impl Rotation {
     fn exact(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
         let samples = residuals.width();
         let features = residuals.height() as f32;
-        let products = residuals.weigh(residuals);
+        let products = residuals.transposed_times(residuals);
         // The fixed effects get the eigenvalue -1, which sets them apart from the null space.
-        let projection = fixed.weigh(&fixed);
+        let projection = fixed.transposed_times(&fixed);
         let covariance = Matrix::from_fn(samples, samples, |a, b| products[(a, b)] / features - projection[(a, b)]);
         let (eigenvalues, vectors) = eigen(&covariance, Kind::Float);
         let kept = samples - fixed.height();

@@ -4,7 +4,7 @@ use super::mixed_model::{Conditioning, MixedModel};
 use super::scan::{Effect, Scanned, scan};
 use super::sources::Expected;
 use crate::numeric::runs;
-use crate::work::{InMemory, Workplace};
+use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -71,17 +71,12 @@ pub fn highest_by_chance(predictors: usize) -> f32 {
 }
 
 pub fn search(model: &MixedModel, goal: Goal) -> Vec<Search> {
-    let searches = search_in_parts(model, goal, "search", &InMemory);
+    let searches = search_in_parts(model, goal, "search", Work::IN_MEMORY);
     searches.ok().flatten().expect("nothing is saved, and no part is left to another")
 }
 
 /// One for each response. `None` in a shard that lacks the parts of others.
-pub fn search_in_parts(
-    model: &MixedModel,
-    goal: Goal,
-    name: &str,
-    work: &dyn Workplace,
-) -> Result<Option<Vec<Search>>> {
+pub fn search_in_parts(model: &MixedModel, goal: Goal, name: &str, work: Work) -> Result<Option<Vec<Search>>> {
     let count = (model.responses() / LEAST_PART).clamp(1, MOST_PARTS);
     let parts = runs(model.responses(), model.responses().div_ceil(count));
     let searched = work.shared_parts(name, parts.len(), |part| Ok(search_part(model, parts[part].clone(), goal)))?;

@@ -7,7 +7,8 @@ pub mod shortlist;
 pub use recovery::{DENSITIES, Figures, NEGATIVE_ACCURACIES};
 
 use super::Scorer;
-use crate::study::{KnownSet, examples};
+use crate::study::KnownSet;
+use crate::wording::examples;
 use all_pairs::AllPairs;
 use anyhow::{Result, ensure};
 use itertools::Itertools;

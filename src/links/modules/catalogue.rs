@@ -8,7 +8,7 @@ use crate::links::tracking::tracked_column;
 use crate::links::{Settings, Tracked};
 use crate::numeric::{Matrix, random};
 use crate::study::Study;
-use crate::work::Workplace;
+use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -72,7 +72,7 @@ impl Catalogue {
         covariates: &Covariates,
         neighbourhoods: &[Neighbourhoods],
         settings: &Settings,
-        work: &dyn Workplace,
+        work: Work,
     ) -> Result<Option<Self>> {
         let views = view_pairs.iter().flatten().copied().sorted().dedup().collect_vec();
         let of_view =

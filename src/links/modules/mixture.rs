@@ -123,7 +123,7 @@ impl Mixture {
             sizes: SizePrior { means: vec![SIZE_MEAN; modules], variances: vec![SIZE_VARIANCE; modules] },
             trust: Trust::AT_FIRST,
         };
-        Self { prior, loadings: Matrix::default(), signals: weights.weigh(scores), weights }
+        Self { prior, loadings: Matrix::default(), signals: weights.transposed_times(scores), weights }
     }
 
     /// Drops modules of a single member, and joins those with the same signal.
@@ -188,7 +188,7 @@ impl Mixture {
         });
         let pieces: Vec<Totals> = pieces.collect();
         *prior = Prior::fit(membership, &pieces);
-        *signals = weights.weigh(scores);
+        *signals = weights.transposed_times(scores);
     }
 }
 

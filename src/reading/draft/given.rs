@@ -1,11 +1,11 @@
 //! One of the files given to `init`, split into its cells once, however many ways it is then read.
 
+use crate::account::Input;
 use crate::formats::{Source, TableKeys, read_samples};
 use crate::reading::file::read_file;
 use crate::reading::renaming::Renaming;
 use crate::reading::sample_table::TableFile;
 use crate::reading::spec::SamplesSpec;
-use crate::study::Input;
 use anyhow::Result;
 use std::path::Path;
 

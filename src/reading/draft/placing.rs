@@ -2,13 +2,14 @@
 
 use super::given::{Given, new_key};
 use super::views::DraftView;
+use crate::account::Input;
 use crate::formats::{self, PriorKind, PriorOptions, RawPrior, Table};
 use crate::reading::id_columns::{self, Standing};
 use crate::reading::joins::Keys;
 use crate::reading::known::{End, Resolved};
 use crate::reading::spec::PriorSpec;
 use crate::reading::{names, priors};
-use crate::study::{Entity, Input, Relations};
+use crate::study::{Entity, Relations};
 use indexmap::IndexMap;
 use itertools::Itertools;
 

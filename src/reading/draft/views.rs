@@ -1,6 +1,7 @@
 //! Tells the matrices of measurements from the other files, and drafts a view of each.
 
 use super::given::{Given, new_key};
+use crate::account::Input;
 use crate::formats::vocabulary::{CLINICAL, DESIGN, SAMPLE_ID, SUBJECT_ID, is_row_numbers};
 use crate::formats::{Axis, Labelled, Lineage, MatrixOptions, Pattern, SeveralParts, read_matrix};
 use crate::reading::aliases::Aliases;
@@ -13,7 +14,7 @@ use crate::reading::roster::Roster;
 use crate::reading::spec::{Merge, ViewSpec};
 use crate::reading::view_file::ViewFile;
 use crate::reading::{alignment, id_columns, views};
-use crate::study::{Entity, Input, Transform, View};
+use crate::study::{Entity, Transform, View};
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -8,12 +8,11 @@ pub use registry::{locate, register, saved_runs};
 use super::{Manifest, Model, Run};
 use crate::files::{self, Notify};
 use crate::hashing::Hashing;
-use crate::work::Workplace;
-use crate::{export, table};
+use crate::work::Checkpoints;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde_json::json;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 const MANIFEST: &str = "run.json";
@@ -23,47 +22,22 @@ const MODEL: &str = "model.msgpack";
 const CHECKSUMS: &str = "checksums";
 const FILES: [&str; 6] = [MANIFEST, STUDY, MODEL, "links.tsv", "predictions.tsv", "report.html"];
 
-/// Part `number` of `count`, from 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    pub number: usize,
-    pub count: usize,
-}
-
-impl std::str::FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = text
-            .split_once('/')
-            .and_then(|(number, count)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? }));
-        parsed.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("write it as 2/4, counting from 1")
-    }
-}
-
 /// A run folder while training: it keeps each finished part, so that a repeat resumes.
-pub struct Workshop<'a> {
+pub struct UnfinishedRun {
     folder: PathBuf,
     parts: PathBuf,
-    shard: Option<Shard>,
-    progress: &'a dyn Workplace,
     _lock: std::fs::File,
 }
 
-impl<'a> Workshop<'a> {
+impl UnfinishedRun {
     /// Finds out now whether the folder can be used. Shards share it; anyone else waits their turn.
-    pub fn open(
-        out: Option<&Path>,
-        id: &str,
-        shard: Option<Shard>,
-        progress: &'a dyn Workplace,
-        notify: Notify,
-    ) -> Result<Self> {
+    pub fn open(out: Option<&Path>, id: &str, is_shard: bool, notify: Notify) -> Result<Self> {
         let folder = match out {
             Some(out) => std::path::absolute(out)?,
             None => registry::entry(id)?,
         };
-        let (lock, parts) = (files::lock(&folder, shard.is_some(), notify)?, folder.join(format!("parts-{id}")));
+        let lock = files::lock(&folder, is_shard, notify)?;
+        let parts = folder.join(format!("parts-{id}"));
         if folder.join(MANIFEST).exists() {
             let other = Manifest::open(&folder)?.id;
             ensure!(
@@ -79,10 +53,10 @@ impl<'a> Workshop<'a> {
             .flatten()
             .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
             .count();
-        if finished > 0 && shard.is_none() {
+        if finished > 0 && !is_shard {
             notify(&format!("Resuming from {finished} finished parts"));
         }
-        Ok(Self { folder, parts, shard, progress, _lock: lock })
+        Ok(Self { folder, parts, _lock: lock })
     }
 
     /// Returns the file's checksum.
@@ -97,18 +71,15 @@ impl<'a> Workshop<'a> {
         Ok(checksum)
     }
 
-    pub fn save(self, run: &Run) -> Result<PathBuf> {
+    /// `write_table` writes the run's links or predictions as TSV.
+    pub fn finish(self, run: &Run, write_table: fn(&Run, &mut dyn Write) -> Result<()>) -> Result<PathBuf> {
         let pack_both =
             || anyhow::Ok(json!({STUDY: self.pack(STUDY, &run.study)?, MODEL: self.pack(MODEL, &run.model)?}));
-        let tsv = table::Format::Tsv;
-        let (checksums, listed) = rayon::join(pack_both, || match &run.model {
-            Model::Bayrel(_) => {
-                files::write_whole(&self.folder.join("links.tsv"), |out| export::pairs(run, false, tsv, out))
-            }
-            Model::Deepimv(_) => files::write_whole(&self.folder.join("predictions.tsv"), |out| {
-                export::predictions::write(run, tsv, out)
-            }),
+        let table = self.folder.join(match run.model {
+            Model::Bayrel(_) => "links.tsv",
+            Model::Deepimv(_) => "predictions.tsv",
         });
+        let (checksums, listed) = rayon::join(pack_both, || files::write_whole(&table, |out| write_table(run, out)));
         let mut manifest = json!(run.manifest);
         manifest[CHECKSUMS] =
             listed.and(checksums).context("the finished parts are kept: make room, then repeat the command")?;
@@ -122,24 +93,8 @@ impl<'a> Workshop<'a> {
     }
 }
 
-impl Workplace for Workshop<'_> {
-    fn stage(&self, name: &str, steps: usize) {
-        self.progress.stage(name, steps);
-    }
-
-    fn step_done(&self) {
-        self.progress.step_done();
-    }
-
-    fn takes(&self, index: usize) -> bool {
-        self.shard.is_none_or(|shard| index % shard.count + 1 == shard.number)
-    }
-
-    fn is_shard(&self) -> bool {
-        self.shard.is_some()
-    }
-
-    fn saved(&self, part: &str) -> Option<Vec<u8>> {
+impl Checkpoints for UnfinishedRun {
+    fn load(&self, part: &str) -> Option<Vec<u8>> {
         std::fs::read(self.parts.join(part)).ok()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::files;
 use crate::run::Manifest;
-use crate::study::suggestion;
+use crate::wording::suggestion;
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 

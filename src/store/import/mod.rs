@@ -8,12 +8,13 @@ mod staging;
 pub(super) use entities::Owner;
 
 use super::connection::Transaction;
-use super::publish_predictions::refresh_sample_properties;
 use super::relationships::{Kind, Relationship};
+use super::results::refresh_sample_properties;
 use super::values::bolt;
 use super::{Database, cypher};
+use crate::progress::Progress;
 use crate::study::{Prior, Study, View};
-use crate::work::{Cost, Workplace};
+use crate::work::Cost;
 use anyhow::{Result, ensure};
 use content::{HAS_MECHANISM, MEASURED_IN, REGULATES, SIMILAR_TO, Size, VALIDATED};
 use difference::Stored;
@@ -57,7 +58,7 @@ struct Import<'a> {
     hash: String,
     earlier: Earlier,
     changes: Changes,
-    progress: &'a dyn Workplace,
+    progress: &'a dyn Progress,
 }
 
 impl Import<'_> {
@@ -169,7 +170,7 @@ fn view_properties(view: &View, position: usize) -> Value {
 }
 
 /// The caller holds the writers' lock.
-fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Workplace) -> Result<Changes> {
+fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Progress) -> Result<Changes> {
     let name = study.name.as_str();
     transaction.database.discard_hidden()?;
     let earlier = transaction.read(query(cypher!("reads/earlier-import")).param("study", name))?.pop();
@@ -197,7 +198,7 @@ fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Work
 }
 
 impl Database {
-    pub fn import(&self, study: &Study, progress: &dyn Workplace) -> Result<Changes> {
+    pub fn import(&self, study: &Study, progress: &dyn Progress) -> Result<Changes> {
         self.replace_input(study, progress, |transaction| refresh_sample_properties(transaction, &study.name))
     }
 
@@ -205,7 +206,7 @@ impl Database {
     pub(super) fn replace_input(
         &self,
         study: &Study,
-        progress: &dyn Workplace,
+        progress: &dyn Progress,
         finish: impl FnOnce(&mut Transaction) -> Result<()>,
     ) -> Result<Changes> {
         let changes = self.exclusively(|transaction| {

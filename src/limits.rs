@@ -30,7 +30,8 @@ pub fn memory() -> u64 {
 }
 
 pub fn ensure_memory(what: &str, bytes: u64) -> anyhow::Result<()> {
-    let (needed, limit) = (bytes as f64 / 1e9, memory() as f64 / 1e9);
+    let needed = bytes as f64 / 1e9;
+    let limit = memory() as f64 / 1e9;
     anyhow::ensure!(
         needed <= limit,
         "{what} needs about {needed:.1} GB of memory, and {limit:.1} GB is the limit here. \

@@ -1,0 +1,24 @@
+//! What was read from a file, and what was left out.
+
+use crate::wording::examples;
+use serde::{Deserialize, Serialize};
+
+/// An account of one input file: every row is used, or counted in a note with its reason.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Input {
+    pub file: String,
+    pub role: String,
+    pub sha256: String,
+    pub summary: String,
+    pub notes: Vec<String>,
+}
+
+impl Input {
+    /// Notes `what` with a count and examples, unless there are no `items`.
+    pub fn count<T: std::fmt::Display>(&mut self, what: &str, items: impl IntoIterator<Item = T>) {
+        let items: Vec<T> = items.into_iter().collect();
+        if !items.is_empty() {
+            self.notes.push(format!("{what}: {} ({})", items.len(), examples(&items)));
+        }
+    }
+}
