@@ -4,17 +4,18 @@ use super::{Matrix, dot, random, stats};
 use tch::{Device, Kind};
 
 /// The eigenvalues of a symmetric matrix, largest first, with their eigenvectors as rows.
-pub fn eigen(symmetric: &Matrix) -> (Vec<f32>, Matrix) {
+/// Single `precision` takes half the time, and gets wrong the eigenvalues below a millionth of the first.
+pub fn eigen(symmetric: &Matrix, precision: Kind) -> (Vec<f32>, Matrix) {
     if symmetric.height() == 0 {
         return (Vec::new(), Matrix::default());
     }
-    let (values, vectors) = symmetric.tensor(Device::Cpu).to_kind(Kind::Double).linalg_eigh("L");
+    let (values, vectors) = symmetric.tensor(Device::Cpu).to_kind(precision).linalg_eigh("L");
     (Matrix::from_tensor(&values.flip([0])).data().to_vec(), Matrix::from_tensor(&vectors.tr().flip([0])))
 }
 
 /// At most `most` of them. Those that are negligible beside the first are dropped.
 pub fn leading_eigen(symmetric: &Matrix, most: usize) -> (Vec<f32>, Matrix) {
-    let (mut values, vectors) = eigen(symmetric);
+    let (mut values, vectors) = eigen(symmetric, Kind::Double);
     let floor = values.first().map_or(0.0, |first| (first * 1e-5).max(1e-12));
     values.truncate(most.min(values.partition_point(|&value| value > floor)));
     let kept: Vec<usize> = (0..values.len()).collect();
@@ -33,15 +34,15 @@ pub fn whitening(kernel: &Matrix, most: usize) -> Matrix {
 pub fn principal_axes(data: &Matrix, most: usize, rng: &mut random::Rng) -> Matrix {
     let tried = most + 16;
     if data.width() <= 2 * tried {
-        return leading_eigen(&data.weigh(data), most).1;
+        return leading_eigen(&data.transposed_times(data), most).1;
     }
     let mut axes = random::normal_matrix(tried, data.width(), rng);
     for _ in 0..3 {
-        let spanning = data.dots(&axes).weigh(data);
+        let spanning = data.dots(&axes).transposed_times(data);
         axes = Matrix::from_tensor(&tch::Tensor::linalg_qr(&spanning.tensor(Device::Cpu).tr(), "reduced").0.tr());
     }
     let scores = data.dots(&axes);
-    leading_eigen(&scores.weigh(&scores), most).1.times(&axes)
+    leading_eigen(&scores.transposed_times(&scores), most).1.times(&axes)
 }
 
 /// Takes the part along a unit vector out of `profile`.

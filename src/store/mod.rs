@@ -15,6 +15,7 @@ mod publish_predictions;
 mod queries;
 mod questions;
 mod relationships;
+mod results;
 mod values;
 
 pub use connection::{Credentials, Database};
