@@ -1,7 +1,8 @@
 //! The runs that a saved query reads, and why its answer is empty.
 
 use crate::store::{Database, RunDetails, SavedQuery, StoredRun};
-use crate::study::{Options, suggestion};
+use crate::study::Options;
+use crate::wording::suggestion;
 use anyhow::Result;
 use itertools::Itertools;
 

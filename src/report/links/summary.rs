@@ -3,7 +3,8 @@
 use crate::links::{Answer, Block, Model, Question, Status};
 use crate::run::link_summary::{groups, modules};
 use crate::run::{Run, selection};
-use crate::study::{Entity, Study, examples};
+use crate::study::{Entity, Study};
+use crate::wording::examples;
 use anyhow::Result;
 use itertools::Itertools;
 
