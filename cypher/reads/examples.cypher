@@ -19,7 +19,10 @@ WITH s, COLLECT {
 RETURN [e IN linked | e.name][..10] AS feature,
        [e IN linked WHERE e:Drug | e.name][..10] + predicted AS drug,
        COLLECT { UNWIND linked AS e MATCH (e)-[:HAS_MECHANISM {study: $study}]->(m) RETURN DISTINCT m.name LIMIT 30 } AS mechanism,
-       COLLECT { MATCH (o:Study)-[:HAS_RUN]->(:Run {model: 'bayrel'}) WHERE o <> s RETURN DISTINCT o.name LIMIT 30 } AS other,
+       COLLECT {
+         UNWIND linked[..30] AS e MATCH (e)-[l:INFERRED]-() WHERE l.study <> $study
+         MATCH (o:Study {name: l.study}) RETURN DISTINCT o.name LIMIT 10
+       } AS other,
        COLLECT {
          MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[p:PREDICTED]-(sample:Sample)
          RETURN sample.id ORDER BY r.created DESC, size(coalesce(p.features, [])) > 0 DESC, coalesce(p.probability, p.prediction) DESC, sample.id LIMIT 3

@@ -4,17 +4,23 @@ use crate::study::short_id;
 use itertools::Itertools;
 
 /// The small letters that fit across a node of cypher/browser/style.grass.
-const LINE: f32 = 12.0;
-/// The width of a capital, in small letters.
+const LINE: f32 = 12.7;
+/// The widths of a capital and a digit, in small letters.
 const CAPITAL: f32 = 1.35;
+const DIGIT: f32 = 1.1;
 
 fn width(letters: &[char]) -> f32 {
-    letters.iter().map(|letter| if letter.is_uppercase() { CAPITAL } else { 1.0 }).sum()
+    let of_letter = |letter: &char| match letter {
+        '0'..='9' => DIGIT,
+        _ if letter.is_uppercase() => CAPITAL,
+        _ => 1.0,
+    };
+    letters.iter().map(of_letter).sum()
 }
 
 /// Breaks a long word near its middle, after punctuation where there is some.
 fn broken(word: &[char]) -> String {
-    if width(word) <= LINE + CAPITAL / 2.0 {
+    if width(word) <= LINE {
         return word.iter().collect();
     }
     let middle = word.len() / 2;
@@ -35,6 +41,7 @@ mod tests {
     fn only_long_words_are_broken() {
         let captions = ["Camptothecin", "hsa-mir-200c", "hsa-miR-200c-3p", "Cyclophosphamide"].map(caption);
         assert_eq!(captions, ["Camptothecin", "hsa-mir-200c", "hsa-miR- 200c-3p", "Cyclopho sphamide"]);
+        assert_eq!(caption("GSK2256098C"), "GSK22 56098C");
         assert!(caption(&"ACGT".repeat(30)).starts_with("ACGTACGT~ "));
     }
 }

@@ -3,6 +3,7 @@
 use crate::chromium::Chromium;
 use crate::harness::*;
 use itertools::Itertools;
+use omilink::simulation::Simulation;
 use serde_json::{Value, json};
 
 const ODD_IDS: [&str; 2] = ["<b>x</b>", "\"</script><img src=x onerror=alert(1)>"];
@@ -178,10 +179,10 @@ fn runs_of_every_kind_have_a_sound_page() {
     };
     check(&lab.links("study.toml", &["--covariates", "response"]), &["allowing for response"]);
     check(&lab.links("study.toml", &["--learn-from", "simulated_drugs"]), &["The run was told of", "(given)"]);
-    check(
-        &lab.links("study.toml", &["--where", "response=1", "--fdr", "1e-9"]),
-        &["None of the 1200 pairs", "(where response=1)"],
-    );
+    check(&lab.links("study.toml", &["--where", "response=1"]), &["(where response=1)"]);
+    let unlinked = Simulation { shared_modules: 0, direct_links: 0, ..small("unlinked") };
+    unlinked.generate().write(&lab.path("unlinked")).unwrap();
+    check(&lab.links("unlinked/study.toml", &["--fdr", "0.001"]), &["None of the 1200 pairs", "With 80 samples"]);
     let within = ["--event", "response", "--within", "9", "--folds", "2"];
     check(&lab.predictions("study.toml", "level", &within), &["ROC of level_within_9"]);
     let one_view = lab.predictions("study.toml", "sim-drug-01", &["--folds", "2"]);

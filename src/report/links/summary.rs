@@ -65,7 +65,7 @@ fn found(model: &Model) -> String {
         passing => format!(
             "{passing} of the {} pairs are {claim}. At most about {}% of them are expected to be false.",
             selection.pairs,
-            (1000.0 * model.settings.fdr).round() / 10.0
+            (100.0 * model.settings.fdr) as f32
         ),
     };
     let inferred = selection.count(Status::Inferred);
