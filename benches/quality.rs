@@ -193,5 +193,8 @@ fn main() {
         ("recovery", recovery),
         ("learning", learning),
     ];
-    sections::run(&[direct::SECTIONS, own, questions::SECTIONS, predictions::SECTIONS].concat());
+    sections::run(
+        &[direct::SECTIONS, own, questions::SECTIONS, predictions::SECTIONS].concat(),
+        &["regulator", "simulations", "ablation"],
+    );
 }

@@ -1,6 +1,7 @@
 //! Times what users call, beside the baselines, for docs/performance.md: `./x bench [SECTION...]`.
 //!
-//! `OMILINK_DATA` names the folder with the real studies and the baselines of the published models.
+//! `OMILINK_DATA` names the folder with the real studies and the baselines of the published models. Without
+//! it, the sections on simulated data run.
 
 #[allow(dead_code)]
 #[path = "../tests/common/harness.rs"]
@@ -266,7 +267,8 @@ fn graph() {
 }
 
 fn main() {
-    sections::run(&[
+    let all: &[sections::Section] = &[
+        ("susie-simulated", link_speed::susie_simulated),
         ("susie", link_speed::susie),
         ("bayrel", link_speed::bayrel),
         ("release", link_speed::release),
@@ -281,5 +283,6 @@ fn main() {
         ("large-network", sizes::large_network),
         ("sizes", sizes::sizes),
         ("commands", commands),
-    ]);
+    ];
+    sections::run(all, &["susie-simulated", "scale", "shards", "kernel", "reading", "network"]);
 }

@@ -22,15 +22,30 @@ fn training(path: &str) -> Timing {
     median((0..REPEATS).map(|_| time(&Lab::new(), &["train", "bayrel", path])).collect())
 }
 
-pub fn susie() {
+/// The seconds that an R script prints.
+fn time_in_r(lab: &Lab, args: &[&str]) -> f64 {
     let rscript = std::env::var("OMILINK_RSCRIPT").expect("./x bench sets OMILINK_RSCRIPT");
+    succeeded(lab.program(&rscript).args(args).output().unwrap()).0.trim().parse().unwrap()
+}
+
+/// On a study of gdsc's size, which needs no download.
+pub fn susie_simulated() {
+    let lab = Lab::new();
+    let views = vec![(Entity::Drug, 257, 8), (Entity::Gene, 6163, 60)];
+    lab.hold(&Simulation { samples: 555, views, direct_links: 100, ..Simulation::default() }.generate());
+    let theirs = time_in_r(&lab, &[concat!(env!("CARGO_MANIFEST_DIR"), "/benches/susie.R"), "drugs.tsv", "genes.tsv"]);
+    let ours = training(&lab.path("study.toml").to_string_lossy());
+    versus("257 x 6,163 simulated features x 555 samples, against susieR without its reading", &ours, theirs);
+}
+
+pub fn susie() {
     let lab = Lab::new();
     let gdsc = omilink::reading::read_study(study("gdsc").as_ref()).unwrap();
     let [drugs, genes] = [0, 1].map(|view| format!("{}.tsv", gdsc.views[view].name));
     lab.hold(&Simulated { study: gdsc, ..Simulated::default() });
     let script = data("tools/peer_susie.R");
-    let printed = succeeded(lab.program(&rscript).args([&script, &drugs, &genes, "pairs.tsv"]).output().unwrap()).0;
-    versus("gdsc, against susieR without its reading", &training(&study("gdsc")), printed.trim().parse().unwrap());
+    let theirs = time_in_r(&lab, &[&script, &drugs, &genes, "pairs.tsv"]);
+    versus("gdsc, against susieR without its reading", &training(&study("gdsc")), theirs);
 }
 
 pub fn bayrel() {

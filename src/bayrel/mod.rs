@@ -12,7 +12,7 @@
 //! ELBO = Σ_v [ E log p(X | Z) − KL(q(Z) ‖ p(Z | A, U)) + E log p(G | U) − KL(q(U) ‖ p(U)) ]
 //! ```
 //!
-//! Departures from the poster:
+//! Departures from the published model:
 //! - A feature's attributes are a kernel embedding of its profile over all samples, in which inner
 //!   products are squared correlations. Repression then counts like activation ([`attributes`]).
 //! - The graph layers propagate before the weights apply, once, so a step needs only a sample of

@@ -275,3 +275,16 @@ fn covariates_partial_samples_and_a_third_view_keep_their_links() {
     let (_, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--covariates", "subject"]);
     assert_mentions(&said, &["subject (a factor of 150 levels)"]);
 }
+
+#[test]
+fn more_pairs_than_are_sorted_at_once_are_all_exported_in_order() {
+    let lab = Lab::new();
+    let views = vec![(Entity::Drug, 3500, 5), (Entity::Gene, 3500, 5)];
+    let simulated = Simulation { samples: 24, views, ..small("many") }.generate();
+    lab.hold(&simulated).out(&["train", "bayrel", "study.toml", "--set", "fits=1", "--out", "run"]);
+    let drugs = &simulated.study.views[0].features;
+    let rows = lab.rows(&["export", "pairs", "run", "--all", "--feature", &drugs[0], "--feature", &drugs[3499]]);
+    assert_eq!(rows.iter().map(|row| (&row["source"], &row["target"])).unique().count(), 7000);
+    assert_eq!(rows.len(), 7000);
+    assert!(rows.iter().tuple_windows().all(|(a, b)| number(a, "probability") >= number(b, "probability")));
+}

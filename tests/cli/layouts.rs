@@ -1,6 +1,7 @@
 //! Layouts beyond the fixtures, files of one sample each, and formats that are not read.
 
 use crate::cases::value;
+use crate::harness::Lab;
 use crate::tables::*;
 use itertools::Itertools;
 use omilink::formats::LAYOUTS;
@@ -174,6 +175,16 @@ fn a_biom_table_is_summed_by_its_own_taxonomy() {
     let genera = Trial::new(biom).keys("", "rank = 'genus'").genes();
     assert_eq!(genera.names, ["A", "B"]);
     assert_eq!(genera.values.data(), [6.0, 8.0, 3.0, 4.0]);
+}
+
+#[test]
+fn so_is_one_in_hdf5() {
+    let lab = Lab::new();
+    lab.write("otus.biom", include_bytes!("../fixtures/formats/three-otus.biom"));
+    lab.write("study.toml", "name = 'otus'\n[views.otus]\nfile = 'otus.biom'\nrank = 'genus'\n");
+    let genera = lab.study().views.remove(0);
+    assert_eq!(genera.names, ["A", "B"]);
+    assert_eq!(genera.values.data(), [6.0, 8.0, 0.0, 4.0]);
 }
 
 #[test]
