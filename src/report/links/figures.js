@@ -54,7 +54,7 @@ function recoveryFigure(known) {
 }
 
 const recoveryFigures = () => distinct(records("recovery").map((row) => row.known)).map(recoveryFigure);
-const lossFigure = () => trainingFigure("The loss of each fit on a fixed sample of nodes and edges.");
+const lossFigure = () => trainingFigure("The loss of each fit on the nodes and edges that it sampled.");
 
 function allFigures() {
   return [
