@@ -15,10 +15,10 @@ mod sizes;
 
 use harness::*;
 use itertools::Itertools;
-use omilink::numeric::{Matrix, random, stats};
-use omilink::simulation::{Simulated, Simulation};
-use omilink::store::{Credentials, Database, saved_queries};
-use omilink::study::{Entity, Study, View};
+use omilink::internal::numeric::{Matrix, random, stats};
+use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::store::{Credentials, Database, saved_queries};
+use omilink::internal::study::{Entity, Study, View};
 use rand::RngExt;
 use std::time::{Duration, Instant};
 

@@ -1,5 +1,7 @@
 //! The library's stable surface: read a study, train on it, and publish the run.
 
+#![deny(missing_docs)]
+
 use crate::progress::Silent;
 use crate::run::{Request, UnfinishedRun};
 use crate::store::{Credentials, Database};

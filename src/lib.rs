@@ -25,31 +25,33 @@
 
 #![deny(unsafe_code)]
 
-pub mod account;
+mod account;
 mod api;
-pub mod bayrel;
+mod bayrel;
 mod biology;
-pub mod cli;
-pub mod deepimv;
-pub mod example;
-pub mod export;
-pub mod files;
-pub mod formats;
+mod cli;
+mod deepimv;
+mod example;
+mod export;
+mod files;
+mod formats;
 mod hashing;
+#[doc(hidden)]
+pub mod internal;
 mod limits;
-pub mod links;
-pub mod numeric;
+mod links;
+mod numeric;
 mod progress;
-pub mod reading;
-pub mod regulation;
-pub mod report;
-pub mod run;
-pub mod server;
-pub mod simulation;
-pub mod store;
-pub mod study;
-pub mod table;
+mod reading;
+mod regulation;
+mod report;
+mod run;
+mod server;
+mod simulation;
+mod store;
+mod study;
+mod table;
 mod wording;
-pub mod work;
+mod work;
 
 pub use api::{Feature, Graph, Link, Run, Study};

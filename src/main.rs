@@ -3,7 +3,7 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let status = omilink::cli::main();
+    let status = omilink::internal::cli::main();
     // Everything is written by now. An ordinary exit would spend 50 ms on taking libtorch apart.
     signal_hook::low_level::exit(status.into())
 }

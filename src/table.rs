@@ -84,10 +84,10 @@ macro_rules! cell_from_value {
 cell_from_value!(Value, String, bool, f64, u32, usize);
 
 /// A row of cells of any types.
-#[macro_export]
 macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($crate::table::Cell::from($cell)),*] };
 }
+pub(crate) use row;
 
 impl Cell<'_> {
     pub fn text(&self) -> Cow<'_, str> {

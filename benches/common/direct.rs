@@ -4,12 +4,12 @@ use crate::planting::{Planting, Recovered, classes, make_gaps};
 use crate::statistics::train;
 use crate::{STUDIES, data, real, seeded, shared};
 use itertools::Itertools;
-use omilink::links::evaluation::{recover, shortlist};
-use omilink::links::{Ablation, Scorer, Settings, comparison};
-use omilink::numeric::{random, stats};
-use omilink::reading::read_study;
-use omilink::simulation::Simulated;
-use omilink::study::Study;
+use omilink::internal::links::evaluation::{recover, shortlist};
+use omilink::internal::links::{Ablation, Scorer, Settings, comparison};
+use omilink::internal::numeric::{random, stats};
+use omilink::internal::reading::read_study;
+use omilink::internal::simulation::Simulated;
+use omilink::internal::study::Study;
 use rand::RngExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -138,7 +138,7 @@ pub fn shortlists() {
 }
 
 /// Known targets among the 300 best pairs of negative sign, beside what popularity predicts.
-fn negative_pairs(study: &Study, model: &omilink::links::Model) {
+fn negative_pairs(study: &Study, model: &omilink::internal::links::Model) {
     let known = &study.known[0];
     let source_degrees = known.links.iter().counts_by(|link| link.source as u32);
     let target_degrees = known.links.iter().counts_by(|link| link.target as u32);

@@ -3,10 +3,10 @@
 use super::{Timing, data, python, study, time, time_program, versus};
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::links::direct::Kernel;
-use omilink::numeric::random;
-use omilink::simulation::{Simulated, Simulation};
-use omilink::study::Entity;
+use omilink::internal::links::direct::Kernel;
+use omilink::internal::numeric::random;
+use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::study::Entity;
 use std::time::Instant;
 
 /// A short job's time is the median of so many.
@@ -40,7 +40,7 @@ pub fn susie_simulated() {
 
 pub fn susie() {
     let lab = Lab::new();
-    let gdsc = omilink::reading::read_study(study("gdsc").as_ref()).unwrap();
+    let gdsc = omilink::internal::reading::read_study(study("gdsc").as_ref()).unwrap();
     let [drugs, genes] = [0, 1].map(|view| format!("{}.tsv", gdsc.views[view].name));
     lab.hold(&Simulated { study: gdsc, ..Simulated::default() });
     let script = data("tools/peer_susie.R");

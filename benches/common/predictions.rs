@@ -1,10 +1,10 @@
 //! The quality of predictions.
 
 use super::*;
-use omilink::account::Input;
-use omilink::deepimv::{self, Label, Model, Role, Single, Transfer, metrics, survival};
-use omilink::numeric::Matrix;
-use omilink::study::{Samples, View};
+use omilink::internal::account::Input;
+use omilink::internal::deepimv::{self, Label, Model, Role, Single, Transfer, metrics, survival};
+use omilink::internal::numeric::Matrix;
+use omilink::internal::study::{Samples, View};
 
 pub const SECTIONS: &[sections::Section] = &[
     ("predictions", || prediction_table(&deepimv::Settings::default(), 10)),

@@ -5,16 +5,16 @@ use crate::planting::{Halves, Recovered};
 use crate::statistics::shuffle;
 use crate::{data, real, shared};
 use itertools::Itertools;
-use omilink::export::replication::Cohort;
-use omilink::export::{enrichment, replication};
-use omilink::links::enrichment::Subject;
-use omilink::links::{Contrast, Covariates, Filter};
-use omilink::reading::beside::GeneSets;
-use omilink::reading::lookup::Directory;
-use omilink::run::{Request, Run};
-use omilink::study::{Condition, Options, Study};
-use omilink::table::Format;
-use omilink::work::Work;
+use omilink::internal::export::replication::Cohort;
+use omilink::internal::export::{enrichment, replication};
+use omilink::internal::links::enrichment::Subject;
+use omilink::internal::links::{Contrast, Covariates, Filter};
+use omilink::internal::reading::beside::GeneSets;
+use omilink::internal::reading::lookup::Directory;
+use omilink::internal::run::{Request, Run};
+use omilink::internal::study::{Condition, Options, Study};
+use omilink::internal::table::Format;
+use omilink::internal::work::Work;
 use serde_json::json;
 
 pub const SECTIONS: &[crate::sections::Section] =
@@ -67,7 +67,7 @@ fn contrast() {
         let run = contrasted(real(name), by);
         println!("{name}: {}", run.manifest.summary[..3].join(" "));
         let passing = Filter { only_inferred: true, ..Filter::default() };
-        omilink::export::shortlist(&run, false, &passing, Format::Table, &mut std::io::stdout()).unwrap();
+        omilink::internal::export::shortlist(&run, false, &passing, Format::Table, &mut std::io::stdout()).unwrap();
     }
 }
 
@@ -118,7 +118,7 @@ fn replication() {
         outcomes.extend(replicated(&format!("gdsc, split {seed}"), &links(first, json!({})), &second));
     }
     println!("All splits, of {}: {:?}", outcomes.len(), outcomes.iter().counts().into_iter().sorted().collect_vec());
-    let ibd = omilink::reading::read_study(&data("ibd/study.toml")).unwrap();
+    let ibd = omilink::internal::reading::read_study(&data("ibd/study.toml")).unwrap();
     for question in ["direct", "associated"] {
         let run = links(subgroup(&ibd, "cohort", "PRISM"), json!({"links": question}));
         replicated(&format!("ibd, {question}"), &run, &subgroup(&ibd, "cohort", "Validation"));

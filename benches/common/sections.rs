@@ -7,7 +7,7 @@ pub type Section = (&'static str, fn());
 
 /// Only the `simulated` ones can do without `OMILINK_DATA`.
 pub fn run(sections: &[Section], simulated: &[&str]) {
-    omilink::numeric::use_threads(None).unwrap();
+    omilink::internal::numeric::use_threads(None).unwrap();
     let wanted = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect_vec();
     let names = sections.iter().map(|&(name, _)| name).collect_vec();
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {

@@ -2,10 +2,10 @@
 
 use super::console::{self, say};
 use crate::reading::read_study;
-use crate::row;
 use crate::run::{Request, bayrel_settings, deepimv_settings};
 use crate::store::Database;
 use crate::study::{Options, Study};
+use crate::table::row;
 use crate::table::{Format, Section};
 use crate::wording::examples;
 use anyhow::{Context, Result};

@@ -3,10 +3,10 @@
 use super::args::DbCommand;
 use super::console::{self, say};
 use super::guide;
-use crate::row;
 use crate::server::guide::GuideServer;
 use crate::server::{Server, VERSION};
 use crate::store::{Credentials, Database};
+use crate::table::row;
 use crate::table::{Format, Section};
 use anyhow::{Context, Result, bail};
 use std::io::{BufRead, BufReader, Write};
@@ -84,7 +84,8 @@ fn status(format: Format) -> Result<()> {
         say(&format!("NEO4J_URI is set, so other commands use {} and not this private server.", other.uri));
     }
     let server = Server::private()?;
-    let (address, process) = (server.address(), server.process());
+    let address = server.address();
+    let process = server.process();
     if address.is_some_and(|address| !address.has_browser) {
         say(NO_BROWSER);
     }
@@ -123,10 +124,12 @@ pub fn study_to_show(database: &Database, given: Option<&str>) -> Result<Option<
 
 /// The password is not put in the address, where the history and the process list would keep it.
 fn open(study: Option<String>, browser: Option<url::Url>, print_only: bool) -> Result<()> {
-    let (is_private, credentials) = (Credentials::from_environment()?.is_none(), credentials()?);
-    let (mut bolt, user) =
-        (url::Url::parse(&credentials.uri.replace("127.0.0.1", "localhost"))?, credentials.user.clone());
-    let (database, server) = (connect_with(credentials)?, Server::private()?);
+    let is_private = Credentials::from_environment()?.is_none();
+    let credentials = credentials()?;
+    let mut bolt = url::Url::parse(&credentials.uri.replace("127.0.0.1", "localhost"))?;
+    let user = credentials.user.clone();
+    let database = connect_with(credentials)?;
+    let server = Server::private()?;
     let mut address = match browser {
         Some(given) => given,
         None if is_private => server.address().and_then(|address| address.browser()).context(NO_BROWSER)?.parse()?,

@@ -4,10 +4,10 @@ use super::args::{QueryArgs, assignment, typed};
 use super::console::{self, say};
 use super::query_runs::{self, Reading};
 use super::{db, guide, query_parameters};
-use crate::row;
 use crate::run::selection;
 use crate::store::{Database, SavedQuery, saved_queries};
 use crate::study::Options;
+use crate::table::row;
 use crate::table::{Cell, Format, Section, Writer};
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
@@ -113,7 +113,9 @@ pub fn print_rows(
     format: Format,
 ) -> Result<usize> {
     let mut out = console::out_as(format)?;
-    let (mut unused, mut writer, mut rows) = (Some(&mut out), None, 0);
+    let mut unused = Some(&mut out);
+    let mut writer = None;
+    let mut rows = 0;
     let columns = database.query(statement, parameters, write, format != Format::Json, |columns, values| {
         if let Some(out) = unused.take() {
             writer = Some(Writer::new(out, format, columns)?);

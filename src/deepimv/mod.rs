@@ -43,7 +43,7 @@ mod task;
 mod training;
 mod transfer;
 
-pub use attribution::{Attribution, Contribution, Explanation};
+pub use attribution::{Attribution, Contribution};
 pub use comparison::{Difference, Interval, Method};
 pub use conformal::COVERAGE;
 pub use partition::Role;

@@ -3,8 +3,8 @@
 use crate::links::Model;
 use crate::links::enrichment::{self, Enrichment, LEAST_MEMBERS, Level, Set, Subject};
 use crate::reading::beside::GeneSets;
-use crate::row;
 use crate::run::{Finding, Kind, Run};
+use crate::table::row;
 use crate::table::{Cell, Section};
 use crate::wording::examples;
 use anyhow::{Result, ensure};

@@ -2,8 +2,8 @@
 
 use super::predictions::assessment;
 use crate::links::evaluation::{DENSITIES, NEGATIVE_ACCURACIES, recover, shortlist};
-use crate::row;
 use crate::run::{Model, Run};
+use crate::table::row;
 use crate::table::{Cell, Section};
 use anyhow::Result;
 use itertools::Itertools;

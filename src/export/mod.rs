@@ -12,8 +12,8 @@ pub use graphml::graph;
 
 use crate::links::modules::Member;
 use crate::links::{Filter, Link, Sieve};
-use crate::row;
 use crate::run::{Model, NamedLink, Run, link_column_names, link_columns};
+use crate::table::row;
 use crate::table::{Format, Writer};
 use anyhow::Result;
 use std::io::Write;

@@ -39,7 +39,7 @@ pub use edges::{PriorKind, PriorOptions, read_prior};
 pub use keys::{Axis, LongColumns, MatrixOptions, TableKeys};
 pub use known::{RawKnown, read_known};
 pub use labelled::{Annotation, ColumnType, Labelled, Labels};
-pub use layouts::{LAYOUTS, Layout};
+pub use layouts::LAYOUTS;
 pub use lineage::{Lineage, Rank};
 pub use matrix::read_matrix;
 pub use numbers::{Decimal, is_bound, is_missing, is_number};

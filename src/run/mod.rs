@@ -10,7 +10,7 @@ mod prediction_summary;
 mod request;
 mod summary;
 
-pub use columns::{Column, NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
+pub use columns::{NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
 pub use findings::{Finding, Kind};
 pub use folder::{UnfinishedRun, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;

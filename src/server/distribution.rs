@@ -92,7 +92,8 @@ fn fetch_browser(source: Option<&str>, scratch: &Path, to: &Path) -> Result<()> 
 }
 
 fn from_tarball(url: &str, scratch: &Path) -> Result<PathBuf> {
-    let (checksum, archive) = (scratch.join("sha256"), scratch.join("neo4j.tar.gz"));
+    let checksum = scratch.join("sha256");
+    let archive = scratch.join("neo4j.tar.gz");
     files::download(&format!("{url}.sha256"), &checksum)?;
     files::download_checked(url, std::fs::read_to_string(checksum)?.split_whitespace().next().unwrap_or(""), &archive)?;
     tar::Archive::new(flate2::read::GzDecoder::new(std::fs::File::open(archive)?))

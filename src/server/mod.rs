@@ -87,7 +87,8 @@ impl Server {
     }
 
     pub fn process(&self) -> Option<i32> {
-        let (ours, mut system) = (self.home_argument()?, System::new().ok()?);
+        let ours = self.home_argument()?;
+        let mut system = System::new().ok()?;
         let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).without_tasks();
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let is_ours = |arguments: &[OsString]| {

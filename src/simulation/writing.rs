@@ -2,8 +2,8 @@
 
 use super::Simulated;
 use crate::files;
-use crate::row;
 use crate::study::{KnownSet, Relations, Study, View};
+use crate::table::row;
 use crate::table::{Cell, Format, Writer};
 use anyhow::Result;
 use itertools::Itertools;

@@ -20,7 +20,6 @@ mod values;
 
 pub use connection::{Credentials, Database};
 pub use delete::StoredRun;
-pub use import::Changes;
 pub use queries::{Examples, SavedQuery, saved_queries};
 pub use questions::{RunDetails, StoredFeature};
 

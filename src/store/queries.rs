@@ -173,7 +173,9 @@ impl SavedQuery {
 fn returned_columns(statement: &str) -> Vec<String> {
     let tokens = Regex::new(r#"(?s)'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/|[\w.$]+|\S"#)
         .expect("a valid pattern");
-    let (mut columns, mut depth, mut open): (Vec<std::ops::Range<usize>>, i32, bool) = (Vec::new(), 0, false);
+    let mut columns: Vec<std::ops::Range<usize>> = Vec::new();
+    let mut depth: i32 = 0;
+    let mut open: bool = false;
     for token in tokens
         .find_iter(statement)
         .filter(|token| !token.as_str().starts_with("//") && !token.as_str().starts_with("/*"))
@@ -206,7 +208,8 @@ impl Database {
         graph_as_text: bool,
         mut each: impl FnMut(&[String], Vec<Value>) -> Result<()>,
     ) -> Result<Vec<String>> {
-        let (mut columns, mut is_first) = (returned_columns(statement), true);
+        let mut columns = returned_columns(statement);
+        let mut is_first = true;
         let statement =
             query(statement).params(parameters.iter().map(|(name, value)| (name.as_str(), bolt(value.clone()))));
         self.stream(statement, write, |row| {

@@ -4,7 +4,7 @@ use crate::chromium::Chromium;
 use crate::harness::*;
 use crate::queries::explored_lab;
 use itertools::Itertools;
-use omilink::store::saved_queries;
+use omilink::internal::store::saved_queries;
 use serde_json::json;
 
 const GUIDE: &str = "#guide-drawer";

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::study::{Relations, Samples, Study, Transform, View};
+use omilink::internal::study::{Relations, Samples, Study, Transform, View};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -323,7 +323,7 @@ fn init_drafts_each_case_or_says_what_it_could_not_place() {
             Some(what) => assert_mentions(&remarks, &["Not placed", what]),
             None => assert_eq!(remarks, "", "{name}"),
         }
-        let by_hand = omilink::reading::read_study(&lab.path("study.toml"));
+        let by_hand = omilink::internal::reading::read_study(&lab.path("study.toml"));
         let drafted = lab.write("study.toml", &draft).study();
         if let Ok(by_hand) = by_hand {
             assert_eq!(contents(&drafted), contents(&by_hand), "{name}: {draft}");

@@ -2,9 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::numeric::{Matrix, random};
-use omilink::simulation::Simulated;
-use omilink::study::{Entity, Samples, Study, View};
+use omilink::internal::numeric::{Matrix, random};
+use omilink::internal::simulation::Simulated;
+use omilink::internal::study::{Entity, Samples, Study, View};
 use rand::RngExt;
 use rand_distr::Poisson;
 

@@ -1,13 +1,13 @@
 //! Direct links, signals and modules. `./x bench quality` measures the error rates at length.
 
 use crate::harness::*;
-use crate::planting::{Planting, Recovered, classes, make_gaps};
+use crate::planting::{CLASS_SIZE, Planting, Recovered, classes, make_gaps};
 use crate::statistics::train;
 use itertools::Itertools;
-use omilink::links::{Ablation, Settings};
-use omilink::numeric::{Matrix, random, stats};
-use omilink::simulation::Simulation;
-use omilink::study::{Entity, Study};
+use omilink::internal::links::{Ablation, Settings};
+use omilink::internal::numeric::{Matrix, random, stats};
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::{Entity, Study};
 
 fn quick() -> Settings {
     Settings { fits: 1, ..Settings::default() }
@@ -67,6 +67,18 @@ fn a_regulator_of_30_or_of_60_targets_is_not_taken_for_a_hidden_factor() {
         let found = recovered(&Planting { linked_classes: 0, regulated, ..Planting::default() }, 2, &quick(), |_| {});
         assert!(found.power() >= 0.7 && found.false_share() <= 0.1, "{regulated}: {found}");
     }
+}
+
+#[test]
+fn neighbours_that_share_their_noise_do_not_confirm_each_other() {
+    let found = recovered(&Planting::default(), 4, &quick(), |study| {
+        // Each drug becomes nearly a copy of the first of its class, whose link it has anyway.
+        let drugs = study.views[0].values.clone();
+        let rng = &mut random::stream(1, "copies", 0);
+        let copy = |drug: usize, s: usize| drugs[(drug - drug % CLASS_SIZE, s)] + 0.2 * random::normal(rng);
+        study.views[0].values = Matrix::from_fn(drugs.height(), drugs.width(), copy);
+    });
+    assert!(found.false_share() <= 0.1 && found.power() >= 0.5, "{found}");
 }
 
 #[test]
@@ -255,7 +267,7 @@ fn covariates_partial_samples_and_a_third_view_keep_their_links() {
     proteins.values = Matrix::from_fn(30, 200, |i, s| proteins.values[(100 + i, s)] + noise[(i, s)]);
     proteins.features = (0..30).map(|i| format!("sim-protein-{:04}", 100 + i)).collect();
     proteins.samples.truncate(200);
-    study.views.push(omilink::study::View { name: "proteins".into(), entity: Entity::Protein, ..proteins });
+    study.views.push(omilink::internal::study::View { name: "proteins".into(), entity: Entity::Protein, ..proteins });
     let lab = Lab::new();
     let (run, said) =
         lab.hold(&simulated).both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--covariates", "batch"]);

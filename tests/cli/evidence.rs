@@ -3,7 +3,7 @@
 use crate::cases::value;
 use crate::tables::*;
 use itertools::Itertools;
-use omilink::study::{Relations, Samples};
+use omilink::internal::study::{Relations, Samples};
 use proptest::prelude::*;
 use serde_json::json;
 

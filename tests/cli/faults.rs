@@ -3,8 +3,8 @@
 mod large_import;
 
 use crate::harness::*;
-use omilink::simulation::Simulation;
-use omilink::study::Entity;
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::Entity;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::{Child, Stdio};

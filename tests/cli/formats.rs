@@ -2,9 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::account::Input;
-use omilink::formats::{self, Labelled, MatrixOptions, PriorKind, PriorOptions, Source};
-use omilink::study::{Entity, Relations};
+use omilink::internal::account::Input;
+use omilink::internal::formats::{self, Labelled, MatrixOptions, PriorKind, PriorOptions, Source};
+use omilink::internal::study::{Entity, Relations};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -49,7 +49,7 @@ fn matrices_have_their_shape_and_values() {
 #[test]
 fn priors_have_their_edges_weights_and_signs() {
     let Some(folder) = shared("formats") else { return };
-    let labels = omilink::reading::read_pairs(&folder.join("misim_names.csv"))
+    let labels = omilink::internal::reading::read_pairs(&folder.join("misim_names.csv"))
         .unwrap()
         .into_iter()
         .map(|(_, id)| id)

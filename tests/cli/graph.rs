@@ -4,7 +4,7 @@ mod identity;
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::simulation::Simulated;
+use omilink::internal::simulation::Simulated;
 use serde_json::{Value, json};
 
 fn imported(simulated: &Simulated) -> Lab {
@@ -178,7 +178,7 @@ fn samples_show_the_latest_run_and_each_run_keeps_its_own_values() {
     assert!(sample["response_prediction"].is_i64() && sample["response_uncertainty"].is_f64());
     assert_eq!(lab.count("(:Sample {study: 'latest'})-[:PREDICTED]->(:Run)"), 160);
 
-    let other = imported(&omilink::simulation::Simulation { seed: 2, ..small("newcomers") }.generate());
+    let other = imported(&omilink::internal::simulation::Simulation { seed: 2, ..small("newcomers") }.generate());
     lab.out(&["predict", &runs[0], "newcomers"]);
     assert_eq!(other.count("(:Sample {study: 'newcomers', response_role: 'new'})"), 80);
 

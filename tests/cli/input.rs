@@ -3,7 +3,7 @@
 use crate::cases::{account, refusal};
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::study::{Relations, Study, Transform};
+use omilink::internal::study::{Relations, Study, Transform};
 
 const GENES: &str = "id\ts1\ts2\ts3\ts4\nTP53\t1.5\t2\t3\t4\nMYC\t4\t3.5\t1\t2\nEGFR\t2\t1\t4.5\t3\n";
 const DRUGS: &str = "id\ts1\ts2\ts3\ts4\nD1\t0.1\t0.2\t0.4\t0.3\nD2\t0.4\t0.1\t0.2\t0.3\n";
@@ -149,7 +149,7 @@ fn filters_and_transforms_apply_per_view() {
         (&view.features[..], view.transform.apply(&view.values).row(0)),
         (&["wide".to_owned()][..], &[1.0, 2.0, 3.0, 8.0][..])
     );
-    let counts = omilink::numeric::Matrix::new(2, 1, vec![7.5, 1.5]);
+    let counts = omilink::internal::numeric::Matrix::new(2, 1, vec![7.5, 1.5]);
     assert!((Transform::Clr.apply(&counts)[(0, 0)] - 2f32.ln()).abs() < 1e-6);
 }
 

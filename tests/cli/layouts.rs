@@ -4,7 +4,7 @@ use crate::cases::value;
 use crate::harness::Lab;
 use crate::tables::*;
 use itertools::Itertools;
-use omilink::formats::LAYOUTS;
+use omilink::internal::formats::LAYOUTS;
 
 #[test]
 fn the_manual_lists_every_layout() {

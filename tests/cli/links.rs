@@ -3,9 +3,9 @@
 use crate::harness::*;
 use calamine::Reader;
 use itertools::Itertools;
-use omilink::numeric::{Matrix, random};
-use omilink::simulation::Simulation;
-use omilink::study::{Edge, Entity, Relations, Study, View};
+use omilink::internal::numeric::{Matrix, random};
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::{Edge, Entity, Relations, Study, View};
 
 fn all_pairs(lab: &Lab, more: &[&str]) -> String {
     lab.out(&["export", "pairs", &lab.links("study.toml", more), "--all"])
@@ -244,7 +244,7 @@ fn tree_ensembles_recover_a_simulated_network_with_its_signs() {
     let view = View { name: "genes".into(), entity: Entity::Gene, features, samples, values, ..View::default() };
     let lab = Lab::new();
     lab.write("regulators.txt", view.features[..10].join("\n"));
-    lab.hold(&omilink::simulation::Simulated {
+    lab.hold(&omilink::internal::simulation::Simulated {
         study: Study { name: "grn".into(), views: vec![view], ..Study::default() },
         ..Default::default()
     });

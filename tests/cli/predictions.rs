@@ -8,9 +8,9 @@ mod trust;
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::numeric::random;
-use omilink::simulation::{Simulated, Simulation};
-use omilink::study::Entity;
+use omilink::internal::numeric::random;
+use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::study::Entity;
 use serde_json::Value;
 
 const SAMPLES: usize = 400;

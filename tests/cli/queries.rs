@@ -2,9 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::simulation::Simulation;
-use omilink::store::saved_queries;
-use omilink::study::{Relations, Study};
+use omilink::internal::simulation::Simulation;
+use omilink::internal::store::saved_queries;
+use omilink::internal::study::{Relations, Study};
 use serde_json::json;
 use std::sync::LazyLock;
 
@@ -217,7 +217,7 @@ fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value 
     let (lab, server) = (Lab::new(), shared_server());
     lab.write("request", json!({"statements": [{"statement": format!("PROFILE {statement}"), "parameters": parameters, "includeStats": true}]}).to_string());
     lab.write("login", format!("user = \"neo4j:{}\"", server.password));
-    let mut curl = lab.program(omilink::files::tool("curl").to_str().unwrap());
+    let mut curl = lab.program(omilink::internal::files::tool("curl").to_str().unwrap());
     curl.args([
         "--noproxy",
         "*",

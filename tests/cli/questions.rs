@@ -4,9 +4,9 @@ use crate::harness::*;
 use crate::planting::{Halves, Planting};
 use crate::statistics::shuffle;
 use itertools::Itertools;
-use omilink::numeric::random;
-use omilink::simulation::Simulated;
-use omilink::study::Study;
+use omilink::internal::numeric::random;
+use omilink::internal::simulation::Simulated;
+use omilink::internal::study::Study;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use std::collections::BTreeSet;
 
@@ -147,7 +147,7 @@ fn one_gene_in_two_views_is_marked_and_told_apart() {
     copies.name = "cnv".into();
     let rng = &mut random::stream(1, "copies", 0);
     // The first twenty genes follow their own copy number.
-    copies.values = omilink::numeric::Matrix::from_fn(150, 300, |gene, s| {
+    copies.values = omilink::internal::numeric::Matrix::from_fn(150, 300, |gene, s| {
         random::normal(rng) + if gene < 20 { 0.7 * study.views[1].values[(gene, s)] } else { 0.0 }
     });
     study.views.push(copies);
@@ -315,7 +315,7 @@ fn replication_tells_the_four_outcomes_apart_and_is_kept() {
 #[test]
 fn associations_replicate_far_above_chance_and_shuffled_samples_do_not() {
     let lab = Lab::new();
-    let mut simulated = omilink::simulation::Simulation { samples: 200, ..small("halved") }.generate();
+    let mut simulated = omilink::internal::simulation::Simulation { samples: 200, ..small("halved") }.generate();
     Halves::default().divide(&mut simulated.study);
     let run = lab.hold(&simulated).links("study.toml", &["--links", "associated", "--where", "group=a"]);
     let share = |lab: &Lab| {

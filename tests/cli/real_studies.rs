@@ -1,7 +1,7 @@
 //! Real studies under `OMILINK_DATA`, with default settings.
 
 use crate::harness::*;
-use omilink::reading::read_study;
+use omilink::internal::reading::read_study;
 use std::collections::HashSet;
 
 #[test]
@@ -80,7 +80,7 @@ fn mature_names_recover_the_pairs_of_brca_by_rule_alone() {
     let Some(folder) = shared("data/brca") else { return };
     let study = read_study(&folder.join("study.toml")).unwrap();
     let (mature, _) =
-        omilink::reading::read_known_file(&folder.join("validated_mature.tsv.gz"), &study, [0, 1]).unwrap();
+        omilink::internal::reading::read_known_file(&folder.join("validated_mature.tsv.gz"), &study, [0, 1]).unwrap();
     let [expected, found] = [&study.known[0], &mature]
         .map(|set| set.links.iter().map(|link| (link.source, link.target)).collect::<HashSet<_>>());
     let shared = expected.intersection(&found).count() as f64;

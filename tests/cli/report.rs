@@ -3,7 +3,7 @@
 use crate::chromium::Chromium;
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::simulation::Simulation;
+use omilink::internal::simulation::Simulation;
 use serde_json::{Value, json};
 
 const ODD_IDS: [&str; 2] = ["<b>x</b>", "\"</script><img src=x onerror=alert(1)>"];

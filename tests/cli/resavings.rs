@@ -2,9 +2,9 @@
 
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::account::Input;
-use omilink::formats::{self, MatrixOptions, PriorKind, PriorOptions, Source};
-use omilink::study::Entity;
+use omilink::internal::account::Input;
+use omilink::internal::formats::{self, MatrixOptions, PriorKind, PriorOptions, Source};
+use omilink::internal::study::Entity;
 use proptest::prelude::*;
 use std::io::Write;
 
@@ -122,7 +122,7 @@ fn ordinary_resavings_of_every_kind_of_file_give_the_same_study() {
     for (file, (name, save)) in FILES.into_iter().cartesian_product(SAVINGS) {
         let text = lab.read(file);
         lab.write(file, save(&text));
-        let study = omilink::reading::read_study(&lab.path("study.toml"))
+        let study = omilink::internal::reading::read_study(&lab.path("study.toml"))
             .unwrap_or_else(|error| panic!("{file}, {name}: {error:#}"));
         assert_eq!(study.fingerprint(), clean, "{file}, {name}");
         lab.write(file, text);

@@ -1,7 +1,7 @@
 //! The private server, its download, and what goes wrong with connections.
 
 use crate::harness::*;
-use omilink::server::VERSION;
+use omilink::internal::server::VERSION;
 use sha2::{Digest, Sha256};
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -28,7 +28,7 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
     );
     let settings = lab.cypher("SHOW SETTINGS 'dbms.usage_report.enabled', 'client.allow_telemetry' YIELD value");
     assert!(settings.len() == 2 && settings.iter().all(|row| row["value"] == "false"));
-    omilink::files::download(&server.browser, &lab.path("browser.html")).unwrap();
+    omilink::internal::files::download(&server.browser, &lab.path("browser.html")).unwrap();
     assert_mentions(&lab.read("browser.html"), &["Neo4j Browser"]);
 
     for folder in ["home", "home/runs", "home/neo4j"] {
@@ -61,8 +61,10 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
 #[test]
 fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     shared_server();
-    let (mut archive, jars) =
-        (tar::Builder::new(Vec::new()), omilink::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib")));
+    let (mut archive, jars) = (
+        tar::Builder::new(Vec::new()),
+        omilink::internal::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib")),
+    );
     for jar in files_under(&jars).iter().filter(|jar| !jar.to_string_lossy().contains("neo4j-browser")) {
         archive
             .append_path_with_name(jar, format!("neo4j-community-{VERSION}/lib/{}", jar.file_name().unwrap().display()))

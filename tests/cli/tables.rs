@@ -95,7 +95,7 @@ impl Trial {
         self.file("study.toml", format!("name = 'x'\n{top}\n{drugs}\n[views.genes]\nentity = 'Gene'\n{file}\n{view}\n"))
     }
 
-    pub fn genes(&self) -> omilink::study::View {
+    pub fn genes(&self) -> omilink::internal::study::View {
         self.lab.study().views.remove(1)
     }
 

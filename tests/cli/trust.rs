@@ -3,11 +3,11 @@
 use crate::harness::small;
 use crate::statistics::{all_pairs, assess, shuffle, train};
 use itertools::Itertools;
-use omilink::bayrel::Encoder;
-use omilink::links::{Ablation, Answer, Question, Settings};
-use omilink::numeric::{Matrix, random};
-use omilink::simulation::Simulation;
-use omilink::study::{Entity, Study, Transform};
+use omilink::internal::bayrel::Encoder;
+use omilink::internal::links::{Ablation, Answer, Question, Settings};
+use omilink::internal::numeric::{Matrix, random};
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::{Entity, Study, Transform};
 use rand::RngExt;
 use rand_distr::Poisson;
 

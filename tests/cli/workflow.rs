@@ -1,8 +1,8 @@
 //! The Snakemake workflow, under the real Snakemake.
 
 use crate::harness::*;
-use omilink::simulation::Simulation;
-use omilink::study::Entity;
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::Entity;
 use std::os::unix::fs::PermissionsExt;
 
 #[test]

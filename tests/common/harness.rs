@@ -1,7 +1,7 @@
 //! A scratch folder to run omilink in, and the Neo4j that the tests share.
 
-use omilink::simulation::{Simulated, Simulation};
-use omilink::study::{Entity, Study};
+use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::study::{Entity, Study};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -97,7 +97,7 @@ impl Lab {
     }
 
     pub fn study(&self) -> Study {
-        omilink::reading::read_study(&self.path("study.toml")).unwrap()
+        omilink::internal::reading::read_study(&self.path("study.toml")).unwrap()
     }
 
     pub fn program(&self, program: &str) -> Command {

@@ -2,13 +2,13 @@
 //! Shared by the tests and the quality benchmark.
 
 use itertools::Itertools;
-use omilink::links::{Model, Status};
-use omilink::numeric::{Matrix, random, stats};
-use omilink::simulation::Simulated;
-use omilink::study::{Entity, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View};
+use omilink::internal::links::{Model, Status};
+use omilink::internal::numeric::{Matrix, random, stats};
+use omilink::internal::simulation::Simulated;
+use omilink::internal::study::{Entity, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View};
 use rand::RngExt;
 
-const CLASS_SIZE: usize = 4;
+pub const CLASS_SIZE: usize = 4;
 const FACTORS: usize = 6;
 
 /// Drugs and genes that follow the same hidden factors. The drugs also share a general sensitivity,
@@ -146,7 +146,7 @@ pub struct Recovered {
 impl Recovered {
     pub fn add(&mut self, study: &Study, model: &Model) {
         let links = &model.selection.links;
-        let is_true = |link: &omilink::links::Link| study.known_of(model.ends(link)).next().is_some();
+        let is_true = |link: &omilink::internal::links::Link| study.known_of(model.ends(link)).next().is_some();
         let calls = links.iter().filter(|link| link.status == Status::Inferred).collect_vec();
         self.runs += 1;
         self.runs_with_calls += usize::from(!calls.is_empty());

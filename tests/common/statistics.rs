@@ -1,10 +1,10 @@
 //! Scores a BayReL run against a simulation's truth. Shared by the tests and the quality benchmark.
 
-use omilink::links::{Given, Link, Model, Question, Scorer, Settings, Task};
-use omilink::numeric::{random, stats};
-use omilink::simulation::{Simulated, Simulation};
-use omilink::study::Study;
-use omilink::work::Work;
+use omilink::internal::links::{Given, Link, Model, Question, Scorer, Settings, Task};
+use omilink::internal::numeric::{random, stats};
+use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::study::Study;
+use omilink::internal::work::Work;
 
 pub fn train(study: &mut Study, settings: Settings) -> Model {
     study.derive_missing_priors();

@@ -3,7 +3,7 @@
 use super::screen;
 use crate::deepimv::drivers::{self, Driver};
 use crate::deepimv::{COVERAGE, Interval, Method, Model, Single};
-use crate::row;
+use crate::table::row;
 use crate::table::{Cell, Section};
 use itertools::Itertools;
 

@@ -2,8 +2,8 @@
 
 use super::{cells, columns};
 use crate::deepimv::{Kind, Model, Prediction, Single};
-use crate::row;
 use crate::table::Section;
+use crate::table::row;
 use crate::wording::suggestion;
 use anyhow::{Context, Result, bail};
 

@@ -5,8 +5,8 @@ pub mod explanation;
 mod screen;
 
 use crate::deepimv::{Kind, Model, Prediction, Single, view_names};
-use crate::row;
 use crate::run::Run;
+use crate::table::row;
 use crate::table::{Cell, Format, Writer};
 use anyhow::Result;
 use std::io::Write;

@@ -2,7 +2,7 @@
 
 use crate::deepimv::screen::{ScreenTarget, USEFUL_CORRELATION};
 use crate::deepimv::{Screen, view_names};
-use crate::row;
+use crate::table::row;
 use crate::table::{Format, Section, Writer};
 use anyhow::Result;
 use itertools::Itertools;

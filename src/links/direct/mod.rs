@@ -165,10 +165,9 @@ impl DirectLinks {
         let expected = problem.expected.iter().chain(&main_links).filter(|set| set.views == views);
         let expected = expected.map(|set| sources::Expected::new(set, roles, model.responses())).collect_vec();
         let searches = stepwise::search_in_parts(&model, Goal::Links(&expected), &part_name("links"), work)?;
-        let Some(mut searches) = searches.filter(|_| !work.is_shard()) else { return Ok(None) };
+        let Some(searches) = searches.filter(|_| !work.is_shard()) else { return Ok(None) };
         let degrees_of_freedom = model.degrees_of_freedom();
         drop(model);
-        searches.iter_mut().for_each(|search| search.residual = Vec::new());
 
         let network = |view: &View| (settings.ablation != Ablation::Priors).then(|| view.given_network());
         let mut sources = Sources::new(&searches, predictors, network(predictor_view).as_ref(), &expected);

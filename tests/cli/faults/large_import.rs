@@ -3,9 +3,9 @@
 use super::{failing_route, timed};
 use crate::harness::*;
 use itertools::Itertools;
-use omilink::simulation::Simulation;
-use omilink::store::{Credentials, Database};
-use omilink::study::{Edge, Entity, Relations};
+use omilink::internal::simulation::Simulation;
+use omilink::internal::store::{Credentials, Database};
+use omilink::internal::study::{Edge, Entity, Relations};
 
 /// 120,000 prior edges, which are too many for one transaction. Between seeds, the measurements,
 /// the known links and some of the edges differ.
@@ -19,7 +19,7 @@ fn dense(lab: &Lab, seed: u64) -> String {
     };
     simulated.study.views[1].priors[0].relations = Relations::Regulation(pairs.map(edge).collect());
     simulated.write(&lab.path(&seed.to_string())).unwrap();
-    omilink::reading::read_study(&lab.path(&format!("{seed}/study.toml"))).unwrap().fingerprint()
+    omilink::internal::reading::read_study(&lab.path(&format!("{seed}/study.toml"))).unwrap().fingerprint()
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn two_views_that_number_their_peaks_alike_do_not_share_them() {
     let mut simulated = small("peaks").generate();
     simulated.study.known.clear();
     for view in &mut simulated.study.views {
-        view.entity = omilink::study::Entity::Metabolite;
+        view.entity = omilink::internal::study::Entity::Metabolite;
         view.priors.clear();
         view.features = (0..view.features.len()).map(|peak| format!("peak_{peak:02}")).collect();
     }

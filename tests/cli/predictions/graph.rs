@@ -78,7 +78,7 @@ fn one_id_in_two_views_is_two_drivers() {
     let mut copies = simulated.study.views[1].clone();
     copies.name = "cnv".into();
     let mut rng = random::stream(1, "copies", 0);
-    copies.values = omilink::numeric::Matrix::from_fn(150, SAMPLES, |gene, s| {
+    copies.values = omilink::internal::numeric::Matrix::from_fn(150, SAMPLES, |gene, s| {
         random::normal(&mut rng) + if gene == 6 { copies.values[(gene, s)] } else { 0.0 }
     });
     simulated.study.views.push(copies);

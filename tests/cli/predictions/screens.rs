@@ -11,7 +11,7 @@ pub fn screen(name: &str) -> Simulated {
     let mut rng = random::stream(1, "responses", 0);
     let screened = SAMPLES - 20;
     drugs.samples.truncate(screened);
-    drugs.values = omilink::numeric::Matrix::from_fn(20, screened, |drug, s| {
+    drugs.values = omilink::internal::numeric::Matrix::from_fn(20, screened, |drug, s| {
         let signal = if drug < 10 { -genes[(10 * drug, s)] } else { 0.0 };
         if (drug + s / 3) % 5 == 0 { f32::NAN } else { 5.0 + signal + 0.7 * random::normal(&mut rng) }
     });
