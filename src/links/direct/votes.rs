@@ -61,7 +61,9 @@ pub fn count(searches: &[Search], voters: &[Vec<Voter>], fitted: &Fitted, base_o
             let gains = voters[response].iter().zip(&noise_correlations).filter_map(|(voter, &noise_correlation)| {
                 let belief = beliefs[voter.response].get(&own.predictor)?;
                 let agrees = belief.candidate.test.z * own.test.z > 0.0;
-                agrees.then(|| gain(voter, belief.beyond(own, noise_correlation, fitted)))
+                // A copy of the response has a Bayes factor near 1 left, which would still double every pair's odds.
+                let independence = 1.0 - f64::from(noise_correlation.clamp(0.0, 1.0));
+                agrees.then(|| gain(voter, independence * belief.beyond(own, noise_correlation, fitted)))
             });
             vote(gains.product()) as f32
         };
