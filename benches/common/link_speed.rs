@@ -84,6 +84,7 @@ pub fn release() {
     train("180 million pairs", &large.hold(&sized(3_000, 60_000, 500)).path("study.toml").to_string_lossy(), 1);
     compare("`run` on gdsc, on a new server that has done the demo", &earlier, 3, |program| {
         let lab = Lab::new();
+        lab.allow_server();
         time_program(&lab, program, &["demo"]);
         time_program(&lab, program, &["run", &study("gdsc")])
     });

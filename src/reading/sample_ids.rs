@@ -4,9 +4,6 @@ use super::ids::{ACCENTS, CASE, Matches, PUNCTUATION, Rule};
 use regex::Regex;
 use std::sync::LazyLock;
 
-static BARCODE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^TCGA[-._](\w{2})[-._](\w{4})(?:[-._](\d{2})([A-Z])?.*)?$").expect("a valid pattern")
-});
 /// The file of a sequencer, an aligner, a mass spectrometer or an array. The group is the sample.
 static FILE: LazyLock<Regex> = LazyLock::new(|| {
     let illumina = r"(?:_S\d+(?:_L\d{3})?_R[12]_001|_S\d+_L\d{3})?";
@@ -25,13 +22,21 @@ pub struct Barcode<'a> {
 }
 
 impl<'a> Barcode<'a> {
+    /// `TCGA-3C-AALI`, or with more as in `TCGA-3C-AALI-01A-11R`. A regex here took a third of a whole training.
     pub fn parse(id: &'a str) -> Option<Self> {
-        let parts = BARCODE.captures(id)?;
-        Some(Self {
-            patient: format!("{}-{}", &parts[1], &parts[2]).to_uppercase(),
-            sample_type: parts.get(3).map(|part| part.as_str()),
-            vial: parts.get(4).map(|part| part.as_str()),
-        })
+        let mut parts = id.splitn(4, ['-', '.', '_']);
+        parts.next().filter(|project| project.eq_ignore_ascii_case("TCGA"))?;
+        let mut code = |length: usize| {
+            parts.next().filter(|code| code.len() == length && code.bytes().all(|c| c.is_ascii_alphanumeric()))
+        };
+        let site = code(2)?;
+        let participant = code(4)?;
+        let mut patient = [site, "-", participant].concat();
+        patient.make_ascii_uppercase();
+        let Some(rest) = parts.next() else { return Some(Self { patient, sample_type: None, vial: None }) };
+        let sample_type = rest.get(..2).filter(|digits| digits.bytes().all(|c| c.is_ascii_digit()))?;
+        let vial = rest.get(2..3).filter(|letter| letter.bytes().all(|c| c.is_ascii_alphabetic()));
+        Some(Self { patient, sample_type: Some(sample_type), vial })
     }
 
     /// The barcode's patient, where it names no sample of theirs.
@@ -71,4 +76,20 @@ pub fn match_samples(ids: &[String], others: &[String]) -> Matches {
 pub fn loose_key(id: &str) -> String {
     let patient = Barcode::parse(id).map(|barcode| format!("tcga{}", barcode.patient));
     patient.or_else(|| NUMBER.1(id)).or_else(|| FILE_NAME.1(id)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn barcodes_are_read_at_any_length_and_as_r_spells_them() {
+        let parts = |id| Barcode::parse(id).map(|barcode| (barcode.patient, barcode.sample_type, barcode.vial));
+        assert_eq!(parts("tcga.3c.aali"), Some(("3C-AALI".into(), None, None)));
+        assert_eq!(parts("TCGA_3C_AALI_11"), Some(("3C-AALI".into(), Some("11"), None)));
+        assert_eq!(parts("TCGA-3C-AALI-01A-11R-A41B-07"), Some(("3C-AALI".into(), Some("01"), Some("A"))));
+        for other in ["TCGA", "TCGA-3C", "TCGA-3C-AALIX", "TCGA-3C-AALI-", "TCGA-3C-AALI-é1", "GTEX-3C-AALI"] {
+            assert_eq!(parts(other), None);
+        }
+    }
 }
