@@ -114,12 +114,15 @@ fn run_all(path: &Path, seed: Option<u32>) -> Result<(Database, String)> {
     let requests = check::planned(&study, &Training { seed, ..Training::default() }.options(&()))?;
     ensure!(!requests.is_empty(), "there is nothing to train. Add a second view, or a [[deepimv]] table with a target");
     let mut database = db::connect()?;
-    study.derive_missing_priors();
+    let is_short_import = Database::import_cost(&study).core_seconds < SHORT_IMPORT_SECONDS;
+    if is_short_import {
+        study.derive_missing_priors();
+    }
     let train =
         |request: Request| anyhow::Ok(execute(request, study.clone(), &Training::default())?.expect("not a shard"));
     let mut requests = requests.into_iter();
     let mut first = None;
-    if Database::import_cost(&study).core_seconds < SHORT_IMPORT_SECONDS {
+    if is_short_import {
         // It mostly waits for the server, so the first model trains meanwhile.
         std::thread::scope(|threads| {
             // Lent as `&mut`, since a connection cannot be shared between threads.

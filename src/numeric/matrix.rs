@@ -104,12 +104,11 @@ impl Matrix {
     }
 
     /// Changes a copy of each run of rows in parallel, so that what is made on the way stays small.
-    /// `change` is told the first row of its piece.
-    pub fn update_pieces(&mut self, change: impl Fn(usize, &mut Self) + Sync) {
+    pub fn update_pieces(&mut self, change: impl Fn(&mut Self) + Sync) {
         let width = self.width.max(1);
-        self.data.par_chunks_mut(PIECE * width).enumerate().for_each(|(number, rows)| {
+        self.data.par_chunks_mut(PIECE * width).for_each(|rows| {
             let mut piece = Self::new(rows.len() / width, width, rows.to_vec());
-            change(number * PIECE, &mut piece);
+            change(&mut piece);
             rows.copy_from_slice(&piece.data);
         });
     }
