@@ -6,13 +6,16 @@ use crate::study::short_id;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::io::Write;
 
 /// Aligned text is printed in pages of this many rows, so that it streams too.
 const PAGE: usize = 1000;
+/// Rows that one thread spells out at a time, and how many such pieces are held before they are written.
+const PIECE: usize = 1024;
+const PIECES_AT_ONCE: usize = 64;
 const SHEET_ROWS: u32 = 1_048_576;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -196,10 +199,8 @@ impl<'a> Writer<'a> {
             Format::Tsv => self.out.write_all(&tsv([cells]))?,
             Format::Parquet => self.parquet.write(cells, self.out)?,
             Format::Json => {
-                self.out.write_all(if self.rows == 1 { b"\n" } else { b",\n" })?;
-                self.out.write_all(&serde_json::to_vec(
-                    &self.columns.iter().zip(cells).collect::<indexmap::IndexMap<_, _>>(),
-                )?)?;
+                self.out.write_all(if self.rows == 1 { b"" } else { b"," })?;
+                self.out.write_all(&json_objects(&self.columns, [cells]))?;
             }
             Format::Xlsx => {
                 ensure!(
@@ -218,18 +219,28 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Like [`Self::write`] for each item, with TSV spelt out on all threads.
+    /// Like [`Self::write`] for each item, on all threads where the format allows it.
     pub fn write_all<'c, T: Sync>(
         &mut self,
         items: &'c [T],
         cells: impl Fn(&'c T) -> Vec<Cell<'c>> + Sync,
     ) -> Result<()> {
-        if self.format != Format::Tsv {
-            return items.iter().try_for_each(|item| self.write(cells(item)));
-        }
-        for batch in items.chunks(1 << 16) {
-            let pieces: Vec<Vec<u8>> = batch.par_chunks(1 << 12).map(|piece| tsv(piece.iter().map(&cells))).collect();
-            pieces.iter().try_for_each(|piece| self.out.write_all(piece))?;
+        let columns = &self.columns;
+        let spell: &(dyn Fn(&'c [T]) -> Vec<u8> + Sync) = match self.format {
+            Format::Table | Format::Xlsx => return items.iter().try_for_each(|item| self.write(cells(item))),
+            Format::Parquet => return self.parquet.write_all(items, cells, self.out),
+            Format::Tsv => &|piece| tsv(piece.iter().map(&cells)),
+            Format::Json => &|piece| json_objects(columns, piece.iter().map(&cells)),
+        };
+        for batch in items.chunks(PIECE * PIECES_AT_ONCE) {
+            let pieces: Vec<Vec<u8>> = batch.par_chunks(PIECE).map(spell).collect();
+            for piece in pieces {
+                if self.format == Format::Json && self.rows > 0 {
+                    self.out.write_all(b",")?;
+                }
+                self.out.write_all(&piece)?;
+                self.rows = self.rows.saturating_add(PIECE as u32);
+            }
         }
         Ok(())
     }
@@ -256,6 +267,16 @@ impl<'a> Writer<'a> {
         }
         Ok(self.out.flush()?)
     }
+}
+
+/// Each on a new line, with commas between them.
+fn json_objects<'a>(columns: &[String], rows: impl IntoIterator<Item = Vec<Cell<'a>>>) -> Vec<u8> {
+    let mut text = Vec::new();
+    for cells in rows {
+        text.extend_from_slice(if text.is_empty() { b"\n" } else { b",\n" });
+        serde_json::Serializer::new(&mut text).collect_map(columns.iter().zip(cells)).expect("memory takes it");
+    }
+    text
 }
 
 /// Text is quoted only where it holds a tab, a line break or a quote, as R and pandas expect.

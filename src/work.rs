@@ -24,10 +24,11 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = text
-            .split_once('/')
-            .and_then(|(number, count)| Some(Self { number: number.parse().ok()?, count: count.parse().ok()? }));
-        parsed.filter(|shard| (1..=shard.count).contains(&shard.number)).ok_or("write it as 2/4, counting from 1")
+        const REMEDY: &str = "write it as 2/4, counting from 1";
+        let (number, count) = text.split_once('/').ok_or(REMEDY)?;
+        let number = number.parse().map_err(|_| REMEDY)?;
+        let count = count.parse().map_err(|_| REMEDY)?;
+        if (1..=count).contains(&number) { Ok(Self { number, count }) } else { Err(REMEDY) }
     }
 }
 
@@ -88,7 +89,17 @@ impl Work<'_> {
         (0..count).map(|index| self.load(&format!("{stage}-{index}"))).collect()
     }
 
-    fn load<T: Part>(&self, name: &str) -> Option<T> {
+    /// In a shard, saves what every later job would have to compute again. The others may save the same.
+    pub fn leave_for_later_jobs<T: Part>(&self, name: &str, part: &T) -> Result<()> {
+        if self.is_shard() { self.save(name, part) } else { Ok(()) }
+    }
+
+    fn save<T: Part>(&self, name: &str, part: &T) -> Result<()> {
+        let Some(checkpoints) = self.checkpoints else { return Ok(()) };
+        checkpoints.save(name, &rmp_serde::to_vec_named(part)?)
+    }
+
+    pub fn load<T: Part>(&self, name: &str) -> Option<T> {
         rmp_serde::from_slice(&self.checkpoints?.load(name)?).ok()
     }
 
@@ -115,8 +126,8 @@ impl Work<'_> {
             return Ok(saved);
         }
         let computed = compute(index)?;
-        if let Some(checkpoints) = self.checkpoints.filter(|_| saves) {
-            checkpoints.save(&name, &rmp_serde::to_vec_named(&computed)?)?;
+        if saves {
+            self.save(&name, &computed)?;
         }
         Ok(Some(computed))
     }

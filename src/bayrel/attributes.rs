@@ -11,6 +11,8 @@ use itertools::Itertools;
 
 const LANDMARKS: usize = 512;
 const DIMENSIONS: usize = 128;
+/// Keeps a study of constant features from dividing by zero.
+const LEAST_UNIT: f32 = 1e-12;
 
 pub struct Attributes {
     /// One matrix per view, with entries of about size 1.
@@ -20,48 +22,60 @@ pub struct Attributes {
     pub chance: f32,
 }
 
-/// Unit profiles over the samples of all views; zero where the view lacks the sample.
-fn profiles(view: &View, samples: &[&String]) -> Matrix {
-    let scores = stats::normal_scores(&view.normalised());
-    let columns = samples.iter().map(|id| view.sample_position(id)).collect_vec();
-    Matrix::build(scores.height(), columns.len(), |i, row| {
-        row.iter_mut().zip(&columns).for_each(|(x, column)| *x = column.map_or(f32::NAN, |j| scores[(i, j)]));
-        stats::standardise(row);
-    })
-}
-
 impl Attributes {
     pub fn new(study: &Study, seed: u64) -> Self {
         let samples = study.views.iter().flat_map(|view| &view.samples).sorted().dedup().collect_vec();
         let profiles = study.views.iter().map(|view| profiles(view, &samples)).collect_vec();
-        let chosen = profiles.iter().enumerate().flat_map(|(v, view)| {
-            let rows = random::subset(
-                view.height(),
-                LANDMARKS.div_ceil(profiles.len()),
-                &mut random::stream(seed, "landmarks", v),
-            );
-            rows.into_iter().map(|i| view.row(i))
-        });
-        let landmarks = Matrix::from_rows(samples.len(), chosen);
+        let landmarks = landmarks(&profiles, seed);
         let chance = (samples.len().max(2) as f32 - 1.0).recip();
-        let kernel = |rows: &Matrix| {
-            let mut kernel = rows.dots(&landmarks);
-            // A constant feature has a zero profile, and must get zero attributes.
-            let alive = landmarks.rows().map(|row| dot(row, row)).collect_vec();
-            kernel.update(|i, row| {
-                let own = chance * dot(rows.row(i), rows.row(i));
-                row.iter_mut().zip(&alive).for_each(|(r, alive)| *r = *r * *r - own * alive);
-            });
-            kernel
-        };
-        let mut projection = whitening(&kernel(&landmarks), DIMENSIONS);
+        let mut projection = whitening(&kernel(&landmarks, &landmarks, chance), DIMENSIONS);
         if projection.height() == 0 {
             projection = Matrix::zeros(1, landmarks.height());
         }
-        let mut views = profiles.iter().map(|view| kernel(view).dots(&projection)).collect_vec();
+        let embed = |piece: &Matrix| kernel(piece, &landmarks, chance).dots(&projection);
+        let embedded = profiles.iter().map(|view| view.map_pieces(embed)).collect_vec();
+
         let mean_square = |view: &Matrix| stats::mean(view.data().iter().map(|x| x * x));
-        let unit = stats::mean(views.iter().map(mean_square)).max(1e-12);
-        views.iter_mut().for_each(|view| *view = view.map(|x| x / unit.sqrt()));
+        let unit = stats::mean(embedded.iter().map(mean_square)).max(LEAST_UNIT);
+        let views = embedded.into_iter().map(|view| view.map(|x| x / unit.sqrt())).collect();
         Self { views, unit, chance }
     }
+}
+
+/// Unit profiles over the samples of all views; zero where the view lacks the sample.
+fn profiles(view: &View, samples: &[&String]) -> Matrix {
+    let values = view.normalised();
+    let columns = samples.iter().map(|id| view.sample_position(id)).collect_vec();
+    let with_gaps = Matrix::build(values.height(), columns.len(), |i, row| {
+        for (value, column) in row.iter_mut().zip(&columns) {
+            *value = column.map_or(f32::NAN, |j| values[(i, j)]);
+        }
+    });
+    let mut scores = stats::into_normal_scores(with_gaps);
+    scores.update(|_, row| stats::standardise(row));
+    scores
+}
+
+/// As many random profiles from each view.
+fn landmarks(profiles: &[Matrix], seed: u64) -> Matrix {
+    let per_view = LANDMARKS.div_ceil(profiles.len());
+    let mut landmarks = Matrix::zeros(0, profiles[0].width());
+    for (v, view) in profiles.iter().enumerate() {
+        let chosen = random::subset(view.height(), per_view, &mut random::stream(seed, "landmarks", v));
+        landmarks.append(&view.select_rows(&chosen));
+    }
+    landmarks
+}
+
+/// r² − chance. A constant feature has a profile of length 0, and its kernel is 0 too.
+fn kernel(profiles: &Matrix, landmarks: &Matrix, chance: f32) -> Matrix {
+    let landmark_lengths = landmarks.rows().map(|row| dot(row, row)).collect_vec();
+    let mut kernel = profiles.dots(landmarks);
+    for (correlations, profile) in kernel.rows_mut().zip(profiles.rows()) {
+        let own_chance = chance * dot(profile, profile);
+        for (r, length) in correlations.iter_mut().zip(&landmark_lengths) {
+            *r = *r * *r - own_chance * length;
+        }
+    }
+    kernel
 }

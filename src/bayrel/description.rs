@@ -1,12 +1,11 @@
 //! Describes a pair by BayReL's affinity, its correlation, and how often the features that resemble
 //! either end (by known links, prior, profile or embedding) are known to be linked to the other.
 
-use super::Fit;
 use super::known_links::KnownLinks;
-use super::neighbourhoods::unit_embeddings;
+use super::{Affinities, Affinity, Embeddings, Fit};
 use crate::numeric::neighbours::nearest;
 use crate::numeric::sparse::Sparse;
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Matrix, dot};
 use crate::study::{Study, View};
 use itertools::Itertools;
 
@@ -95,10 +94,8 @@ impl Vote {
 impl<'a> Context<'a> {
     pub fn new(study: &Study, fits: &'a [Fit], views: [usize; 2]) -> Self {
         let samples = study.views[views[0]].shared_samples(&study.views[views[1]]);
-        let [sources, targets] = views.map(|v| {
-            let (embeddings, _) = unit_embeddings(fits, v);
-            Features::new(&study.views[v], &samples, &embeddings)
-        });
+        let [sources, targets] =
+            views.map(|v| Features::new(&study.views[v], &samples, &Embeddings::new(fits, v).rows));
         Self { fits, views, sources, targets }
     }
 
@@ -146,7 +143,9 @@ impl<'a> Context<'a> {
         let mut is_linked = vec![0.0; links.targets.features()];
         links.sources.partners(source).for_each(|target| is_linked[target] = 1.0);
 
-        let describe = |&target: &usize| {
+        let affinities = Affinities::new(self.fits, self.views, targets).of(self.fits, source);
+
+        let describe = |(&target, affinity): (&usize, Affinity)| {
             let of_sources = links.targets.partners(target).fold(Vote::default(), |sum, voter| sum.add(&votes[voter]));
             let of_targets = self.targets.similarities.iter().map(|similarity| {
                 similarity.row(target).iter().map(|&(other, weight)| weight * is_linked[other]).sum::<f32>()
@@ -158,14 +157,13 @@ impl<'a> Context<'a> {
                 self.targets.prior_degrees[target],
             ];
             let correlation = dot(self.sources.ranks.row(source), self.targets.ranks.row(target));
-            let affinity = stats::mean(self.fits.iter().map(|fit| fit.affinity(self.views, source, target)));
 
             let mut description = of_sources.values().chain(of_targets).map(f32::sqrt).collect_vec();
             description.extend(degrees.map(f32::ln_1p));
             description.extend([of_sources.cosine / total_cosine, of_sources.highest_cosine.powi(2)]);
-            description.extend([correlation, correlation.abs(), (affinity + LEAST_AFFINITY).ln()]);
+            description.extend([correlation, correlation.abs(), (affinity.mean + LEAST_AFFINITY).ln()]);
             description
         };
-        Matrix::from_rows(WIDTH, targets.iter().map(describe))
+        Matrix::from_rows(WIDTH, targets.iter().zip(affinities).map(describe))
     }
 }

@@ -10,9 +10,9 @@
 use super::attributes::Attributes;
 use crate::numeric::sparse::Sparse;
 use crate::numeric::{Matrix, dot, random};
-use crate::study::Study;
+use crate::study::{Connection, Study, View};
 use itertools::Itertools;
-use petgraph::visit::EdgeRef;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 const RESTART: f32 = 0.1;
@@ -44,8 +44,7 @@ pub struct ViewInputs {
     pub from_outside: Option<Matrix>,
     /// The mean attributes of each feature's neighbourhood.
     pub neighbourhood: Matrix,
-    pub edges: Vec<(usize, usize)>,
-    pub edge_weights: Vec<f32>,
+    pub edges: Vec<Connection>,
 }
 
 fn page_rank(step: &Sparse, start: &Matrix) -> Matrix {
@@ -76,58 +75,70 @@ impl Encoder {
                 page_rank(&graph.map(|i, j, weight| weight / (degrees[i] * degrees[j]).sqrt()), attributes)
             }
             Self::Sage => Matrix::side_by_side(&[attributes, &neighbourhood_mean(graph, attributes)]),
-            Self::Gin => (0..2).fold(attributes.clone(), |hidden, _| {
-                let mut summed = graph.times(&hidden);
-                summed.update(|_, row| {
-                    let scale = (1.0 + dot(row, row) / row.len() as f32).sqrt();
-                    row.iter_mut().for_each(|x| *x /= scale);
-                });
-                summed
-            }),
+            Self::Gin => {
+                let after_one_round = bounded_sums(graph, attributes);
+                bounded_sums(graph, &after_one_round)
+            }
         }
     }
 
+    /// Each feature's row comes from a pass in which its own group's attributes are zero.
     fn aggregate_from_outside(self, graph: &Sparse, attributes: &Matrix, rng: &mut random::Rng) -> Matrix {
-        let groups =
-            random::permutation(attributes.height(), rng).into_iter().map(|place| place % HIDDEN_GROUPS).collect_vec();
+        let places = random::permutation(attributes.height(), rng);
         let mut outside: Option<Matrix> = None;
         for group in 0..HIDDEN_GROUPS {
-            let mut hidden = attributes.clone();
-            hidden.update(|i, row| {
-                if groups[i] == group {
-                    row.fill(0.0)
-                }
-            });
-            let seen = self.aggregate(graph, &hidden);
-            let rows = outside.get_or_insert_with(|| Matrix::zeros(seen.height(), seen.width()));
-            rows.update(|i, row| {
-                if groups[i] == group {
-                    row.copy_from_slice(seen.row(i))
-                }
-            });
+            let members = places.iter().positions(|place| place % HIDDEN_GROUPS == group).collect_vec();
+            let mut others_only = attributes.clone();
+            for &member in &members {
+                others_only.row_mut(member).fill(0.0);
+            }
+            let seen = self.aggregate(graph, &others_only);
+            let outside = outside.get_or_insert_with(|| Matrix::zeros(seen.height(), seen.width()));
+            for &member in &members {
+                outside.row_mut(member).copy_from_slice(seen.row(member));
+            }
         }
         outside.expect("there is at least one group")
     }
 }
 
+/// One round of GIN.
+fn bounded_sums(graph: &Sparse, attributes: &Matrix) -> Matrix {
+    let mut sums = graph.times(attributes);
+    sums.update(|_, row| {
+        let mean_square = dot(row, row) / row.len() as f32;
+        let scale = (1.0 + mean_square).sqrt();
+        row.iter_mut().for_each(|x| *x /= scale);
+    });
+    sums
+}
+
 pub fn prepare(study: &Study, encoder: Encoder, seed: u64) -> Inputs {
-    let Attributes { views, unit, chance } = Attributes::new(study, seed);
-    let views = study.views.iter().zip(views).enumerate().map(|(v, (view, attributes))| {
-        let network = view.network();
-        let given = view.given_network();
-        let graph = network.adjacency().with_self_loops();
+    let Attributes { views: by_view, unit, chance } = Attributes::new(study, seed);
+    let of_view = |(v, attributes): (usize, Matrix)| {
         let rng = &mut random::stream(seed, "hidden groups", v);
-        let from_outside = || encoder.aggregate_from_outside(&given.adjacency().with_self_loops(), &attributes, rng);
-        ViewInputs {
+        ViewInputs::new(&study.views[v], attributes, encoder, rng)
+    };
+    Inputs { views: by_view.into_par_iter().enumerate().map(of_view).collect(), unit, chance }
+}
+
+impl ViewInputs {
+    fn new(view: &View, attributes: Matrix, encoder: Encoder, rng: &mut random::Rng) -> Self {
+        let given = view.given_network();
+        let from_outside = given
+            .has_edges()
+            .then(|| encoder.aggregate_from_outside(&given.adjacency().with_self_loops(), &attributes, rng));
+        drop(given);
+        let network = view.network();
+        let graph = network.adjacency().with_self_loops();
+        Self {
             aggregated: encoder.aggregate(&graph, &attributes),
-            from_outside: (given.0.edge_count() > 0).then(from_outside),
+            from_outside,
             neighbourhood: neighbourhood_mean(&graph, &attributes),
-            edges: network.0.edge_references().map(|edge| (edge.source().index(), edge.target().index())).collect(),
-            edge_weights: network.0.edge_weights().copied().collect(),
+            edges: network.edges().collect(),
             attributes,
         }
-    });
-    Inputs { views: views.collect(), unit, chance }
+    }
 }
 
 #[cfg(test)]
@@ -136,7 +147,9 @@ mod tests {
     use crate::study::Network;
 
     fn path(second_weight: f32) -> Sparse {
-        Network::new(3, [(0, 1, 1.0), (1, 2, second_weight)]).adjacency().with_self_loops()
+        Network::new(3, [Connection::new(0, 1, 1.0), Connection::new(1, 2, second_weight)])
+            .adjacency()
+            .with_self_loops()
     }
 
     #[test]

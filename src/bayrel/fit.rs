@@ -4,7 +4,7 @@ use super::elbo::Network;
 use super::encoder::Inputs;
 use super::sampler::Sampler;
 use crate::numeric::parameters::Adam;
-use crate::numeric::{Matrix, dot, random, stats};
+use crate::numeric::{Matrix, random};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
@@ -31,7 +31,7 @@ const STEPS_PER_POINT: usize = 10;
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub embeddings: Vec<Embedding>,
-    link_bias: f32,
+    pub(super) link_bias: f32,
     /// (step, mean loss since the point before)
     pub curve: Vec<(usize, f32)>,
 }
@@ -40,21 +40,12 @@ pub struct Fit {
 #[derive(Serialize, Deserialize)]
 pub struct Embedding {
     pub mean: Matrix,
-    variance: Matrix,
+    pub(super) variance: Matrix,
     /// The mean given only the feature's prior neighbours, not its own measurements.
     pub from_outside: Option<Matrix>,
 }
 
 impl Fit {
-    /// E σ(u_i·u_j + b) over draws of both embeddings, by MacKay's probit approximation.
-    pub fn affinity(&self, views: [usize; 2], i: usize, j: usize) -> f32 {
-        let [a, b] = views.map(|v| &self.embeddings[v]);
-        let moments = itertools::izip!(a.mean.row(i), a.variance.row(i), b.mean.row(j), b.variance.row(j));
-        let variance: f32 = moments.map(|(m, v, n, w)| m * m * w + v * (n * n + w)).sum();
-        let logit = dot(a.mean.row(i), b.mean.row(j)) + self.link_bias;
-        stats::sigmoid(logit / (1.0 + std::f32::consts::FRAC_PI_8 * variance).sqrt())
-    }
-
     /// They are needed for calibration only.
     pub fn forget_outside_views(&mut self) {
         self.embeddings.iter_mut().for_each(|embedding| embedding.from_outside = None);

@@ -24,6 +24,7 @@
 //! P(A_ij), averaged over draws and fits, is the `affinity`. It ranks pairs but cannot say whether
 //! any link exists; [`crate::links`] says that, from the embeddings and the pair's own measurements.
 
+mod affinity;
 mod attributes;
 mod description;
 mod elbo;
@@ -34,7 +35,8 @@ mod learned;
 mod neighbourhoods;
 mod sampler;
 
+pub use affinity::{Affinities, Affinity};
 pub use encoder::{Encoder, prepare};
 pub use fit::{Fit, train};
 pub use learned::{Learned, Recommender};
-pub use neighbourhoods::{NEIGHBOURS, Neighbourhoods};
+pub use neighbourhoods::{Embeddings, NEIGHBOURS, Neighbourhoods};

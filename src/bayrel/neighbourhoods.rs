@@ -2,19 +2,44 @@
 
 use super::Fit;
 use crate::numeric::neighbours::nearest_of;
-use crate::numeric::{Matrix, dot, random, stats};
-use crate::study::Study;
+use crate::numeric::random::{self, Rng};
+use crate::numeric::{Matrix, dot, stats};
+use crate::study::Network;
 use itertools::Itertools;
 
 pub const NEIGHBOURS: usize = 12;
 
-/// Of one view.
-pub struct Neighbourhoods {
-    /// Of length 1.
-    embeddings: Matrix,
-    /// The features nearest to where each feature's prior neighbours alone would put it, which is
-    /// evidence apart from its measurements. Empty for a feature that no given prior mentions.
-    pub expected: Vec<Vec<usize>>,
+/// Of one view, from all fits side by side.
+pub struct Embeddings {
+    view: usize,
+    /// Centred, and of length 1.
+    pub(super) rows: Matrix,
+    centre: Vec<f32>,
+}
+
+impl Embeddings {
+    pub fn new(fits: &[Fit], view: usize) -> Self {
+        let joined = Matrix::side_by_side(&fits.iter().map(|fit| &fit.embeddings[view].mean).collect_vec());
+        let centre = (0..joined.width()).map(|j| stats::mean(joined.column(j))).collect_vec();
+        Self { view, rows: on_sphere(joined, &centre), centre }
+    }
+
+    /// Dealt out to the features at random, to see what they contribute.
+    pub fn shuffled(self, rng: &mut Rng) -> Self {
+        let order = random::permutation(self.rows.height(), rng);
+        Self { rows: self.rows.select_rows(&order), ..self }
+    }
+
+    /// The cosine of two features' embeddings.
+    pub fn similarity(&self, first: usize, second: usize) -> f32 {
+        dot(self.rows.row(first), self.rows.row(second))
+    }
+
+    /// For each of `features`, the others that lie nearest to its row of `places`, nearest first.
+    fn nearest_others(&self, features: &[usize], places: &Matrix) -> Vec<Vec<usize>> {
+        let found = nearest_of(features, places, &self.rows, NEIGHBOURS, |cosine| cosine);
+        found.into_iter().map(|near| near.into_iter().map(|(feature, _)| feature).collect()).collect()
+    }
 }
 
 fn on_sphere(mut embeddings: Matrix, centre: &[f32]) -> Matrix {
@@ -25,34 +50,23 @@ fn on_sphere(mut embeddings: Matrix, centre: &[f32]) -> Matrix {
     embeddings
 }
 
-/// A view's embeddings from all fits side by side, centred and of length 1; and the centre.
-pub fn unit_embeddings(fits: &[Fit], view: usize) -> (Matrix, Vec<f32>) {
-    let all = Matrix::side_by_side(&fits.iter().map(|fit| &fit.embeddings[view].mean).collect_vec());
-    let centre = (0..all.width()).map(|j| stats::mean(all.column(j))).collect_vec();
-    (on_sphere(all, &centre), centre)
+/// Of one view.
+pub struct Neighbourhoods {
+    embeddings: Embeddings,
+    /// The features nearest to where each feature's prior neighbours alone would put it, which is
+    /// evidence apart from its measurements. Empty for a feature that no given prior mentions.
+    pub expected: Vec<Vec<usize>>,
 }
 
 impl Neighbourhoods {
-    pub fn new(study: &Study, fits: &[Fit], view: usize) -> Self {
-        let (embeddings, centre) = unit_embeddings(fits, view);
-        Self::among(embeddings, &centre, study, fits, view)
-    }
-
-    /// With the embeddings dealt out to the features at random, to see what they contribute.
-    pub fn shuffled(study: &Study, fits: &[Fit], view: usize, seed: u64) -> Self {
-        let (embeddings, centre) = unit_embeddings(fits, view);
-        let order = random::permutation(embeddings.height(), &mut random::stream(seed, "ablation", view));
-        Self::among(embeddings.select_rows(&order), &centre, study, fits, view)
-    }
-
-    fn among(embeddings: Matrix, centre: &[f32], study: &Study, fits: &[Fit], view: usize) -> Self {
-        let given = study.views[view].given_network();
-        let mut expected = vec![Vec::new(); embeddings.height()];
-        let outside: Option<Vec<&Matrix>> = fits.iter().map(|fit| fit.embeddings[view].from_outside.as_ref()).collect();
-        if let Some(parts) = outside {
-            let outside = on_sphere(Matrix::side_by_side(&parts), centre);
-            let mentioned = (0..embeddings.height()).filter(|&i| given.neighbours(i).next().is_some()).collect_vec();
-            for (&feature, near) in mentioned.iter().zip(nearest_others(&mentioned, &outside, &embeddings)) {
+    /// `given` holds the view's priors from outside the study.
+    pub fn new(embeddings: Embeddings, fits: &[Fit], given: &Network) -> Self {
+        let mut expected = vec![Vec::new(); embeddings.rows.height()];
+        let of_fits = fits.iter().map(|fit| fit.embeddings[embeddings.view].from_outside.as_ref());
+        if let Some(of_fits) = of_fits.collect::<Option<Vec<&Matrix>>>() {
+            let from_outside = on_sphere(Matrix::side_by_side(&of_fits), &embeddings.centre);
+            let mentioned = given.nodes().filter(|&node| given.neighbours(node).next().is_some()).collect_vec();
+            for (&feature, near) in mentioned.iter().zip(embeddings.nearest_others(&mentioned, &from_outside)) {
                 expected[feature] = near;
             }
         }
@@ -61,16 +75,6 @@ impl Neighbourhoods {
 
     /// The features whose embeddings are nearest to that of each of `features`, nearest first.
     pub fn nearest(&self, features: &[usize]) -> Vec<Vec<usize>> {
-        nearest_others(features, &self.embeddings, &self.embeddings)
+        self.embeddings.nearest_others(features, &self.embeddings.rows)
     }
-
-    /// The cosine of two features' embeddings.
-    pub fn similarity(&self, first: usize, second: usize) -> f32 {
-        dot(self.embeddings.row(first), self.embeddings.row(second))
-    }
-}
-
-fn nearest_others(features: &[usize], places: &Matrix, embeddings: &Matrix) -> Vec<Vec<usize>> {
-    let found = nearest_of(features, places, embeddings, NEIGHBOURS, |cosine| cosine);
-    found.into_iter().map(|near| near.into_iter().map(|(feature, _)| feature).collect()).collect()
 }

@@ -10,6 +10,8 @@ use rand::distr::weighted::WeightedIndex;
 use tch::{Device, Tensor};
 
 const PAIRS_OF_FOUR_VIEWS: usize = 6;
+/// Keeps the logistic noise finite, on either side.
+const LEAST_ODDS: f32 = 1e-6;
 
 pub struct Sampler<'a> {
     inputs: &'a Inputs,
@@ -26,8 +28,8 @@ pub struct Sampler<'a> {
 }
 
 fn standard_logistic(rng: &mut Rng) -> f32 {
-    let uniform = rng.random_range(1e-6..1.0f32);
-    (uniform.recip() - 1.0 + 1e-6).ln()
+    let uniform = rng.random_range(LEAST_ODDS..1.0f32);
+    (uniform.recip() - 1.0 + LEAST_ODDS).ln()
 }
 
 /// With many views, only as many of their pairs, so that a step's cost grows with the views alone.
@@ -44,7 +46,8 @@ impl<'a> Sampler<'a> {
         device: Device,
         rng: &mut Rng,
     ) -> Self {
-        let edge_chances = inputs.views.iter().map(|view| WeightedIndex::new(&view.edge_weights).ok()).collect_vec();
+        let by_weight = |view: &ViewInputs| WeightedIndex::new(view.edges.iter().map(|edge| edge.weight)).ok();
+        let edge_chances = inputs.views.iter().map(by_weight).collect_vec();
         let has_edges = edge_chances.iter().map(|chances| f32::from(chances.is_some())).collect_vec();
         let embedded = inputs.views.len() * (nodes + 2 * edges);
         let links = pairs_in_a_step(inputs, view_pairs) * nodes * nodes;
@@ -73,8 +76,10 @@ impl<'a> Sampler<'a> {
         let mut ends = vec![0; 2 * self.edges];
         let Some(chances) = &self.edge_chances[view] else { return ends };
         for place in 0..self.edges {
-            let (a, b) = self.inputs.views[view].edges[rng.sample(chances)];
-            (ends[place], ends[self.edges + place]) = if rng.random() { (a, b) } else { (b, a) };
+            let [low, high] = self.inputs.views[view].edges[rng.sample(chances)].ends;
+            let [first, second] = if rng.random() { [low, high] } else { [high, low] };
+            ends[place] = first as usize;
+            ends[self.edges + place] = second as usize;
         }
         ends
     }

@@ -40,7 +40,7 @@ pub fn shortlist(run: &Run, all: bool, filter: &Filter, format: Format, out: &mu
     let mut write = |links: &[Link]| {
         writer.write_all(&sieve.sift(links), |&&link| NamedLink { study: &run.study, model, link }.row())
     };
-    if all { run.scorer()?.all_pairs(write) } else { write(&model.selection.links) }?;
+    if all { run.scorer()?.all_pairs(filter, write) } else { write(&model.selection.links) }?;
     writer.finish()?;
     Ok(sieve.admitted)
 }

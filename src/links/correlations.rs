@@ -31,7 +31,7 @@ pub struct Tile {
 impl Correlations {
     /// `values` holds the design's samples.
     pub fn new(design: Design, values: [Matrix; 2]) -> Self {
-        let has_gaps = values.iter().any(|values| values.data().iter().any(|x| x.is_nan()));
+        let has_gaps = values.iter().any(Matrix::has_gaps);
         let observed = has_gaps.then(|| values.each_ref().map(|values| values.map(|x| f32::from(!x.is_nan()))));
         let of_group = |members: &Vec<usize>| {
             Self::new(design.of_samples(members), values.each_ref().map(|values| values.select_columns(members)))

@@ -20,6 +20,61 @@ pub struct Filter {
     pub top: Option<usize>,
 }
 
+impl Filter {
+    /// Whether the link meets all but the limits on the number of links.
+    pub(super) fn qualifies(&self, study: &Study, model: &Model, link: &Link) -> bool {
+        let ends = model.ends(link);
+        let is_known = || study.known_of(ends).next().is_some();
+        self.allows_views(ends.map(|(view, _)| view))
+            && ends.into_iter().any(|end| self.allows_feature(end))
+            && self.is_positive.is_none_or(|wanted| (model.effect(link) > 0.0) == wanted)
+            && self.is_known.is_none_or(|wanted| !link.taught && is_known() == wanted)
+            && self.is_same_feature.is_none_or(|wanted| study.are_namesakes(ends) == wanted)
+            && (!self.only_inferred || link.status == Status::Inferred)
+    }
+
+    fn allows_views(&self, views: [usize; 2]) -> bool {
+        let named = views.iter().filter(|view| self.views.contains(view)).count();
+        named >= self.views.len().min(2)
+    }
+
+    fn allows_feature(&self, feature: (usize, usize)) -> bool {
+        self.features.as_ref().is_none_or(|features| features.contains(&feature))
+    }
+
+    /// The pairs of two views that are worth scoring.
+    pub(super) fn wanted(&self, study: &Study, views: [usize; 2]) -> Wanted {
+        let [sources, targets]: [Vec<bool>; 2] = views.map(|view| {
+            let features = 0..study.views[view].features.len();
+            features.map(|feature| self.allows_views(views) && self.allows_feature((view, feature))).collect()
+        });
+        let wanted_targets = targets.iter().filter(|&&is_wanted| is_wanted).count();
+        Wanted { sources, targets, wanted_targets }
+    }
+}
+
+/// A pair is wanted if either of its ends is.
+pub(super) struct Wanted {
+    sources: Vec<bool>,
+    targets: Vec<bool>,
+    wanted_targets: usize,
+}
+
+impl Wanted {
+    pub fn holds(&self, source: usize, target: usize) -> bool {
+        self.sources[source] || self.targets[target]
+    }
+
+    pub fn has_pairs_of(&self, source: usize) -> bool {
+        self.sources[source] || self.wanted_targets > 0
+    }
+
+    pub fn pairs(&self) -> u64 {
+        let of_source = |&is_wanted: &bool| if is_wanted { self.targets.len() } else { self.wanted_targets } as u64;
+        self.sources.iter().map(of_source).sum()
+    }
+}
+
 /// Gives each feature at most so many links. The links that ask first get them.
 pub(super) struct Quota {
     most: Option<usize>,
@@ -35,7 +90,9 @@ impl Quota {
         let Some(most) = self.most else { return true };
         let has_room = ends.iter().all(|end| self.taken.get(end).copied().unwrap_or(0) < most);
         if has_room {
-            ends.into_iter().for_each(|end| *self.taken.entry(end).or_default() += 1);
+            for end in ends {
+                *self.taken.entry(end).or_default() += 1;
+            }
         }
         has_room
     }
@@ -61,21 +118,9 @@ impl<'a> Sieve<'a> {
 
     fn admits(&mut self, link: &Link) -> bool {
         let has_room = self.filter.top.is_none_or(|top| self.admitted < top);
-        let is_admitted = has_room && self.qualifies(link) && self.quota.admits(self.model.ends(link));
+        let is_admitted =
+            has_room && self.filter.qualifies(self.study, self.model, link) && self.quota.admits(self.model.ends(link));
         self.admitted += usize::from(is_admitted);
         is_admitted
-    }
-
-    fn qualifies(&self, link: &Link) -> bool {
-        let Self { study, model, filter, .. } = self;
-        let ends = model.ends(link);
-        let ends_in_views = ends.iter().filter(|(view, _)| filter.views.contains(view)).count();
-        let is_known = || study.known_of(ends).next().is_some();
-        ends_in_views >= filter.views.len().min(2)
-            && filter.features.as_ref().is_none_or(|features| ends.iter().any(|end| features.contains(end)))
-            && filter.is_positive.is_none_or(|wanted| (model.effect(link) > 0.0) == wanted)
-            && filter.is_known.is_none_or(|wanted| !link.taught && is_known() == wanted)
-            && filter.is_same_feature.is_none_or(|wanted| study.are_namesakes(ends) == wanted)
-            && (!filter.only_inferred || link.status == Status::Inferred)
     }
 }

@@ -4,7 +4,7 @@ use super::associated::{Associations, Ceiling, GlobalFactors, Histogram, LocalRa
 use super::design::Covariates;
 use super::modules::Catalogue;
 use super::{Answer, Question, Selection, Settings};
-use crate::bayrel::{Fit, Learned, Neighbourhoods};
+use crate::bayrel::{Embeddings, Fit, Learned, Neighbourhoods};
 use crate::study::{Centring, Study};
 use crate::work::Work;
 use anyhow::Result;
@@ -49,9 +49,11 @@ impl Model {
         study.views.iter_mut().for_each(|view| view.centring = Centring::Mean);
         let covariates = Covariates { names: self.settings.covariates.clone(), ..Covariates::default() };
         let view_pairs = self.blocks.iter().map(|block| block.views).collect_vec();
-        let neighbourhoods = (0..study.views.len()).map(|v| Neighbourhoods::new(study, &self.fits, v)).collect_vec();
+        let neighbourhoods = |view: usize| {
+            Neighbourhoods::new(Embeddings::new(&self.fits, view), &self.fits, &study.views[view].given_network())
+        };
         Ok(super::Model {
-            modules: Catalogue::fit(study, &view_pairs, &covariates, &neighbourhoods, &self.settings, Work::IN_MEMORY)?
+            modules: Catalogue::fit(study, &view_pairs, &covariates, neighbourhoods, &self.settings, Work::IN_MEMORY)?
                 .expect("not a shard"),
             settings: Settings { links: Question::Associated, ..self.settings },
             covariates,

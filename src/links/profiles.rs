@@ -2,16 +2,26 @@
 //! whatever their ties, gaps and strata.
 
 use super::design::Design;
+use crate::numeric::elementary::ln;
 use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 
 /// More samples have so many permutations that a cap would only tie the strongest pairs.
 const FEW_SAMPLES: u32 = 16;
+/// With so many degrees of freedom taken off, √(−df ln(1 − r²)) is very nearly the deviate of Student's t.
+const LOST_DEGREES_OF_FREEDOM: f32 = 1.5;
+/// Keeps the deviate finite.
+const MOST_SQUARED_CORRELATION: f32 = 0.9999;
+/// Below this, ties change a statistic by less than rounding does in allowing for them.
+const LEAST_SQUARED_EXCESS: f32 = 1e-3;
+/// Keeps two profiles that vary in different samples from dividing by zero.
+const LEAST_OVERLAP: f32 = 1e-6;
 
 /// Residual profiles of length 1, with what their permutation distribution depends on.
 pub struct Profiles {
     pub scores: Matrix,
-    shapes: Vec<Shape>,
+    /// `None` for a constant profile.
+    shapes: Vec<Option<Shape>>,
     /// Each sample's expected share of a profile's variance, where that is not uniform.
     pub spread: Option<Matrix>,
 }
@@ -22,7 +32,6 @@ pub struct Profiles {
 pub struct Shape {
     pub skew: f32,
     pub kurtosis: f32,
-    is_constant: bool,
 }
 
 impl Shape {
@@ -33,8 +42,13 @@ impl Shape {
         Self {
             skew: dot(&squares, profile) * count.powf(0.25),
             kurtosis: (count * dot(&squares, &squares) - 3.0).max(0.0) / count.sqrt(),
-            is_constant: dot(profile, profile) == 0.0,
         }
+    }
+
+    /// Of the correlation of the two profiles.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self { skew: self.skew * other.skew, kurtosis: self.kurtosis * other.kurtosis }
     }
 }
 
@@ -56,22 +70,26 @@ impl Scale {
         Self { degrees_of_freedom, highest: -stats::normal_quantile(permutations.recip()) as f32 }
     }
 
+    #[inline(always)]
     pub fn deviate(self, r: f32) -> f32 {
-        (-(self.degrees_of_freedom - 1.5) * (1.0 - (r * r).min(0.9999)).ln()).sqrt().min(self.highest).copysign(r)
+        let unexplained = 1.0 - (r * r).min(MOST_SQUARED_CORRELATION);
+        let chi_squared = -(self.degrees_of_freedom - LOST_DEGREES_OF_FREEDOM) * ln(unexplained);
+        chi_squared.sqrt().min(self.highest).copysign(r)
     }
 
     /// The correlation whose deviate is `z`.
     pub fn correlation(self, z: f32) -> f32 {
-        (1.0 - (-z * z / (self.degrees_of_freedom - 1.5)).exp()).sqrt().copysign(z)
+        let unexplained = (-z * z / (self.degrees_of_freedom - LOST_DEGREES_OF_FREEDOM)).exp();
+        (1.0 - unexplained).sqrt().copysign(z)
     }
 
     /// Shrinks a correlation of sparse profiles, whose tail is that of a Poisson count of
     /// coincidences: this is the signed root of the Poisson deviance (Bennett's bound).
-    fn allow_for_ties(self, r: f32, a: Shape, b: Shape) -> f32 {
-        let skew = a.skew * b.skew;
-        let heaviness = (skew * r.signum()).max(0.0).powi(2).max(a.kurtosis * b.kurtosis - skew * skew);
+    fn allow_for_ties(self, r: f32, Shape { skew, kurtosis }: Shape) -> f32 {
+        let skew_towards_r = (skew * r.signum()).max(0.0);
+        let heaviness = skew_towards_r.powi(2).max(kurtosis - skew * skew);
         let squared_excess = heaviness * r * r * self.degrees_of_freedom;
-        if squared_excess < 1e-3 {
+        if squared_excess < LEAST_SQUARED_EXCESS {
             return r;
         }
         let excess = squared_excess.sqrt();
@@ -79,26 +97,38 @@ impl Scale {
     }
 }
 
+/// Turns values in the design's samples into the residuals of their normal scores, of length 1.
+pub fn residual_scores(values: Matrix, design: &Design) -> Matrix {
+    let mut scores = stats::into_normal_scores(values);
+    scores.update(|_, row| design.residualise(row));
+    scores
+}
+
+/// Each observed sample gets the mean squared score of its stratum.
+fn spread(values: &Matrix, scores: &Matrix, strata: &[Vec<usize>]) -> Matrix {
+    Matrix::build(values.height(), values.width(), |i, row| {
+        for stratum in strata {
+            let observed = stratum.iter().copied().filter(|&s| !values[(i, s)].is_nan());
+            let share = stats::mean(observed.clone().map(|s| scores[(i, s)].powi(2)));
+            for sample in observed {
+                row[sample] = share;
+            }
+        }
+    })
+}
+
 impl Profiles {
     /// `values` holds the design's samples.
     pub fn new(values: &Matrix, design: &Design) -> Self {
-        let mut scores = stats::normal_scores(values);
-        scores.update(|_, row| design.residualise(row));
-        let is_uneven = design.strata.len() > 1 || values.data().iter().any(|x| x.is_nan());
-        let spread = is_uneven.then(|| {
-            Matrix::build(values.height(), values.width(), |i, row| {
-                for stratum in &design.strata {
-                    let observed = || stratum.iter().copied().filter(|&s| !values[(i, s)].is_nan());
-                    let share = stats::mean(observed().map(|s| scores[(i, s)].powi(2)));
-                    observed().for_each(|s| row[s] = share);
-                }
-            })
-        });
+        let scores = residual_scores(values.clone(), design);
+        let is_uneven = design.strata.len() > 1 || values.has_gaps();
+        let spread = is_uneven.then(|| spread(values, &scores, &design.strata));
         Self::from_scores(scores, spread)
     }
 
     pub fn from_scores(scores: Matrix, spread: Option<Matrix>) -> Self {
-        Self { shapes: scores.map_rows(Shape::of), scores, spread }
+        let shapes = scores.map_rows(|profile| (dot(profile, profile) > 0.0).then(|| Shape::of(profile)));
+        Self { shapes, scores, spread }
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
@@ -123,16 +153,17 @@ impl Profiles {
         // Two profiles that vary in the same few samples correlate by chance more than others do.
         let overlap = self.spread.as_ref().zip(other.spread.as_ref()).map(|(a, b)| a.all().dots(b));
         let samples = self.scores.width() as f32;
-        for (i, &a) in self.shapes.iter().enumerate() {
+        for (i, own_shape) in self.shapes.iter().enumerate() {
             let row = statistics.row_mut(i);
             if let Some(overlap) = &overlap {
-                row.iter_mut().zip(overlap.row(i)).for_each(|(r, overlap)| *r /= (samples * overlap).max(1e-6).sqrt());
+                for (r, overlap) in row.iter_mut().zip(overlap.row(i)) {
+                    *r /= (samples * overlap).max(LEAST_OVERLAP).sqrt();
+                }
             }
-            for (r, &b) in row.iter_mut().zip(&other.shapes) {
-                *r = if a.is_constant || b.is_constant {
-                    f32::NAN
-                } else {
-                    scale.deviate(scale.allow_for_ties(*r, a, b))
+            for (r, other_shape) in row.iter_mut().zip(&other.shapes) {
+                *r = match (own_shape, other_shape) {
+                    (Some(own), Some(other)) => scale.deviate(scale.allow_for_ties(*r, own.times(*other))),
+                    _ => f32::NAN,
                 };
             }
         }

@@ -2,15 +2,17 @@
 
 use super::associated::Evidence;
 use super::correlations::Correlations;
-use super::ranking::{BAND_PAIRS, Band, Tally};
 use super::{Answer, Block, Link, Model, Scores, Status, direct};
-use crate::bayrel::Recommender;
-use crate::numeric::stats;
+use crate::bayrel::{Affinities, Affinity, Recommender};
 use crate::study::Study;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+/// A target that is picked out for its affinity takes about as long as so many in a whole row.
+const COST_OF_PICKING: usize = 16;
 
 /// The measurements of one block, ready to be scored.
 pub(super) enum Engine {
@@ -37,18 +39,13 @@ impl Engine {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Affinity {
-    pub mean: f32,
-    /// Over the fits.
-    pub deviation: f32,
-}
-
 pub struct Scorer<'a> {
     pub study: &'a Study,
     pub model: &'a Model,
     engines: Vec<Engine>,
     recommender: Option<Recommender<'a>>,
+    /// Of each block, once a whole row is asked for.
+    with_all_targets: Vec<OnceLock<Affinities>>,
 }
 
 impl<'a> Scorer<'a> {
@@ -59,7 +56,8 @@ impl<'a> Scorer<'a> {
 
     pub(super) fn with_engines(study: &'a Study, model: &'a Model, engines: Vec<Engine>) -> Self {
         let recommender = model.learned.as_ref().map(|learned| Recommender::new(study, &model.fits, learned));
-        Self { study, model, engines, recommender }
+        let with_all_targets = engines.iter().map(|_| OnceLock::new()).collect();
+        Self { study, model, engines, recommender, with_all_targets }
     }
 
     fn recommender(&self, block: usize) -> Option<&Recommender<'a>> {
@@ -79,38 +77,64 @@ impl<'a> Scorer<'a> {
         self.engines[block].correlations().tiles()
     }
 
-    /// One row for each source, with every target.
-    pub(super) fn score(&self, block: usize, sources: Range<usize>) -> Vec<Vec<Scores>> {
+    /// Calls `visit` with each of `sources` and its scores against every target.
+    fn scan_tile<T>(&self, block: usize, sources: Range<usize>, visit: impl Fn(usize, &[Scores]) -> T) -> Vec<T> {
+        let visit_row = |(source, row): (usize, Vec<Scores>)| visit(source, &row);
         match (&self.model.blocks[block].answer, &self.engines[block]) {
-            (Answer::Direct(links), Engine::Direct(engine)) => engine.score(links, sources),
-            (Answer::Associated(associations), Engine::Associated(evidence)) => associations.score(evidence, sources),
+            (Answer::Direct(links), Engine::Direct(engine)) => {
+                sources.clone().zip(engine.score(links, sources)).map(visit_row).collect()
+            }
+            (Answer::Associated(associations), Engine::Associated(evidence)) => {
+                sources.clone().zip(associations.score(evidence, sources)).map(visit_row).collect()
+            }
             _ => unreachable!("an engine is made for its block"),
         }
     }
 
     /// Calls `visit` with each feature of a block's first view and its scores against the second.
     pub fn scan<T: Send>(&self, block: usize, visit: impl Fn(usize, &[Scores]) -> T + Sync) -> Vec<T> {
-        let of_tile = |sources: Range<usize>| {
-            let rows = self.score(block, sources.clone());
-            sources.zip(rows).map(|(source, row)| visit(source, &row)).collect_vec()
-        };
-        self.tiles(block).into_par_iter().flat_map_iter(of_tile).collect()
+        self.scan_some(block, |_| true, visit)
+    }
+
+    /// The same for the wanted sources. Whole tiles are scored, so that every command rounds alike.
+    pub(super) fn scan_some<T: Send>(
+        &self,
+        block: usize,
+        is_wanted: impl Fn(usize) -> bool + Sync,
+        visit: impl Fn(usize, &[Scores]) -> T + Sync,
+    ) -> Vec<T> {
+        let mut tiles = self.tiles(block);
+        tiles.retain(|tile| tile.clone().any(&is_wanted));
+        let visit_wanted = |source: usize, row: &[Scores]| is_wanted(source).then(|| visit(source, row));
+        let of_tile = |sources: Range<usize>| self.scan_tile(block, sources, visit_wanted).into_iter().flatten();
+        tiles.into_par_iter().flat_map_iter(of_tile).collect()
     }
 
     /// The affinity of `source` with each of `targets`.
     pub fn affinities(&self, block: usize, source: usize, targets: impl Iterator<Item = usize>) -> Vec<Affinity> {
-        let views = self.model.blocks[block].views;
-        let mut targets = targets.peekable();
-        let recommender = self.recommender(block).filter(|_| targets.peek().is_some());
-        let learned = recommender.map(|recommender| recommender.affinities(source));
-        let mut of_fits = Vec::new();
-        let one = |target: usize| {
-            of_fits.clear();
-            of_fits.extend(self.model.fits.iter().map(|fit| fit.affinity(views, source, target)));
-            let mean = learned.as_ref().map_or_else(|| stats::mean(of_fits.iter().copied()), |row| row[target]);
-            Affinity { mean, deviation: stats::deviation(of_fits.iter().copied()) }
-        };
-        targets.map(one).collect()
+        let targets = targets.collect_vec();
+        if targets.is_empty() {
+            return Vec::new();
+        }
+        let mut affinities = self.unlearned_affinities(block, source, &targets);
+        if let Some(recommender) = self.recommender(block) {
+            let learned = recommender.affinities(source);
+            for (affinity, target) in affinities.iter_mut().zip(targets) {
+                affinity.mean = learned[target];
+            }
+        }
+        affinities
+    }
+
+    fn unlearned_affinities(&self, block: usize, source: usize, targets: &[usize]) -> Vec<Affinity> {
+        let fits = &self.model.fits;
+        let among = |targets: &[usize]| Affinities::new(fits, self.model.blocks[block].views, targets);
+        let [_, all_targets] = self.features(block);
+        if targets.len() * COST_OF_PICKING < all_targets {
+            return among(targets).of(fits, source);
+        }
+        let row = self.with_all_targets[block].get_or_init(|| among(&(0..all_targets).collect_vec())).of(fits, source);
+        targets.iter().map(|&target| row[target]).collect()
     }
 
     /// Completes the scores of some of one feature's pairs. `q_value` and `status` are left open.
@@ -135,51 +159,19 @@ impl<'a> Scorer<'a> {
     /// The given (source, target) pairs, before they are judged.
     pub(super) fn unjudged_pairs(&self, block: usize, wanted: &[(usize, usize)]) -> Vec<Link> {
         let by_source = wanted.iter().copied().into_group_map();
-        // Whole tiles, so that the rounding is that of every other command.
-        let mut tiles = self.tiles(block);
-        tiles.retain(|tile| tile.clone().any(|source| by_source.contains_key(&source)));
-        let of_tile = |sources: Range<usize>| {
-            let of_source = |(source, row): (usize, Vec<Scores>)| {
-                let targets = by_source.get(&source).into_iter().flatten().map(|&target| (target, row[target]));
-                self.links(block, source, &targets.collect_vec())
-            };
-            sources.clone().zip(self.score(block, sources)).flat_map(of_source).collect_vec()
+        let of_source = |source: usize, row: &[Scores]| {
+            let targets = by_source[&source].iter().map(|&target| (target, row[target])).collect_vec();
+            self.links(block, source, &targets)
         };
-        tiles.into_par_iter().flat_map_iter(of_tile).collect()
+        self.scan_some(block, |source| by_source.contains_key(&source), of_source).concat()
     }
 
     /// The given (source, target) pairs, best first.
     pub fn pairs(&self, block: usize, wanted: &[(usize, usize)]) -> Vec<Link> {
         let mut links = self.unjudged_pairs(block, wanted);
         links.sort_by(Link::best_first);
-        self.model.selection.judge(&mut links, self.model.settings.fdr);
+        let judge = self.model.selection.judge(self.model.settings.fdr);
+        links.iter_mut().for_each(|link| judge.decide(link));
         links
-    }
-
-    /// Calls `emit` with every pair, best first, in batches that fit in memory.
-    pub fn all_pairs(&self, mut emit: impl FnMut(&[Link]) -> Result<()>) -> Result<()> {
-        for band in self.bands() {
-            let in_band = |block: usize| {
-                self.scan(block, |source, row| {
-                    let targets = row.iter().copied().enumerate().filter(|(_, scores)| band.holds(scores.probability));
-                    self.links(block, source, &targets.collect_vec())
-                })
-            };
-            let mut links: Vec<Link> = (0..self.engines.len()).flat_map(in_band).flatten().collect();
-            links.par_sort_unstable_by(Link::best_first);
-            self.model.selection.judge(&mut links, self.model.settings.fdr);
-            emit(&links)?;
-        }
-        Ok(())
-    }
-
-    fn bands(&self) -> Vec<Band> {
-        let tally = Tally::default();
-        if self.model.selection.pairs > BAND_PAIRS {
-            for block in 0..self.engines.len() {
-                self.scan(block, |_, row| tally.count(row.iter().map(|scores| scores.probability)));
-            }
-        }
-        tally.bands()
     }
 }

@@ -1,15 +1,10 @@
-//! A checked request to find links, and the steps of the training.
+//! A checked request to find links.
 
-use super::associated::{self, Associations};
 use super::design::{Covariates, Design, TooFewSamples};
-use super::direct::{self, DirectLinks};
-use super::modules::Catalogue;
-use super::scorer::Engine;
-use super::{Ablation, Answer, Block, Contrast, Model, Question, Scorer, Selection, Settings, ranking};
-use crate::bayrel::{self, Fit, Learned, Neighbourhoods};
+use super::{Contrast, Question, Settings};
 use crate::limits;
 use crate::study::{KnownSet, Prior, Study};
-use crate::work::{Cost, Work};
+use crate::work::Cost;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
@@ -25,10 +20,10 @@ pub struct Given {
 }
 
 pub struct Task {
-    settings: Settings,
-    covariates: Covariates,
-    view_pairs: Vec<[usize; 2]>,
-    given: Given,
+    pub(super) settings: Settings,
+    pub(super) covariates: Covariates,
+    pub(super) view_pairs: Vec<[usize; 2]>,
+    pub(super) given: Given,
     pub notes: Vec<String>,
 }
 
@@ -120,96 +115,5 @@ impl Task {
         }
         bytes += largest_block;
         Cost { bytes: bytes as u64, core_seconds }
-    }
-
-    /// `None` in a shard.
-    pub fn train(self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Model>> {
-        let fits = self.embed(study, device, work)?;
-        let shuffled = match self.settings.links {
-            Question::Direct | Question::Differential => Some(Vec::new()),
-            Question::Associated => {
-                associated::shuffle(study, &self.view_pairs, &self.covariates, &self.settings, work)?
-            }
-        };
-        let (Some(mut fits), Some(shuffled)) = (fits, shuffled) else { return Ok(None) };
-
-        work.progress.stage("modules", 1);
-        let neighbourhoods = (0..study.views.len()).map(|view| self.neighbourhoods(study, &fits, view)).collect_vec();
-        fits.iter_mut().for_each(Fit::forget_outside_views);
-        let modules = Catalogue::fit(study, &self.view_pairs, &self.covariates, &neighbourhoods, &self.settings, work)?;
-        let Some(modules) = modules else { return Ok(None) };
-
-        let Self { settings, covariates, view_pairs, given, .. } = self;
-        let mut expected = given.expected;
-        let is_new = |teacher: &KnownSet| settings.links != Question::Associated && !expected.contains(teacher);
-        expected.extend(given.teacher.clone().filter(is_new));
-        let mut blocks = Vec::new();
-        let mut engines = Vec::new();
-        let mut add = |views: [usize; 2], answer: Answer, engine: Engine| {
-            blocks.push(Block { views, samples: engine.correlations().design.samples.len(), answer });
-            engines.push(engine);
-            work.progress.step_done();
-        };
-        match settings.links {
-            Question::Direct | Question::Differential => {
-                work.progress.stage("fine-mapping", view_pairs.len());
-                let mut problem = direct::Problem {
-                    study,
-                    settings: &settings,
-                    covariates: &covariates,
-                    neighbourhoods: &neighbourhoods,
-                    modules: &modules.modules,
-                    expected: &expected,
-                    device,
-                    work,
-                    signals_so_far: 0,
-                };
-                for &views in &view_pairs {
-                    if let Some((links, correlations)) = DirectLinks::fit(&mut problem, views)? {
-                        add(views, Answer::Direct(links), Engine::Listed(correlations.into()));
-                    }
-                }
-            }
-            Question::Associated => {
-                work.progress.stage("calibrating", view_pairs.len());
-                for (evidence, shuffles) in shuffled {
-                    let fitted = Associations::fit(&evidence, &neighbourhoods, &shuffles, view_pairs.len(), &settings);
-                    add(evidence.views, Answer::Associated(fitted), Engine::Associated(evidence.into()));
-                }
-            }
-        }
-        if work.is_shard() {
-            return Ok(None);
-        }
-        let learned = given.teacher.map(|known| {
-            work.progress.stage("learning", 1);
-            Learned::fit(study, &fits, known, settings.seed)
-        });
-        let selection = Selection::default();
-        let mut model = Model { settings, covariates, fits, blocks, learned, expected, modules, selection };
-        // What was learnt recommends pairs that direct links have not listed.
-        let scorer = match model.learned.is_some() && model.settings.links != Question::Associated {
-            true => Scorer::new(study, &model)?,
-            false => Scorer::with_engines(study, &model, engines),
-        };
-        model.selection = ranking::select(&scorer, work.progress);
-        Ok(Some(model))
-    }
-
-    fn embed(&self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Vec<Fit>>> {
-        let Settings { seed, encoder, fits, .. } = self.settings;
-        if let Some(finished) = work.finished("fits", fits) {
-            return Ok(Some(finished));
-        }
-        work.progress.stage("preparing", 1);
-        let inputs = bayrel::prepare(study, encoder, seed);
-        work.round("fits", fits, |index| Ok(bayrel::train(&inputs, &self.view_pairs, seed, index, device)))
-    }
-
-    fn neighbourhoods(&self, study: &Study, fits: &[Fit], view: usize) -> Neighbourhoods {
-        match self.settings.ablation {
-            Ablation::Embeddings => Neighbourhoods::shuffled(study, fits, view, self.settings.seed),
-            _ => Neighbourhoods::new(study, fits, view),
-        }
     }
 }

@@ -38,6 +38,11 @@ pub fn tanh(x: f32) -> f32 {
     1.0 - 2.0 / (exp(2.0 * x) + 1.0)
 }
 
+#[inline(always)]
+pub fn atanh(x: f32) -> f32 {
+    0.5 * ln((1.0 + x) / (1.0 - x))
+}
+
 #[cfg(test)]
 mod tests {
     proptest::proptest! {
@@ -47,6 +52,7 @@ mod tests {
         fn they_match_the_standard_ones(x in -87.0f32..87.0, near_one in 0.5f32..2.0) {
             assert!((super::exp(x) / x.exp() - 1.0).abs() < 1e-5);
             assert!((super::tanh(x / 20.0) - (x / 20.0).tanh()).abs() < 1e-6);
+            assert!((super::atanh(x / 88.0) - (x / 88.0).atanh()).abs() < 1e-5);
             for y in [x.exp(), near_one] {
                 assert!((super::ln(y) - y.ln()).abs() <= 1e-6 * y.ln().abs());
             }

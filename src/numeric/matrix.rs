@@ -34,6 +34,10 @@ impl Rows<'_> {
         Matrix::new(self.count, self.width, self.data.iter().map(|&x| change(x)).collect())
     }
 
+    pub fn to_matrix(self) -> Matrix {
+        Matrix::new(self.count, self.width, self.data.to_vec())
+    }
+
     pub fn tensor(self, device: Device) -> Tensor {
         Tensor::from_slice(self.data).view([self.count as i64, self.width as i64]).to(device)
     }
@@ -115,7 +119,7 @@ impl Matrix {
 
     /// What `make` turns each run of rows into, row for row; in parallel.
     pub fn map_pieces(&self, make: impl Fn(&Self) -> Self + Sync) -> Self {
-        let of_piece = |first: usize| make(&self.slice(first..self.height.min(first + PIECE)).map(|x| x));
+        let of_piece = |first: usize| make(&self.slice(first..self.height.min(first + PIECE)).to_matrix());
         let first = of_piece(0);
         let mut all = Self::zeros(self.height, first.width);
         let (start, rest) = all.data.split_at_mut(first.data.len());
@@ -162,6 +166,10 @@ impl Matrix {
 
     pub fn data(&self) -> &[f32] {
         &self.data
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.data.iter().any(|x| x.is_nan())
     }
 
     pub fn row(&self, i: usize) -> &[f32] {

@@ -5,6 +5,7 @@ mod blas;
 pub mod components;
 pub mod elementary;
 mod matrix;
+mod moments;
 pub mod neighbours;
 pub mod parameters;
 pub mod random;
@@ -15,6 +16,7 @@ pub mod stats;
 pub use best::Best;
 pub use blas::dot;
 pub use matrix::{Matrix, Rows};
+pub use moments::Moments;
 pub use resident::Resident;
 
 use std::ops::Range;
@@ -43,8 +45,5 @@ fn threads() -> rayon::ThreadPoolBuilder {
 
 /// Widens a value to the short decimal that it stands for: 0.1, not 0.10000000149.
 pub fn decimal(value: f32) -> f64 {
-    let wide = f64::from(value);
-    let scale = 10f64.powi(6 - wide.abs().log10().floor().clamp(-15.0, 6.0) as i32);
-    let short = (wide * scale).round() / scale;
-    if short as f32 == value { short } else { value.to_string().parse().unwrap_or(wide) }
+    fast_float2::parse(zmij::Buffer::new().format(value)).expect("it was just written")
 }

@@ -1,8 +1,12 @@
 //! Ranks, moments and the normal distribution. NaN stands for a missing value throughout.
 
-use super::{Matrix, dot};
+use super::{Matrix, dot, moments};
 use std::f64::consts::SQRT_2;
 use std::sync::OnceLock;
+
+const SIGN_BIT: u32 = 1 << 31;
+/// A shorter profile is rounding error, where the values were of about size 1.
+const LEAST_LENGTH: f32 = 1e-4;
 
 /// The mean of the values that are present, or 0 where there are none.
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
@@ -19,9 +23,34 @@ pub fn deviation(values: impl IntoIterator<Item = f32> + Clone) -> f32 {
 
 /// The value below which `share` of the present values lie, or 0 where there are none.
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f64) -> f32 {
-    let mut present: Vec<f32> = values.into_iter().filter(|x| !x.is_nan()).collect();
-    let Some(last) = present.len().checked_sub(1) else { return 0.0 };
-    *present.select_nth_unstable_by((share * last as f64).round() as usize, f32::total_cmp).1
+    OrderStatistics::of(values).quantile(share)
+}
+
+/// The values that are present, for several quantiles of them.
+pub struct OrderStatistics {
+    /// Integers are compared much faster.
+    keys: Vec<u32>,
+}
+
+impl OrderStatistics {
+    pub fn of(values: impl IntoIterator<Item = f32>) -> Self {
+        let mut keys: Vec<u32> =
+            values.into_iter().map(|x| if x.is_nan() { u32::MAX } else { sortable_bits(x) }).collect();
+        keys.retain(|&key| key != u32::MAX);
+        Self { keys }
+    }
+
+    pub fn count(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// As [`quantile`].
+    pub fn quantile(&mut self, share: f64) -> f32 {
+        let Some(last) = self.count().checked_sub(1) else { return 0.0 };
+        let place = (share * last as f64).round() as usize;
+        let (_, &mut key, _) = self.keys.select_nth_unstable(place);
+        f32::from_bits(if key & SIGN_BIT == 0 { !key } else { key ^ SIGN_BIT })
+    }
 }
 
 pub fn is_constant(values: &[f32]) -> bool {
@@ -33,7 +62,7 @@ pub fn is_constant(values: &[f32]) -> bool {
 pub fn sortable_bits(x: f32) -> u32 {
     // Adding zero makes -0 into 0.
     let bits = (x + 0.0).to_bits();
-    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+    if bits & SIGN_BIT == 0 { bits | SIGN_BIT } else { !bits }
 }
 
 /// Ranks from 1; tied values share their mean rank.
@@ -55,7 +84,7 @@ pub fn ranks(values: &[f32]) -> Vec<f32> {
 /// Centres the values and scales them to length 1, so that inner products are correlations.
 /// Missing values become 0, as does a constant row.
 pub fn standardise(values: &mut [f32]) {
-    let centre = mean(values.iter().copied());
+    let centre = moments::mean(values) as f32;
     values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - centre });
     normalise(values);
 }
@@ -70,7 +99,7 @@ pub fn standardise_any_scale(values: &mut [f32]) {
 /// Scales to length 1, or to 0 where only rounding error is left.
 pub fn normalise(values: &mut [f32]) {
     let length = dot(values, values).sqrt();
-    let scale = if length > 1e-4 { length.recip() } else { 0.0 };
+    let scale = if length > LEAST_LENGTH { length.recip() } else { 0.0 };
     values.iter_mut().for_each(|x| *x *= scale);
 }
 
@@ -83,23 +112,23 @@ pub fn unit_ranks(values: &[f32]) -> Vec<f32> {
 
 /// Each row's ranks as normal quantiles. An outlier then counts no more than any highest value.
 pub fn normal_scores(values: &Matrix) -> Matrix {
-    // Quantiles at whole and half ranks, for each number of observed values that occurs.
-    let tables = vec![OnceLock::new(); values.width() + 1];
-    Matrix::build(values.height(), values.width(), |i, row| {
-        let count = values.row(i).iter().filter(|x| !x.is_nan()).count();
-        let quantile = |half_rank: usize| normal_quantile(half_rank.max(1) as f64 / (2 * count + 2) as f64) as f32;
-        let table: &Vec<f32> = tables[count].get_or_init(|| (0..=2 * count).map(quantile).collect());
-        for (score, rank) in row.iter_mut().zip(ranks(values.row(i))) {
-            *score = if rank.is_nan() { rank } else { table[(2.0 * rank) as usize] };
-        }
-    })
+    into_normal_scores(values.clone())
 }
 
-/// The third moment over the cube of the standard deviation; 0 for a constant.
-pub fn skewness(values: &[f32]) -> f32 {
-    let centre = mean(values.iter().copied());
-    let scale = deviation(values.iter().copied());
-    mean(values.iter().map(|x| ((x - centre) / scale).powi(3)))
+/// The same, without a second matrix.
+pub fn into_normal_scores(mut values: Matrix) -> Matrix {
+    // Quantiles at whole and half ranks, for each number of observed values that occurs.
+    let tables = vec![OnceLock::new(); values.width() + 1];
+    values.update(|_, row| {
+        let count = row.iter().filter(|x| !x.is_nan()).count();
+        let quantile = |half_rank: usize| normal_quantile(half_rank.max(1) as f64 / (2 * count + 2) as f64) as f32;
+        let table: &Vec<f32> = tables[count].get_or_init(|| (0..=2 * count).map(quantile).collect());
+        let ranks = ranks(row);
+        for (score, rank) in row.iter_mut().zip(ranks) {
+            *score = if rank.is_nan() { rank } else { table[(2.0 * rank) as usize] };
+        }
+    });
+    values
 }
 
 /// Pearson's correlation, with each missing value at its mean.

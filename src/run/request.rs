@@ -5,13 +5,14 @@ use crate::hashing::fingerprint;
 use crate::links::{Contrast, Covariates, Question};
 use crate::reading::lookup::Directory;
 use crate::reading::with_suggestion;
-use crate::study::{Condition, Options, Study};
+use crate::study::{Condition, Options, Prior, Study};
 use crate::work::{Cost, Work};
 use crate::{deepimv, links};
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 /// The settings that say which samples a run holds: its conditions, and a contrast's column and groups.
 const WHERE: &str = "where";
@@ -190,8 +191,7 @@ impl Request {
     pub fn train(self, mut study: Study, device: tch::Device, work: Work) -> Result<Option<Run>> {
         let model = match self.task {
             Task::Bayrel(task) => {
-                work.progress.stage("networks", 1);
-                study.derive_missing_priors();
+                derive_missing_priors(&mut study, work)?;
                 task.train(&study, device, work)?.map(|model| Model::Bayrel(Box::new(model)))
             }
             Task::Deepimv(task) => task.train(&study, device, work)?.map(|model| Model::Deepimv(Box::new(model))),
@@ -205,4 +205,21 @@ impl Request {
         run.manifest.summary.extend(self.notes.iter().map(|note| format!("Note: {note}.")));
         Ok(Some(run))
     }
+}
+
+/// On a large study that takes long, so the first round of shards leaves the graphs for the rest.
+fn derive_missing_priors(study: &mut Study, work: Work) -> Result<()> {
+    const PART: &str = "co-expression";
+    work.progress.stage("networks", 1);
+    let without_prior = study.views.iter().positions(|view| view.priors.is_empty()).collect_vec();
+    if let Some(mut saved) = work.load::<HashMap<usize, Vec<Prior>>>(PART) {
+        for view in without_prior {
+            study.views[view].priors = saved.remove(&view).unwrap_or_default();
+        }
+    } else if !without_prior.is_empty() {
+        study.derive_missing_priors();
+        let derived = without_prior.into_iter().map(|view| (view, study.views[view].priors.clone()));
+        work.leave_for_later_jobs(PART, &derived.collect::<HashMap<_, _>>())?;
+    }
+    Ok(())
 }

@@ -18,7 +18,7 @@ pub use counts::{Centring, LibrarySizes};
 pub use identity::Named;
 pub use labels::{name_with_id, short_id};
 pub use preparation::{Filters, Transform};
-pub use prior::{Network, Prior};
+pub use prior::{Connection, Network, Prior};
 pub use samples::Samples;
 pub use subgroup::Condition;
 pub use view::View;

@@ -7,6 +7,7 @@ use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// A class links each member to at most this many later ones, so a huge class costs linear time.
 const CLASS_REACH: usize = 100;
@@ -97,18 +98,18 @@ impl Prior {
     }
 
     /// Pairs of related features, with weights scaled so that the highest is 1.
-    fn pairs(&self) -> Box<dyn Iterator<Item = (usize, usize, f32)> + '_> {
+    fn pairs(&self) -> Box<dyn Iterator<Item = Connection> + '_> {
         match &self.relations {
             Relations::Regulation(edges) | Relations::Similarity(edges) => {
                 let highest = edges.iter().map(|edge| edge.weight).fold(f32::MIN_POSITIVE, f32::max);
-                Box::new(edges.iter().map(move |edge| (edge.source, edge.target, edge.weight / highest)))
+                Box::new(edges.iter().map(move |edge| Connection::new(edge.source, edge.target, edge.weight / highest)))
             }
             Relations::Mechanism(members) => {
                 let reach = class_reach(members);
                 Box::new(classes(members).flat_map(move |class| {
-                    (0..class.len())
-                        .cartesian_product(1..=reach.min(class.len() - 1))
-                        .map(|(i, step)| (class[i].feature, class[(i + step) % class.len()].feature, 1.0))
+                    (0..class.len()).cartesian_product(1..=reach.min(class.len() - 1)).map(|(i, step)| {
+                        Connection::new(class[i].feature, class[(i + step) % class.len()].feature, 1.0)
+                    })
                 }))
             }
         }
@@ -131,27 +132,59 @@ fn class_reach(members: &[Membership]) -> usize {
 }
 
 /// Priors merged into one undirected graph, whose node `i` is feature `i`.
-pub struct Network(pub UnGraph<(), f32>);
+pub struct Network {
+    graph: UnGraph<(), f32>,
+}
+
+/// An undirected edge.
+pub struct Connection {
+    pub ends: [u32; 2],
+    pub weight: f32,
+}
+
+impl Connection {
+    pub fn new(first: usize, second: usize, weight: f32) -> Self {
+        Self { ends: [first.min(second) as u32, first.max(second) as u32], weight }
+    }
+}
 
 impl Network {
     /// Of several edges between two features, the heaviest stays.
-    pub fn new(nodes: usize, edges: impl IntoIterator<Item = (usize, usize, f32)>) -> Self {
-        let between_two = edges.into_iter().filter(|(a, b, _)| a != b);
-        let mut edges = between_two.map(|(a, b, weight)| (a.min(b) as u32, a.max(b) as u32, weight)).collect_vec();
-        edges.par_sort_unstable_by(|x, y| (x.0, x.1).cmp(&(y.0, y.1)).then(y.2.total_cmp(&x.2)));
-        edges.dedup_by_key(|edge| (edge.0, edge.1));
+    pub fn new(nodes: usize, edges: impl IntoIterator<Item = Connection>) -> Self {
+        let mut edges = edges.into_iter().filter(|Connection { ends: [low, high], .. }| low != high).collect_vec();
+        edges.par_sort_unstable_by(|a, b| a.ends.cmp(&b.ends).then(b.weight.total_cmp(&a.weight)));
+        edges.dedup_by_key(|edge| edge.ends);
         let mut graph = UnGraph::with_capacity(nodes, edges.len());
-        (0..nodes).for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(edges);
-        Self(graph)
+        for _ in 0..nodes {
+            graph.add_node(());
+        }
+        for Connection { ends: [low, high], weight } in edges {
+            graph.add_edge(low.into(), high.into(), weight);
+        }
+        Self { graph }
     }
 
+    pub fn nodes(&self) -> Range<usize> {
+        0..self.graph.node_count()
+    }
+
+    pub fn has_edges(&self) -> bool {
+        self.graph.edge_count() > 0
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Connection> {
+        self.graph
+            .edge_references()
+            .map(|edge| Connection::new(edge.source().index(), edge.target().index(), *edge.weight()))
+    }
+
+    /// Each with the weight of its edge.
     pub fn neighbours(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
-        self.0.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), *edge.weight()))
+        self.graph.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), *edge.weight()))
     }
 
     pub fn adjacency(&self) -> Sparse {
-        Sparse::from_rows((0..self.0.node_count()).map(|node| self.neighbours(node)))
+        Sparse::from_rows(self.nodes().map(|node| self.neighbours(node)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Scores a BayReL run against a simulation's truth. Shared by the tests and the quality benchmark.
 
-use omilink::internal::links::{Given, Link, Model, Question, Scorer, Settings, Task};
+use omilink::internal::links::{Filter, Given, Link, Model, Question, Scorer, Settings, Task};
 use omilink::internal::numeric::{random, stats};
 use omilink::internal::simulation::{Simulated, Simulation};
 use omilink::internal::study::Study;
@@ -21,7 +21,7 @@ pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {
         links.extend_from_slice(batch);
         Ok(())
     };
-    Scorer::new(study, model).unwrap().all_pairs(keep).unwrap();
+    Scorer::new(study, model).unwrap().all_pairs(&Filter::default(), keep).unwrap();
     links
 }
 

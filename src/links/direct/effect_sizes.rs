@@ -3,8 +3,10 @@
 //! An effect of a known sign gives a statistic z ~ N(μ, 1 + (μ/4)²), where μ is the size times the
 //! test's precision. The Bayes factor is that density over N(0, 1).
 
-use super::mixed_model::Test;
+use super::score_test::Test;
+use crate::numeric::elementary::exp;
 use crate::numeric::stats;
+use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 pub const SIZES: usize = 6;
@@ -47,6 +49,16 @@ impl EffectSizes {
         highest + logs.iter().zip(self.weights).map(|(log, weight)| weight * (log - highest).exp()).sum::<f64>().ln()
     }
 
+    /// The same for many tests at once, each divided by exp(`log_scale`). Good to five digits.
+    pub fn bayes_factors_over(&self, tests: &[Test], log_scale: f32) -> Vec<f32> {
+        let mut mixed = vec![0.0; tests.len()];
+        for (expected, weight) in EXPECTED_Z.into_iter().zip(self.weights) {
+            let size = expected as f32 / self.typical_precision;
+            add_bayes_factors(&mut mixed, tests, size, weight as f32, log_scale);
+        }
+        mixed
+    }
+
     /// Of each size, for a predictor of which it is known only that its |z| is below `cut`.
     pub fn bayes_factors_below(cut: f32) -> [f64; SIZES] {
         let cut = f64::from(cut);
@@ -57,6 +69,16 @@ impl EffectSizes {
     }
 }
 
+#[multiversion(targets = "simd")]
+fn add_bayes_factors(sums: &mut [f32], tests: &[Test], size: f32, weight: f32, log_scale: f32) {
+    for (sum, test) in sums.iter_mut().zip(tests) {
+        let z = test.z.abs();
+        let mean = size * test.precision;
+        let variance = 1.0 + (RELATIVE_SPREAD as f32 * mean).powi(2);
+        *sum += weight * exp(0.5 * (z * z - (z - mean).powi(2) / variance) - log_scale) / variance.sqrt();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -64,6 +86,10 @@ mod tests {
     #[test]
     fn the_bayes_factor_matches_numerical_integration() {
         // By scipy's quad, over the size of the effect.
-        assert!((EffectSizes::even(10.0).log_bayes_factor(5.0, 8.0) - 10.958_764).abs() < 1e-5);
+        let expected = 10.958_764;
+        let sizes = EffectSizes::even(10.0);
+        assert!((sizes.log_bayes_factor(5.0, 8.0) - expected).abs() < 1e-5);
+        let test = Test { z: -5.0, precision: 8.0, ..Test::default() };
+        assert!((sizes.bayes_factors_over(&[test], expected as f32)[0] - 1.0).abs() < 1e-4);
     }
 }

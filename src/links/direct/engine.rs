@@ -2,7 +2,8 @@
 //! response, given all the leads.
 
 use super::mixed_model::{Conditioning, MixedModel, Residual};
-use super::probe::Probe;
+use super::probe::{Partials, Probe};
+use super::score_test::{Test, Tester};
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, LEAST_LISTED};
@@ -11,7 +12,7 @@ use crate::links::design::Design;
 use crate::links::{Model, Scores};
 use crate::study::Study;
 use anyhow::Result;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -25,69 +26,88 @@ pub struct Engine {
     residuals: Vec<Residual>,
 }
 
+struct FurtherEffect {
+    test: Test,
+    probability: f32,
+}
+
 impl Engine {
     pub fn new(study: &Study, views: [usize; 2], model: &Model, links: &DirectLinks) -> Result<Self> {
         let design = Design::new(study, views, &model.covariates)?;
-        let [responses, predictors] = [links.roles.responses, links.roles.predictors].map(|v| &study.views[v]);
+        let responses = &study.views[links.roles.responses];
+        let predictors = &study.views[links.roles.predictors];
         let rivals = rival_modules(&model.modules.modules, links.roles.predictors).map(|(_, module)| module);
-        let terms =
-            Terms::measured(responses, predictors, rivals, &design).beyond(links.main_effects.as_ref(), &design);
+        let measured = Terms::measured(responses, predictors, rivals, &design);
+        let terms = measured.beyond(links.main_effects.as_ref(), &design);
         let model = MixedModel::new(&terms, &design, &links.adjustment);
-        let fits = links.responses.iter().enumerate();
-        let conditionings =
-            fits.map(|(response, fit)| Conditioning { response, leads: fit.leads.clone(), freed: None });
-        let residuals =
-            conditionings.collect_vec().par_chunks(BATCH).flat_map_iter(|batch| model.residuals(batch)).collect();
+        drop(terms);
+
+        let mut conditionings = Vec::new();
+        for (response, fit) in links.responses.iter().enumerate() {
+            conditionings.push(Conditioning { response, leads: fit.leads.clone(), freed: None });
+        }
+        let residuals = conditionings.par_chunks(BATCH).flat_map_iter(|batch| model.residuals(batch)).collect();
         Ok(Self { correlations: Correlations::of_views(study, views, design), model, residuals })
     }
 
-    /// One row for each source, with every target.
-    pub fn score(&self, links: &DirectLinks, sources: Range<usize>) -> Vec<Vec<Scores>> {
+    /// One row for each source, with every target. Each is made as it is asked for, and so stays in the cache.
+    pub fn score(&self, links: &DirectLinks, sources: Range<usize>) -> impl Iterator<Item = Vec<Scores>> {
         let [_, targets] = self.correlations.features();
         let measured = self.correlations.of_sources(sources.clone());
-        let mut rows = vec![vec![Scores::default(); targets]; sources.len()];
         let (responses, predictors) = links.roles.turn(sources.clone(), 0..targets);
-        for first in responses.clone().step_by(BATCH) {
-            let batch = first..responses.end.min(first + BATCH);
-            for (response, partials) in
-                batch.clone().zip(Probe::new(&self.model, &self.residuals[batch]).partials(predictors.clone()))
-            {
-                for (predictor, correlation, information) in
-                    itertools::izip!(predictors.clone(), partials.correlations, partials.information)
-                {
-                    let (source, target) = links.roles.turn(response, predictor);
-                    let row = source - sources.start;
-                    let cell = (row, target);
-                    rows[row][target] = Scores {
-                        correlation: measured.correlations[cell],
-                        samples: measured.samples[cell] as u32,
-                        ..self.further_effect(links, response, predictor, correlation, information)
-                    };
+        let effects = self.further_effects(links, responses, predictors);
+        sources.enumerate().map(move |(place, source)| {
+            let scores_with = |target: usize| {
+                let (response, predictor) = links.roles.turn(place, target);
+                let effect = &effects[response][predictor];
+                Scores {
+                    correlation: measured.correlations[(place, target)],
+                    samples: measured.samples[(place, target)] as u32,
+                    ..effect.test.scores(f64::from(effect.probability).min(LEAST_LISTED))
                 }
+            };
+            let mut row = (0..targets).map(scores_with).collect_vec();
+            for stored in links.of_source(source) {
+                row[stored.target] = stored.scores;
             }
-        }
-        let first_stored = links.pairs.partition_point(|pair| pair.source < sources.start);
-        for pair in links.pairs[first_stored..].iter().take_while(|pair| pair.source < sources.end) {
-            rows[pair.source - sources.start][pair.target] = pair.scores;
-        }
-        rows
+            row
+        })
     }
 
-    fn further_effect(
+    /// Responses by predictors.
+    fn further_effects(
+        &self,
+        links: &DirectLinks,
+        responses: Range<usize>,
+        predictors: Range<usize>,
+    ) -> Vec<Vec<FurtherEffect>> {
+        let mut effects = Vec::new();
+        for first in responses.clone().step_by(BATCH) {
+            let batch = first..responses.end.min(first + BATCH);
+            let probe = Probe::new(&self.model, &self.residuals[batch.clone()]);
+            probe.visit_partials(predictors.clone(), |place, partials| {
+                effects.push(self.of_response(links, first + place, predictors.clone(), partials));
+            });
+        }
+        effects
+    }
+
+    fn of_response(
         &self,
         links: &DirectLinks,
         response: usize,
-        predictor: usize,
-        correlation: f32,
-        information: f32,
-    ) -> Scores {
+        predictors: Range<usize>,
+        partials: &Partials,
+    ) -> Vec<FurtherEffect> {
         let fit = &links.responses[response];
-        let test = self.model.test(&self.residuals[response], fit.inflation, predictor, correlation, information);
-        if correlation == 0.0 {
-            return test.scores(0.0);
-        }
-        let bayes_factor = (links.sizes.log_bayes_factor(test.z.abs(), test.precision) - fit.log_evidence).exp();
-        let probability = f64::from(links.base_odds.of(predictor, test.z)) * bayes_factor;
-        test.scores(probability.min(LEAST_LISTED))
+        let tester = Tester::new(&self.model, &self.residuals[response], fit.inflation);
+        let tests = tester.test_all(predictors.clone(), partials);
+        let bayes_factors = links.sizes.bayes_factors_over(&tests, fit.log_evidence as f32);
+        let effect = |(predictor, test, bayes_factor): (usize, Test, f32)| {
+            // A constant predictor has no correlation, and nor has one that is held fixed.
+            let prior_odds = if test.correlation == 0.0 { 0.0 } else { links.base_odds.of(predictor, test.z) };
+            FurtherEffect { test, probability: prior_odds * bayes_factor }
+        };
+        izip!(predictors, tests, bayes_factors).map(effect).collect()
     }
 }

@@ -1,23 +1,22 @@
-//! The linear mixed model of one pair of views, and its test of a predictor given others.
+//! The linear mixed model of one pair of views, and its regression of a response on some predictors.
 
 use super::factors::Adjustment;
-use super::predictors::Predictors;
+use super::predictors::{Predictors, TypicalNoise};
 use super::rotation::Rotation;
-use super::tails::{self, Shapes};
+use super::tails::Shapes;
 use super::terms::Terms;
 use super::variance::VarianceModel;
+use super::variance_trends::VarianceTrends;
 use crate::links::design::Design;
 use crate::links::profiles::Scale;
 use crate::numeric::components::{orthonormal, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, stats};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-/// A trend of the noise variance is believed as far as it exceeds this many squared standard errors.
-const TREND_THRESHOLD: f32 = 4.0;
 /// A response of which the given predictors leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
-/// A smaller statistic decides nothing, so its robust variance is not worth a pass over the samples.
-const LEAST_ROBUST_Z: f32 = 1.5;
+/// With fewer, a correlation has no deviate.
+pub const LEAST_DEGREES_OF_FREEDOM: f32 = 2.0;
 
 pub struct MixedModel {
     pub rotation: Rotation,
@@ -25,9 +24,7 @@ pub struct MixedModel {
     /// Features by coordinates.
     responses: Matrix,
     pub predictors: Predictors,
-    /// Orthonormal rows, across the samples.
-    variance_trends: Matrix,
-    missing_responses: Vec<Vec<usize>>,
+    trends: VarianceTrends,
 }
 
 /// A response, and the predictors that are held fixed while the others are tested.
@@ -54,57 +51,38 @@ pub struct Regression {
 /// A regression, ready for its residual to be tested.
 pub struct Residual {
     pub regression: Regression,
-    shapes: Shapes,
-    /// Each sample's noise variance, relative to the mean; `None` where they are equal.
-    sample_variances: Option<Vec<f32>>,
-    scale: Scale,
+    pub shapes: Shapes,
+    /// From [`VarianceTrends::excess_variances`].
+    pub excess_variances: Option<Vec<f32>>,
+    pub scale: Scale,
     /// Each sample's own noise, of length 1, where the tests need a robust variance.
-    noise: Option<Vec<f32>>,
-}
-
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub struct Test {
-    pub z: f32,
-    pub correlation: f32,
-    /// Of the correlation's Fisher transform.
-    pub standard_error: f32,
-    /// One over the standard error of the slope.
-    pub precision: f32,
+    pub noise: Option<Vec<f32>>,
 }
 
 impl MixedModel {
     pub fn new(terms: &Terms, design: &Design, adjustment: &Adjustment) -> Self {
-        let Terms { responses, predictors, removed, device, .. } = terms;
-        let samples = design.samples.len();
-        let fixed = design.basis.rows().chain(removed.iter().flat_map(Matrix::rows)).chain(adjustment.factors.rows());
-        let fixed = adjustment.weighted(&Matrix::from_rows(samples, fixed));
-        let fixed = orthonormal(fixed.rows().map(<[f32]>::to_vec).collect(), samples);
-        let mut residuals = adjustment.weighted(&predictors.standardised);
+        let fixed = fixed_effects(terms, design, adjustment);
+        let mut residuals = adjustment.weighted(&terms.predictors.standardised);
         remove_span(&mut residuals, &fixed);
-        let rotation = Rotation::new(&residuals, fixed, *device);
+        let rotation = Rotation::new(&residuals, fixed, terms.device);
         drop(residuals);
 
         let rotate = |values: &Matrix| values.map_pieces(|piece| rotation.rotate(&adjustment.weighted(piece)));
-        let rotated_responses = rotate(&responses.standardised);
-        let squares = rotated_responses.map_rows(|row| rotation.band_squares(row));
+        let responses = rotate(&terms.responses.standardised);
+        let squares = responses.map_rows(|row| rotation.band_squares(row));
         let variances = VarianceModel::new(&rotation.bands, squares.into_iter());
-        let rotated = rotate(&predictors.standardised);
-        let trends = design.basis.rows().chain(terms.variance_axes.rows());
-        let trends = orthonormal(trends.map(<[f32]>::to_vec).collect(), samples);
-        Self {
-            predictors: Predictors::new(rotated, &rotation, &variances.typical, removed.is_some(), *device),
-            // The first row is the mean.
-            variance_trends: Matrix::from_rows(samples, trends.rows().skip(1)),
-            missing_responses: responses.missing.clone(),
-            responses: rotated_responses,
-            rotation,
-            variances,
-        }
+        let trends = VarianceTrends::new(common_trends(terms, design), &terms.responses.missing);
+
+        let noise = TypicalNoise { rotation: &rotation, variances: &variances.typical, trends: &trends };
+        let rotated = rotate(&terms.predictors.standardised);
+        let predictors = Predictors::new(rotated, noise, terms.are_interactions(), terms.device);
+        Self { rotation, variances, responses, predictors, trends }
     }
 
     /// With further predictors, which leave the samples' covariance as it is. The samples must be unweighted.
     pub fn with_predictors(mut self, values: &Matrix) -> Self {
-        self.predictors.append(&self.rotation.rotate(values), &self.rotation, &self.variances.typical);
+        let noise = TypicalNoise { rotation: &self.rotation, variances: &self.variances.typical, trends: &self.trends };
+        self.predictors.append(&self.rotation.rotate(values), noise);
         self
     }
 
@@ -173,18 +151,21 @@ impl MixedModel {
         let noises = self.rotation.restore(&Matrix::from_rows(self.responses.width(), weighted));
         let unwhitened = regressions.iter().map(|fit| self.rotation.scaled(&fit.residual, &fit.deviations()));
         let wholes = self.rotation.restore(&Matrix::from_rows(self.responses.width(), unwhitened));
-        let residual = |(regression, conditioning, noise, whole): (Regression, &Conditioning, &[f32], &[f32])| {
+        let mut residuals = Vec::new();
+        for (regression, conditioning, noise, whole) in izip!(regressions, conditionings, noises.rows(), wholes.rows())
+        {
             let mut noise = noise.to_vec();
             stats::normalise(&mut noise);
-            Residual {
+            let degrees_of_freedom = self.degrees_of_freedom() - regression.given.len() as f32;
+            residuals.push(Residual {
                 shapes: Shapes::of(&noise, whole).with_share(self.effective_share(&regression)),
-                sample_variances: self.sample_variances(&noise, &self.missing_responses[conditioning.response]),
-                scale: Scale::new((self.degrees_of_freedom() - regression.given.len() as f32).max(2.0)),
+                excess_variances: self.trends.excess_variances(conditioning.response, &noise),
+                scale: Scale::new(degrees_of_freedom.max(LEAST_DEGREES_OF_FREEDOM)),
                 noise: self.predictors.are_interactions.then_some(noise),
                 regression,
-            }
-        };
-        itertools::izip!(regressions, conditionings, noises.rows(), wholes.rows()).map(residual).collect()
+            });
+        }
+        residuals
     }
 
     /// Of one lead, given the others.
@@ -198,82 +179,35 @@ impl MixedModel {
 
     /// The effective number of coordinates that hold the residual's variance, as a share of all.
     fn effective_share(&self, regression: &Regression) -> f32 {
-        let bands = || self.rotation.bands.iter().zip(regression.deviations());
-        let moment =
-            |power: i32| bands().map(|(band, deviation)| band.degrees_of_freedom * deviation.powi(power)).sum::<f32>();
-        moment(2).powi(2) / (moment(4) * self.degrees_of_freedom())
-    }
-
-    /// Regresses the squared noise on each trend, and on where the response is missing.
-    fn sample_variances(&self, noise: &[f32], missing: &[usize]) -> Option<Vec<f32>> {
-        let samples = noise.len();
-        let excess = noise.iter().map(|x| samples as f32 * x * x - 1.0).collect_vec();
-        let mut variances = None;
-        let mut terms = vec![0.0; samples];
-        let of_gaps = (!missing.is_empty()).then(|| {
-            let mut is_missing = vec![0.0; samples];
-            missing.iter().for_each(|&s| is_missing[s] = 1.0);
-            stats::standardise(&mut is_missing);
-            is_missing
-        });
-        for trend in self.variance_trends.rows().chain(of_gaps.as_deref()) {
-            itertools::izip!(&mut terms, trend, &excess).for_each(|(term, along, excess)| *term = along * excess);
-            let slope = dot(trend, &excess);
-            let threshold = TREND_THRESHOLD * dot(&terms, &terms);
-            if slope * slope > threshold {
-                let shrunk = slope - threshold / slope;
-                let variances: &mut Vec<f32> = variances.get_or_insert_with(|| vec![1.0; samples]);
-                variances.iter_mut().zip(trend).for_each(|(variance, along)| *variance += shrunk * along);
-            }
+        let mut variances = 0.0;
+        let mut squared_variances = 0.0;
+        for (band, deviation) in self.rotation.bands.iter().zip(regression.deviations()) {
+            variances += band.degrees_of_freedom * deviation.powi(2);
+            squared_variances += band.degrees_of_freedom * deviation.powi(4);
         }
-        variances
-    }
-
-    /// `inflation` is the response's genomic-control factor.
-    pub fn test(
-        &self,
-        residual: &Residual,
-        inflation: f32,
-        predictor: usize,
-        correlation: f32,
-        information: f32,
-    ) -> Test {
-        let degrees_of_freedom = residual.degrees_of_freedom();
-        let correlation = correlation.clamp(-1.0, 1.0);
-        let unevenness = residual
-            .sample_variances
-            .as_ref()
-            .map_or(1.0, |variances| dot(variances, self.predictors.leverages.row(predictor)));
-        let variance = inflation * unevenness.max(1.0) / degrees_of_freedom;
-        let score =
-            tails::calibrated(correlation / variance.sqrt(), residual.shapes, self.predictors.shapes[predictor]);
-        let mut z = residual.scale.deviate(score / degrees_of_freedom.sqrt());
-        if let Some(noise) = residual.noise.as_ref().filter(|_| z.abs() > LEAST_ROBUST_Z) {
-            let robust_variance =
-                inflation * sandwich(self.predictors.test_weights.row(predictor), noise) / degrees_of_freedom;
-            let robust_z = correlation.abs() / robust_variance.sqrt();
-            z = z.abs().min(robust_z.max(LEAST_ROBUST_Z)).copysign(z);
-        }
-        // Where the tails make the test cautious, the interval is as wide as the test says.
-        let implied_error = if z.abs() > 1.0 { correlation.clamp(-0.999, 0.999).atanh() / z } else { 0.0 };
-        Test {
-            z,
-            correlation,
-            standard_error: variance.sqrt().max(implied_error),
-            precision: (information.max(0.0) * degrees_of_freedom
-                / residual.regression.sum_of_squares.max(f32::EPSILON))
-            .sqrt(),
-        }
+        variances.powi(2) / (squared_variances * self.degrees_of_freedom())
     }
 }
 
-/// The HC3 variance (MacKinnon and White 1985) of the inner product of two profiles of length 1, times
-/// their number of samples. A feature is often noisier where its partner is high, and an interaction
-/// would otherwise take that for a difference of slopes.
-fn sandwich(weights: &[f32], noise: &[f32]) -> f32 {
-    let slope = dot(weights, noise);
-    let left_out_term = |(w, e): (&f32, &f32)| w * (e - slope * w) / (1.0 - w * w).max(f32::EPSILON);
-    weights.len() as f32 * weights.iter().zip(noise).map(|pair| left_out_term(pair).powi(2)).sum::<f32>()
+/// Those of the model that these would make.
+pub fn degrees_of_freedom(terms: &Terms, design: &Design, adjustment: &Adjustment) -> f32 {
+    (design.samples.len() - fixed_effects(terms, design, adjustment).height()) as f32
+}
+
+/// Orthonormal rows that span the covariates and the hidden factors, in the weighted samples.
+fn fixed_effects(terms: &Terms, design: &Design, adjustment: &Adjustment) -> Matrix {
+    let of_main_effects = terms.removed.iter().flat_map(Matrix::rows);
+    let effects = design.basis.rows().chain(of_main_effects).chain(adjustment.factors.rows());
+    let weighted = adjustment.weighted(&Matrix::from_rows(design.samples.len(), effects));
+    orthonormal(weighted.rows().map(<[f32]>::to_vec).collect(), weighted.width())
+}
+
+/// The directions along which any response's noise may grow.
+fn common_trends(terms: &Terms, design: &Design) -> Matrix {
+    let directions = design.basis.rows().chain(terms.variance_axes.rows());
+    let trends = orthonormal(directions.map(<[f32]>::to_vec).collect(), design.samples.len());
+    // The first row is the mean.
+    trends.slice(1..trends.height()).to_matrix()
 }
 
 impl Regression {
@@ -294,13 +228,6 @@ mod tests {
     use super::*;
     use crate::links::direct::probe::Probe;
     use crate::links::direct::values::Values;
-
-    #[test]
-    fn the_robust_variance_matches_the_jackknife() {
-        // By hand: the squared changes of the slope as each sample is left out, summed, times 4.
-        let variance = sandwich(&[0.8, -0.4, 0.2, -0.4], &[0.5, 0.5, -0.5, -0.5]);
-        assert!((variance - 1.869_39).abs() < 1e-4, "{variance}");
-    }
 
     fn values(rows: Vec<Vec<f32>>) -> Values {
         let mut standardised = Matrix::from_rows(24, &rows);
@@ -325,7 +252,8 @@ mod tests {
         let variances = model.rotation.bands.iter().map(|band| 1.0 + 0.5 * band.eigenvalue).collect_vec();
         let mut residuals = model.residuals(&[Conditioning { response: 0, leads: vec![3], freed: None }]);
         residuals[0].regression = model.least_squares(0, &[3], &variances);
-        let found = &Probe::new(&model, &residuals).partials(0..5)[0].correlations;
+        let mut found = Vec::new();
+        Probe::new(&model, &residuals).visit_partials(0..5, |_, partials| found.clone_from(&partials.correlations));
         // By numpy, with the inverse of V = I + K / 2. The first two eigenvalues share a band, hence the tolerance.
         for (found, expected) in found.iter().zip([0.078_859, 0.335_534, 0.018_482, 0.0, -0.020_580]) {
             assert!((found - expected).abs() < 0.015, "{found} against {expected}");

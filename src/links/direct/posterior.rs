@@ -10,12 +10,13 @@
 //! of a Poisson process is. In a study without links all weights fall towards zero.
 
 use super::effect_sizes::{EffectSizes, SIZES};
-use super::scan::Effect;
 use super::sources::{Place, Sources};
 use super::stepwise::Search;
-use crate::numeric::{Matrix, stats};
+use crate::numeric::sparse::add_weighted_rows;
+use crate::numeric::{Matrix, dot, runs, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// The weights of alike sources settle slowly, but the odds that they add up to have by then.
 const ROUNDS: usize = 60;
@@ -27,9 +28,9 @@ const PRIOR_EXPOSURE: f64 = 2.0;
 /// That of the effect sizes counts as this many links, spread evenly.
 const PRIOR_LINKS_OF_SIZES: f64 = 2.0;
 /// A log Bayes factor this far below an effect's highest counts as none: subnormal numbers are slow.
-const NEGLIGIBLE: f64 = 500.0;
-/// Effects are summed in pieces of this size, so that the number of threads changes nothing.
-const PIECE: usize = 256;
+const NEGLIGIBLE: f64 = 45.0;
+/// Responses are summed in pieces of this size, so that the number of threads changes nothing.
+const PIECE: usize = 32;
 
 pub struct Fitted {
     /// One for each source.
@@ -46,18 +47,26 @@ pub struct Posterior {
     pub log_evidence: f64,
 }
 
-/// What EM needs of one effect. Bayes factors are divided by exp(`log_scale`), so that none overflows.
+/// What EM needs of some responses. The candidates of all their effects stand side by side.
 struct Likelihood {
-    log_scale: f64,
-    /// Of each candidate, by effect size.
-    bayes_factors: Vec<[f64; SIZES]>,
-    /// Of all other predictors together.
-    unlisted: [f64; SIZES],
-    /// Candidates by sources.
+    effects: Vec<EffectLikelihood>,
+    /// Effect sizes by candidates.
+    bayes_factors: Matrix,
+    /// Sources by candidates.
     values: Matrix,
 }
 
-/// The expected numbers of links.
+/// An effect's Bayes factors are divided by exp(`log_scale`), so that none overflows.
+struct EffectLikelihood {
+    candidates: Range<usize>,
+    log_scale: f64,
+    /// That of no effect, which is 1 before the scaling.
+    null: f64,
+    /// Of all predictors that are not candidates together, by effect size.
+    unlisted: [f64; SIZES],
+}
+
+/// The expected numbers of links. Each count still lacks the factor of its own weight.
 struct Counts {
     by_source: Vec<f64>,
     by_size: [f64; SIZES],
@@ -67,6 +76,15 @@ struct Prior<'a> {
     sources: &'a Sources<'a>,
     weights: Vec<f64>,
     sizes: EffectSizes,
+}
+
+/// A likelihood under the present prior.
+struct Weighted {
+    /// o and B of each candidate.
+    prior_odds: Vec<f32>,
+    bayes_factors: Vec<f32>,
+    /// 1 + Σ o B of each effect, on its scale.
+    evidence: Vec<f64>,
 }
 
 pub fn fit(searches: &[Search], sources: &Sources) -> Fitted {
@@ -79,106 +97,126 @@ pub fn fit_roughly(searches: &[Search], sources: &Sources) -> Fitted {
 
 fn fit_in(rounds: usize, searches: &[Search], sources: &Sources) -> Fitted {
     let candidates = searches.iter().flat_map(|search| &search.effects).flat_map(|effect| &effect.candidates);
-    let sizes = EffectSizes::even(stats::quantile(candidates.map(|candidate| candidate.test.precision), 0.5));
-    let of_response = |(response, search): (usize, &Search)| {
-        let effects = search.effects.iter().enumerate();
-        effects.map(|(index, effect)| Likelihood::new(effect, response, index, sources, &sizes)).collect_vec()
-    };
-    let likelihoods: Vec<Vec<Likelihood>> = searches.par_iter().enumerate().map(of_response).collect();
-    let all_effects = likelihoods.iter().flatten().collect_vec();
+    let typical_precision = stats::quantile(candidates.map(|candidate| candidate.test.precision), 0.5);
+    let sizes = EffectSizes::even(typical_precision);
+    let of_piece = |responses: Range<usize>| Likelihood::new(searches, responses, sources, &sizes);
+    let pieces: Vec<Likelihood> = runs(searches.len(), PIECE).into_par_iter().map(of_piece).collect();
 
     let mut prior = Prior { sources, weights: vec![STARTING_WEIGHT; sources.all.len()], sizes };
     for _ in 0..rounds {
-        let pieces: Vec<Counts> = all_effects.par_chunks(PIECE).map(|piece| prior.expect(piece)).collect();
-        prior.maximise(&pieces);
+        let counts: Vec<Counts> = pieces.par_iter().map(|piece| prior.expect(piece)).collect();
+        prior.maximise(&counts);
     }
-    let posteriors = |effects: &Vec<Likelihood>| effects.iter().map(|effect| prior.posterior(effect)).collect();
-    let posteriors = likelihoods.par_iter().map(posteriors).collect();
+    let of_effects: Vec<Posterior> = pieces.par_iter().flat_map_iter(|piece| prior.posteriors(piece)).collect();
+    let mut of_effects = of_effects.into_iter();
+    let posteriors = searches.iter().map(|search| of_effects.by_ref().take(search.effects.len()).collect()).collect();
     Fitted { weights: prior.weights, sizes: prior.sizes, posteriors }
 }
 
 impl Likelihood {
-    fn new(effect: &Effect, response: usize, index: usize, sources: &Sources, sizes: &EffectSizes) -> Self {
-        let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.test)).collect_vec();
-        let log_scale = logs.iter().flatten().copied().fold(0.0, f64::max);
-        let scaled = |log: f64| if log < log_scale - NEGLIGIBLE { 0.0 } else { (log - log_scale).exp() };
-        let unlisted_share = f64::from(effect.unlisted_share) * scaled(0.0);
-        let value = |candidate: usize, source: usize| {
-            sources.all[source].value(Place { response, effect: index, candidate }, &effect.candidates[candidate])
+    fn new(searches: &[Search], responses: Range<usize>, sources: &Sources, sizes: &EffectSizes) -> Self {
+        let mut effects = Vec::new();
+        let mut candidates = Vec::new();
+        let mut bayes_factors: Vec<[f64; SIZES]> = Vec::new();
+        for response in responses {
+            for (index, effect) in searches[response].effects.iter().enumerate() {
+                let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.test));
+                let logs = logs.collect_vec();
+                let log_scale = logs.iter().flatten().copied().fold(0.0, f64::max);
+                let scaled = |log: f64| if log < log_scale - NEGLIGIBLE { 0.0 } else { (log - log_scale).exp() };
+                bayes_factors.extend(logs.iter().map(|logs| logs.map(scaled)));
+
+                let null = (-log_scale).exp();
+                let unlisted_share = f64::from(effect.unlisted_share);
+                let unlisted =
+                    EffectSizes::bayes_factors_below(effect.cut).map(|factor| unlisted_share * null * factor);
+                let first = candidates.len();
+                for (place, candidate) in effect.candidates.iter().enumerate() {
+                    candidates.push((Place { response, effect: index, candidate: place }, candidate));
+                }
+                effects.push(EffectLikelihood { candidates: first..candidates.len(), log_scale, null, unlisted });
+            }
+        }
+        let value = |source: usize, column: usize| {
+            let (place, candidate) = candidates[column];
+            sources.all[source].value(place, candidate)
         };
         Self {
-            log_scale,
-            bayes_factors: logs.iter().map(|logs| logs.map(scaled)).collect(),
-            unlisted: EffectSizes::bayes_factors_below(effect.cut).map(|factor| unlisted_share * factor),
-            values: Matrix::from_fn(effect.candidates.len(), sources.all.len(), value),
+            effects,
+            bayes_factors: Matrix::from_fn(SIZES, candidates.len(), |size, column| bayes_factors[column][size] as f32),
+            values: Matrix::from_fn(sources.all.len(), candidates.len(), value),
         }
     }
 }
 
+impl Weighted {
+    /// o B, in double precision: a probability near 1 needs it.
+    fn posterior_odds(&self, candidate: usize) -> f64 {
+        f64::from(self.prior_odds[candidate]) * f64::from(self.bayes_factors[candidate])
+    }
+}
+
+fn weighted_sum(weights: &[f64], rows: &Matrix) -> Vec<f32> {
+    let weights = weights.iter().map(|&weight| weight as f32).enumerate().collect_vec();
+    let mut sum = vec![0.0; rows.width()];
+    add_weighted_rows(&weights, rows, &mut sum);
+    sum
+}
+
 impl Prior<'_> {
-    fn odds(&self, values: &[f32]) -> f64 {
-        values.iter().zip(&self.weights).map(|(&value, weight)| f64::from(value) * weight).sum()
+    /// Over all sizes.
+    fn unlisted_bayes_factor(&self, effect: &EffectLikelihood) -> f64 {
+        effect.unlisted.iter().zip(self.sizes.weights).map(|(factor, weight)| factor * weight).sum()
     }
 
-    /// Of all predictors together.
-    fn general_odds(&self) -> f64 {
-        let weighted = self.sources.all.iter().zip(&self.weights);
-        weighted.filter(|(source, _)| source.covers_all_predictors()).map(|(_, weight)| weight).sum()
+    fn apply_to(&self, likelihood: &Likelihood) -> Weighted {
+        let general_odds = self.sources.general_odds(&self.weights);
+        let mut weighted = Weighted {
+            prior_odds: weighted_sum(&self.weights, &likelihood.values),
+            bayes_factors: weighted_sum(&self.sizes.weights, &likelihood.bayes_factors),
+            evidence: Vec::new(),
+        };
+        for effect in &likelihood.effects {
+            let of_candidates: f64 = effect.candidates.clone().map(|column| weighted.posterior_odds(column)).sum();
+            let of_unlisted = general_odds * self.unlisted_bayes_factor(effect);
+            weighted.evidence.push(effect.null + of_candidates + of_unlisted);
+        }
+        weighted
     }
 
-    fn mixed(&self, bayes_factors: &[f64; SIZES]) -> f64 {
-        bayes_factors.iter().zip(self.sizes.weights).map(|(factor, weight)| factor * weight).sum()
+    fn posteriors(&self, likelihood: &Likelihood) -> Vec<Posterior> {
+        let weighted = self.apply_to(likelihood);
+        let posterior = |(effect, evidence): (&EffectLikelihood, &f64)| Posterior {
+            probabilities: effect.candidates.clone().map(|column| weighted.posterior_odds(column) / evidence).collect(),
+            log_evidence: evidence.ln() + effect.log_scale,
+        };
+        likelihood.effects.iter().zip(&weighted.evidence).map(posterior).collect()
     }
 
-    /// o B of each candidate.
-    fn posterior_odds(&self, effect: &Likelihood) -> impl Iterator<Item = f64> {
-        effect.values.rows().zip(&effect.bayes_factors).map(|(values, factors)| self.odds(values) * self.mixed(factors))
-    }
-
-    /// 1 + Σ o B, on the effect's scale.
-    fn evidence(&self, effect: &Likelihood, of_candidates: f64) -> f64 {
-        (-effect.log_scale).exp() + of_candidates + self.general_odds() * self.mixed(&effect.unlisted)
-    }
-
-    fn posterior(&self, effect: &Likelihood) -> Posterior {
-        let evidence = self.evidence(effect, self.posterior_odds(effect).sum());
-        let probabilities = self.posterior_odds(effect).map(|odds| odds / evidence).collect();
-        Posterior { probabilities, log_evidence: evidence.ln() + effect.log_scale }
-    }
-
-    /// The E step. Each count still lacks the factor of its own weight.
-    fn expect(&self, effects: &[&Likelihood]) -> Counts {
-        let mut counts = Counts { by_source: vec![0.0; self.weights.len()], by_size: [0.0; SIZES] };
-        let general_odds = self.general_odds();
+    /// The E step.
+    fn expect(&self, likelihood: &Likelihood) -> Counts {
+        let Weighted { mut prior_odds, mut bayes_factors, evidence } = self.apply_to(likelihood);
+        let general_odds = self.sources.general_odds(&self.weights);
         let mut unlisted = 0.0;
-        let mut odds = Vec::new();
-        let mut mixed = Vec::new();
-        for effect in effects {
-            odds.clear();
-            odds.extend(effect.values.rows().map(|values| self.odds(values)));
-            mixed.clear();
-            mixed.extend(effect.bayes_factors.iter().map(|factors| self.mixed(factors)));
-            let evidence = self.evidence(effect, odds.iter().zip(&mixed).map(|(odds, factor)| odds * factor).sum());
-            let scale = evidence.recip();
-            for (values, factor) in effect.values.rows().zip(&mixed) {
-                let factor = factor * scale;
-                counts.by_source.iter_mut().zip(values).for_each(|(count, &value)| *count += f64::from(value) * factor);
+        let mut by_size = [0.0; SIZES];
+        for (effect, evidence) in likelihood.effects.iter().zip(evidence) {
+            let scale = evidence.recip() as f32;
+            prior_odds[effect.candidates.clone()].iter_mut().for_each(|odds| *odds *= scale);
+            bayes_factors[effect.candidates.clone()].iter_mut().for_each(|factor| *factor *= scale);
+            unlisted += self.unlisted_bayes_factor(effect) / evidence;
+            for (count, factor) in by_size.iter_mut().zip(effect.unlisted) {
+                *count += general_odds * factor / evidence;
             }
-            for (factors, odds) in effect.bayes_factors.iter().zip(&odds) {
-                let odds = odds * scale;
-                counts.by_size.iter_mut().zip(factors).for_each(|(count, factor)| *count += odds * factor);
-            }
-            unlisted += self.mixed(&effect.unlisted) / evidence;
-            counts
-                .by_size
-                .iter_mut()
-                .zip(effect.unlisted)
-                .for_each(|(count, factor)| *count += general_odds * factor / evidence);
         }
-        for (count, source) in counts.by_source.iter_mut().zip(&self.sources.all) {
-            *count += if source.covers_all_predictors() { unlisted } else { 0.0 };
+        for (count, factors) in by_size.iter_mut().zip(likelihood.bayes_factors.rows()) {
+            *count += f64::from(dot(factors, &prior_odds));
         }
-        counts
+        let mut by_source = Vec::new();
+        for (source, values) in self.sources.all.iter().zip(likelihood.values.rows()) {
+            let of_unlisted = if source.covers_all_predictors() { unlisted } else { 0.0 };
+            by_source.push(f64::from(dot(values, &bayes_factors)) + of_unlisted);
+        }
+        Counts { by_source, by_size }
     }
 
     /// The M step.

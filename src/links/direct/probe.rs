@@ -21,11 +21,24 @@ pub struct Probe<'a> {
     precisions: Matrix,
 }
 
-/// Of one residual with a run of predictors.
+/// Of one residual with one predictor.
+#[derive(Clone, Copy)]
+pub struct Partial {
+    pub correlation: f32,
+    /// x' V⁻¹ x, beyond the predictors that are held fixed.
+    pub information: f32,
+}
+
+/// The same with a run of predictors.
 pub struct Partials {
     pub correlations: Vec<f32>,
-    /// x' V⁻¹ x, beyond the predictors that are held fixed.
     pub information: Vec<f32>,
+}
+
+impl Partials {
+    pub fn at(&self, place: usize) -> Partial {
+        Partial { correlation: self.correlations[place], information: self.information[place] }
+    }
 }
 
 impl<'a> Probe<'a> {
@@ -41,33 +54,34 @@ impl<'a> Probe<'a> {
         Self { model, residuals, vectors, precisions: Matrix::from_rows(model.rotation.bands.len(), precisions) }
     }
 
-    /// One for each residual.
-    pub fn partials(&self, predictors: Range<usize>) -> Vec<Partials> {
+    /// Calls `visit` with each residual's place and partials. They share one buffer, which stays in the cache.
+    pub fn visit_partials(&self, predictors: Range<usize>, mut visit: impl FnMut(usize, &Partials)) {
         let products = self.model.predictors.rotated.dotted_with(self.vectors.all(), predictors.clone());
-        let totals = self.precisions.all().dots(self.model.predictors.squares.slice(predictors));
+        let totals = self.precisions.all().dots(self.model.predictors.squares.slice(predictors.clone()));
+        let mut partials =
+            Partials { correlations: vec![0.0; predictors.len()], information: vec![0.0; predictors.len()] };
         let mut products = products.rows();
-        let of_residual = |(residual, totals): (&Residual, &[f32])| {
+        for (place, residual) in self.residuals.iter().enumerate() {
             let with_residual = products.next().expect("a row for each vector");
             let with_given = products.by_ref().take(residual.regression.given.len()).collect_vec();
-            partials(with_residual, &with_given, totals)
-        };
-        self.residuals.iter().zip(totals.rows()).map(of_residual).collect()
+            fill(&mut partials, with_residual, &with_given, totals.row(place));
+            visit(place, &partials);
+        }
     }
 }
 
 /// From each predictor's products with the residual and with the given ones, and its own x' V⁻¹ x.
 #[multiversion(targets = "simd")]
-fn partials(with_residual: &[f32], with_given: &[&[f32]], totals: &[f32]) -> Partials {
-    let mut information = totals.to_vec();
+fn fill(partials: &mut Partials, with_residual: &[f32], with_given: &[&[f32]], totals: &[f32]) {
+    let Partials { correlations, information } = partials;
+    information.copy_from_slice(totals);
     for products in with_given {
         for (left, product) in information.iter_mut().zip(*products) {
             *left -= product * product;
         }
     }
-    let mut correlations = with_residual.to_vec();
-    for (correlation, left, total) in izip!(&mut correlations, &information, totals) {
-        let scaled = *correlation / left.sqrt();
+    for (correlation, product, left, total) in izip!(correlations, with_residual, &*information, totals) {
+        let scaled = product / left.sqrt();
         *correlation = if *left > LEAST_INFORMATION_LEFT * total { scaled } else { 0.0 };
     }
-    Partials { correlations, information }
 }

@@ -1,8 +1,9 @@
 //! Tests pairs that are named beforehand, in the model that direct links are sought in.
 
-use super::mixed_model::{Conditioning, MixedModel, Residual};
-use super::probe::{Partials, Probe};
+use super::mixed_model::{Conditioning, MixedModel};
+use super::probe::Probe;
 use super::scan::inflation;
+use super::score_test::Tester;
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, Pair};
@@ -74,17 +75,18 @@ fn retest(model: &MixedModel, hypotheses: &[Hypothesis], decoys: &[usize]) -> Ve
     };
     let of_batch = |batch: &[Hypothesis]| {
         let residuals = model.residuals(&batch.iter().map(conditioning).collect_vec());
-        let partials = Probe::new(model, &residuals).partials(0..model.predictors());
-        let retested = |(hypothesis, residual, partials): (&Hypothesis, &Residual, Partials)| {
+        let mut retested = Vec::new();
+        Probe::new(model, &residuals).visit_partials(0..model.predictors(), |place, partials| {
+            let own = batch[place].predictor;
+            let residual = &residuals[place];
             let inflation = inflation(&partials.correlations, residual.degrees_of_freedom());
-            let test = |j: usize| model.test(residual, inflation, j, partials.correlations[j], partials.information[j]);
-            let others = decoys.iter().filter(|&&decoy| decoy != hypothesis.predictor);
-            Retested {
-                scores: test(hypothesis.predictor).scores(0.0),
-                decoys: others.map(|&decoy| test(decoy).z).collect(),
-            }
-        };
-        itertools::izip!(batch, &residuals, partials).map(retested).collect_vec()
+            let tester = Tester::new(model, residual, inflation);
+            let test = |predictor: usize| tester.test(predictor, partials.at(predictor));
+            let others = decoys.iter().filter(|&&decoy| decoy != own);
+            retested
+                .push(Retested { scores: test(own).scores(0.0), decoys: others.map(|&decoy| test(decoy).z).collect() });
+        });
+        retested
     };
     hypotheses.par_chunks(BATCH).flat_map_iter(of_batch).collect()
 }

@@ -105,6 +105,10 @@ impl Rotation {
         values
     }
 
+    pub fn samples(&self) -> usize {
+        self.axes.width()
+    }
+
     pub fn degrees_of_freedom(&self) -> f32 {
         self.bands.iter().map(|band| band.degrees_of_freedom).sum()
     }

@@ -1,10 +1,12 @@
 //! Tests every predictor as the place of one effect, and keeps the best.
 
-use super::mixed_model::{Conditioning, MixedModel, Residual, Test};
-use super::probe::{Partials, Probe};
+use super::mixed_model::{Conditioning, MixedModel, Residual};
+use super::probe::{Partial, Partials, Probe};
+use super::score_test::{Test, Tester};
 use super::sources::Expected;
 use crate::numeric::{Best, dot, runs};
-use itertools::{Itertools, izip};
+use itertools::Itertools;
+use multiversion::multiversion;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -47,12 +49,6 @@ pub struct Candidate {
     pub test: Test,
 }
 
-#[derive(Clone, Copy)]
-struct Partial {
-    correlation: f32,
-    information: f32,
-}
-
 /// What one residual has met among the predictors so far.
 struct Seen {
     best: Best<Partial>,
@@ -71,29 +67,31 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning], expected: &[Expected])
     let probe = Probe::new(model, &residuals);
     let most = (CANDIDATES_IN_ALL / model.responses()).clamp(*CANDIDATES.start(), *CANDIDATES.end());
     let of_stripe = |stripe: Range<usize>| {
-        let nothing = |_| Seen { best: Best::new(most), expected: Vec::new(), capped_squares: 0.0 };
-        let mut seen = batch.iter().map(nothing).collect_vec();
+        let mut seen = batch.iter().map(|_| Seen::new(most)).collect_vec();
         for tile in runs(stripe.len(), TILE) {
             let tile = stripe.start + tile.start..stripe.start + tile.end;
-            for (seen, conditioning, residual, partials) in
-                izip!(&mut seen, batch, &residuals, probe.partials(tile.clone()))
-            {
-                let expected = expected.iter().flat_map(|set| &set.predictors[conditioning.response]);
-                seen.add(&tile, &partials, expected.copied(), residual.degrees_of_freedom());
-            }
+            probe.visit_partials(tile.clone(), |place, partials| {
+                let expected = expected.iter().flat_map(|set| &set.predictors[batch[place].response]);
+                seen[place].add(&tile, partials, expected.copied(), residuals[place].degrees_of_freedom());
+            });
         }
         seen
     };
-    let stripes: Vec<Vec<Seen>> = runs(model.predictors(), STRIPE).into_par_iter().map(of_stripe).collect();
-    let joined = |mut all: Vec<Seen>, stripe: Vec<Seen>| {
-        all.iter_mut().zip(stripe).for_each(|(seen, more)| seen.merge(more));
-        all
-    };
-    let seen = stripes.into_iter().reduce(joined).expect("a view has features");
+    let mut stripes: Vec<Vec<Seen>> = runs(model.predictors(), STRIPE).into_par_iter().map(of_stripe).collect();
+    let mut seen = stripes.remove(0);
+    for stripe in stripes {
+        for (seen, more) in seen.iter_mut().zip(stripe) {
+            seen.merge(more);
+        }
+    }
     seen.into_iter().zip(residuals).map(|(seen, residual)| seen.conclude(model, residual)).collect()
 }
 
 impl Seen {
+    fn new(most_candidates: usize) -> Self {
+        Self { best: Best::new(most_candidates), expected: Vec::new(), capped_squares: 0.0 }
+    }
+
     fn add(
         &mut self,
         tile: &Range<usize>,
@@ -101,12 +99,13 @@ impl Seen {
         expected: impl Iterator<Item = usize>,
         degrees_of_freedom: f32,
     ) {
-        let Partials { correlations, information } = partials;
-        let at = |place: usize| Partial { correlation: correlations[place], information: information[place] };
+        let correlations = &partials.correlations;
         self.best.sift(correlations, f32::abs, |best, place| {
-            best.offer(correlations[place].abs().into(), tile.start + place, at(place));
+            best.offer(correlations[place].abs().into(), tile.start + place, partials.at(place));
         });
-        self.expected.extend(expected.filter(|j| tile.contains(j)).map(|j| (j, at(j - tile.start))));
+        for predictor in expected.filter(|predictor| tile.contains(predictor)) {
+            self.expected.push((predictor, partials.at(predictor - tile.start)));
+        }
         self.capped_squares += capped_squares(correlations, degrees_of_freedom);
     }
 
@@ -130,10 +129,9 @@ impl Seen {
         // A constant predictor has no correlation, and nor has one that is held fixed.
         chosen.retain(|(_, partial)| partial.correlation != 0.0);
 
-        let candidate = |&(predictor, Partial { correlation, information }): &(usize, Partial)| Candidate {
-            predictor,
-            test: model.test(&residual, inflation, predictor, correlation, information),
-        };
+        let tester = Tester::new(model, &residual, inflation);
+        let candidate =
+            |&(predictor, partial): &(usize, Partial)| Candidate { predictor, test: tester.test(predictor, partial) };
         let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
         let effect = Effect { candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
         Scanned { effect, inflation, residual: residual.regression.residual }
@@ -146,9 +144,13 @@ pub fn inflation(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
 }
 
 /// The sum of the squared statistics.
+#[multiversion(targets = "simd")]
 fn capped_squares(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
     let cap = MOST_Z / degrees_of_freedom.sqrt();
-    let capped = correlations.iter().map(|r| r.clamp(-cap, cap)).collect_vec();
+    let mut capped = correlations.to_vec();
+    for correlation in &mut capped {
+        *correlation = correlation.abs().min(cap);
+    }
     degrees_of_freedom * dot(&capped, &capped)
 }
 

@@ -7,6 +7,7 @@
 use super::mixed_model::Conditioning;
 use super::probe::Probe;
 use super::scan::inflation;
+use super::score_test::Tester;
 use super::terms::Terms;
 use super::values::Values;
 use crate::links::design::Design;
@@ -40,18 +41,18 @@ pub fn test_sets(
     let conditionings = asked.iter().map(|&response| Conditioning { response, leads: Vec::new(), freed: None });
     let residuals = model.residuals(&conditionings.collect_vec());
     let mut tested = Vec::new();
-    for (residual, partials) in residuals.iter().zip(Probe::new(&model, &residuals).partials(0..model.predictors())) {
+    Probe::new(&model, &residuals).visit_partials(0..model.predictors(), |place, partials| {
         let correlations = partials.correlations[..features].to_vec();
-        let inflation = inflation(&correlations, residual.degrees_of_freedom());
-        let z =
-            |set: usize| model.test(residual, inflation, set, partials.correlations[set], partials.information[set]).z;
-        tested.push(BeyondFactors { z: (features..model.predictors()).map(z).collect(), correlations });
-    }
+        let inflation = inflation(&correlations, residuals[place].degrees_of_freedom());
+        let tester = Tester::new(&model, &residuals[place], inflation);
+        let z = (features..model.predictors()).map(|set| tester.test(set, partials.at(set)).z).collect();
+        tested.push(BeyondFactors { z, correlations });
+    });
     tested
 }
 
 /// The signal of each module, in the design's samples.
 pub fn signals(view: &View, modules: &[&Module], design: &Design) -> Matrix {
     let values = Values::new(view, design).with_signals(modules.iter().copied());
-    values.standardised.select_rows(&(values.features()..values.standardised.height()).collect_vec())
+    values.standardised.slice(values.features()..values.standardised.height()).to_matrix()
 }

@@ -1,8 +1,8 @@
 //! From the effects' posteriors to each pair's probability, and to signals: the credible sets of
 //! predictors that the data cannot tell apart.
 
-use super::mixed_model::Test;
 use super::posterior::Fitted;
+use super::score_test::Test;
 use super::sources::{Place, PriorOdds, Sources};
 use super::stepwise::Search;
 use super::values::Values;

@@ -191,10 +191,15 @@ impl<'a> Sources<'a> {
         self.all.push(Source { total: votes.total, kind: Kind::Votes(votes), prior_links: PRIOR_LINKS });
     }
 
+    /// Of a link with any predictor, before votes and expected pairs.
+    pub fn general_odds(&self, weights: &[f64]) -> f64 {
+        let general = self.all.iter().zip(weights).filter(|(source, _)| source.covers_all_predictors());
+        general.map(|(_, weight)| weight).sum()
+    }
+
     /// Of a link of one sign with the average predictor.
     pub fn typical_odds(&self, weights: &[f64]) -> f64 {
-        let general = self.all.iter().zip(weights).filter(|(source, _)| source.covers_all_predictors());
-        general.map(|(_, weight)| weight).sum::<f64>() / (2 * self.predictors) as f64
+        self.general_odds(weights) / (2 * self.predictors) as f64
     }
 
     pub fn base_odds(&self, weights: &[f64]) -> BaseOdds {

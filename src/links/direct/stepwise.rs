@@ -20,6 +20,9 @@ const Z_BEYOND_DOUBT: f32 = 6.5;
 const MANY_PREDICTORS: usize = 100;
 /// A link is sure when its |z| is this far above the highest that chance gives one response.
 pub const SURE_MARGIN: f32 = 0.3;
+/// Among few predictors, the random effect takes up a real effect until it is made a lead. So a lead
+/// needs no more than this times the root of their number.
+const FEW_PREDICTORS_SLOPE: f32 = 0.6;
 /// The responses are searched in up to so many parts, which shards can share out. A part's last rounds
 /// have few responses left and are slow for their size, so it starts with at least so many.
 const MOST_PARTS: usize = 8;
@@ -41,8 +44,7 @@ impl<'a> Goal<'a> {
     /// The |z| that makes a lead.
     fn threshold(self, predictors: usize) -> f32 {
         let margin = if let Self::SureLinks = self { SURE_MARGIN } else { 0.0 };
-        // Among few predictors, the random effect takes up a real effect until it is made a lead.
-        (highest_by_chance(predictors) + margin).min(0.6 * (predictors as f32).sqrt())
+        (highest_by_chance(predictors) + margin).min(FEW_PREDICTORS_SLOPE * (predictors as f32).sqrt())
     }
 }
 
@@ -77,10 +79,20 @@ pub fn search(model: &MixedModel, goal: Goal) -> Vec<Search> {
 
 /// One for each response. `None` in a shard that lacks the parts of others.
 pub fn search_in_parts(model: &MixedModel, goal: Goal, name: &str, work: Work) -> Result<Option<Vec<Search>>> {
-    let count = (model.responses() / LEAST_PART).clamp(1, MOST_PARTS);
-    let parts = runs(model.responses(), model.responses().div_ceil(count));
+    let parts = parts(model.responses());
     let searched = work.shared_parts(name, parts.len(), |part| Ok(search_part(model, parts[part].clone(), goal)))?;
     Ok(searched.map(|parts| parts.into_iter().flatten().collect()))
+}
+
+/// The same if shards have saved every part, and no model is needed.
+pub fn finished(responses: usize, name: &str, work: Work) -> Option<Vec<Search>> {
+    let saved: Vec<Vec<Search>> = work.finished(name, parts(responses).len())?;
+    Some(saved.into_iter().flatten().collect())
+}
+
+fn parts(responses: usize) -> Vec<Range<usize>> {
+    let count = (responses / LEAST_PART).clamp(1, MOST_PARTS);
+    runs(responses, responses.div_ceil(count))
 }
 
 fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Search> {
@@ -96,12 +108,15 @@ fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<S
         }
     }
     let mut effects_of_leads = scan(model, &each_freed, goal.expected()).into_iter().map(|scanned| scanned.effect);
-    let finish = |Selection { conditioning: Conditioning { leads, .. }, last_scan, .. }| {
-        let Scanned { effect, inflation, residual } = last_scan.expect("every selection ends");
-        let effects = std::iter::once(effect).chain(effects_of_leads.by_ref().take(leads.len())).collect();
-        Search { leads, effects, inflation, residual }
-    };
-    selections.into_iter().map(finish).collect()
+    let mut searches = Vec::new();
+    for selection in selections {
+        let leads = selection.conditioning.leads;
+        let last_scan = selection.last_scan.expect("every selection ends");
+        let mut effects = vec![last_scan.effect];
+        effects.extend(effects_of_leads.by_ref().take(leads.len()));
+        searches.push(Search { leads, effects, inflation: last_scan.inflation, residual: last_scan.residual });
+    }
+    searches
 }
 
 fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Selection> {
@@ -122,7 +137,9 @@ fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<
             match best.filter(|best| has_room && best.test.z.abs() > threshold) {
                 Some(best) => {
                     selection.conditioning.leads.push(best.predictor);
-                    selection.beyond_doubt.extend((best.test.z.abs() > Z_BEYOND_DOUBT).then_some(best.predictor));
+                    if best.test.z.abs() > Z_BEYOND_DOUBT {
+                        selection.beyond_doubt.push(best.predictor);
+                    }
                 }
                 None => selection.last_scan = Some(scanned),
             }

@@ -87,20 +87,22 @@ impl Terms {
         Self::new(responses, predictors)
     }
 
+    pub fn are_interactions(&self) -> bool {
+        self.removed.is_some()
+    }
+
     /// The model without hidden factors of the responses.
     pub fn unadjusted(&self, design: &Design) -> MixedModel {
         MixedModel::new(self, design, &Adjustment::none(design))
     }
 
     pub fn adjustment(&self, design: &Design) -> Adjustment {
-        match self.removed {
+        if self.are_interactions() {
             // The hidden factors went with the main effects.
-            Some(_) => Adjustment::none(design),
-            None => {
-                let model = self.unadjusted(design);
-                Adjustment::fit(&model, stepwise::search(&model, Goal::SureLinks), self.predictors.features())
-            }
+            return Adjustment::none(design);
         }
+        let model = self.unadjusted(design);
+        Adjustment::fit(&model, stepwise::search(&model, Goal::SureLinks), self.predictors.features())
     }
 
     /// `None` unless the design has two groups.

@@ -6,7 +6,7 @@
 use crate::links::design::Design;
 use crate::links::modules::Module;
 use crate::numeric::sparse::add_weighted_rows;
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Matrix, Moments, dot, stats};
 use crate::study::{Transform, View};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use rayon::prelude::*;
 const MOST_SKEWNESS: f32 = 2.0;
 /// A value this many ranges beyond all but a hundredth of the samples is an error, and would hide the rest.
 const RANGES_TO_AN_ERROR: f32 = 3.0;
+const TAIL_SHARE: f64 = 0.01;
 /// Values are clipped at this many standard deviations.
 const CLIP: f32 = 5.0;
 /// Fewer alike features are rivals within one signal, such as the genes of an amplicon.
@@ -47,7 +48,7 @@ pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (u
 impl Values {
     pub fn new(view: &View, design: &Design) -> Self {
         let mut values = design.values_of(view);
-        if view.transform == Transform::None && stats::quantile(values.map_rows(stats::skewness), 0.5) > MOST_SKEWNESS {
+        if view.transform == Transform::None && are_intensities(&values) {
             values.update(|_, row| {
                 let least = stats::quantile(row.iter().copied(), 0.0);
                 row.iter_mut().for_each(|x| *x -= least);
@@ -56,8 +57,9 @@ impl Values {
         }
         values.update(|_, row| pull_in_errors(row));
         let missing = values.map_rows(|row| row.iter().positions(|x| x.is_nan()).collect());
-        let means = values.map_rows(|row| stats::mean(row.iter().copied()));
-        let deviations = values.map_rows(|row| stats::deviation(row.iter().copied()));
+        let moments = values.map_rows(Moments::of);
+        let means = moments.iter().map(|moments| moments.mean as f32).collect();
+        let deviations = moments.iter().map(|moments| moments.deviation as f32).collect();
         let standardise = |row: &mut [f32]| match &design.groups {
             Some(groups) => standardise_groups(row, groups),
             None => {
@@ -108,14 +110,14 @@ fn factor_scores(values: &Matrix, module: &Module) -> Vec<f32> {
     let mut scores = vec![0.0; values.width()];
     for _ in 0..FACTOR_ROUNDS {
         let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
-        let posterior_variance = (1.0 + loadings.iter().map(|&loading| loading * weight(loading)).sum::<f32>()).recip();
-        let weights = module
-            .members
-            .iter()
-            .zip(&loadings)
-            .map(|(member, &loading)| (member.feature, posterior_variance * weight(loading)));
+        let information: f32 = loadings.iter().map(|&loading| loading * weight(loading)).sum();
+        let posterior_variance = (1.0 + information).recip();
+        let mut weights = Vec::new();
+        for (member, &loading) in module.members.iter().zip(&loadings) {
+            weights.push((member.feature, posterior_variance * weight(loading)));
+        }
         scores.fill(0.0);
-        add_weighted_rows(&weights.collect_vec(), values, &mut scores);
+        add_weighted_rows(&weights, values, &mut scores);
         let second_moment = dot(&scores, &scores) + samples * posterior_variance;
         loadings =
             module.members.iter().map(|member| dot(values.row(member.feature), &scores) / second_moment).collect();
@@ -124,11 +126,16 @@ fn factor_scores(values: &Matrix, module: &Module) -> Vec<f32> {
     scores
 }
 
+fn are_intensities(values: &Matrix) -> bool {
+    let skewnesses = values.map_rows(|row| Moments::of(row).skewness as f32);
+    stats::quantile(skewnesses, 0.5) > MOST_SKEWNESS
+}
+
 fn pull_in_errors(values: &mut [f32]) {
-    let present = values.iter().copied().filter(|x| !x.is_nan()).collect_vec();
-    let tail = (0.01f64).max(1.0 / present.len().max(2) as f64);
-    let low = stats::quantile(present.iter().copied(), tail);
-    let high = stats::quantile(present, 1.0 - tail);
+    let mut present = stats::OrderStatistics::of(values.iter().copied());
+    let tail = TAIL_SHARE.max(1.0 / present.count().max(2) as f64);
+    let low = present.quantile(tail);
+    let high = present.quantile(1.0 - tail);
     let reach = RANGES_TO_AN_ERROR * (high - low);
     // A rare feature has no range without its rare values.
     if reach > 0.0 {
@@ -138,12 +145,10 @@ fn pull_in_errors(values: &mut [f32]) {
 
 /// Returns the standard deviation of the values once they are clipped. A missing value becomes 0.
 fn clipped_z_scores(values: &mut [f32]) -> f32 {
-    let whole_deviation = stats::deviation(values.iter().copied());
-    z_scores(values);
+    let whole_deviation = z_scores(values);
     values.iter_mut().for_each(|x| *x = x.clamp(-CLIP, CLIP));
-    let share_left = stats::deviation(values.iter().copied());
-    z_scores(values);
-    values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
+    let share_left = z_scores(values);
+    values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x });
     whole_deviation * share_left
 }
 
@@ -158,14 +163,14 @@ fn standardise_groups(values: &mut [f32], groups: &[Vec<usize>; 2]) -> f32 {
     Some(first / second).filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
 }
 
-/// In any unit, however small. A constant becomes 0.
-fn z_scores(values: &mut [f32]) {
-    let mean = stats::mean(values.iter().copied());
-    let range = values.iter().map(|x| (x - mean).abs()).fold(0.0, f32::max);
+/// Returns the standard deviation. A constant becomes 0.
+fn z_scores(values: &mut [f32]) -> f32 {
     if stats::is_constant(values) {
-        return values.fill(0.0);
+        values.fill(0.0);
+        return 0.0;
     }
-    values.iter_mut().for_each(|x| *x = (*x - mean) / range);
-    let deviation = stats::deviation(values.iter().copied());
-    values.iter_mut().for_each(|x| *x /= deviation);
+    let Moments { mean, deviation, .. } = Moments::of(values);
+    let scale = deviation.recip();
+    values.iter_mut().for_each(|x| *x = ((f64::from(*x) - mean) * scale) as f32);
+    deviation as f32
 }

@@ -9,7 +9,7 @@ use super::posterior::Fitted;
 use super::scan::Candidate;
 use super::sources::Votes;
 use super::stepwise::Search;
-use crate::bayrel::Neighbourhoods;
+use crate::bayrel::Embeddings;
 use crate::numeric::dot;
 use crate::study::Network;
 use itertools::Itertools;
@@ -29,13 +29,13 @@ pub struct Voter {
 }
 
 /// For each response, its neighbours in the network that are nearest in the embedding.
-pub fn voters(network: &Network, neighbourhoods: &Neighbourhoods) -> Vec<Vec<Voter>> {
+pub fn voters(network: &Network, embeddings: &Embeddings) -> Vec<Vec<Voter>> {
     let of_response = |own: usize| {
-        let voter = |(response, _)| Voter { response, similarity: neighbourhoods.similarity(own, response).into() };
+        let voter = |(response, _)| Voter { response, similarity: embeddings.similarity(own, response).into() };
         let alike = network.neighbours(own).map(voter).filter(|voter| voter.similarity > 0.0);
         alike.sorted_by(|a, b| b.similarity.total_cmp(&a.similarity)).take(MOST_VOTERS).collect()
     };
-    (0..network.0.node_count()).into_par_iter().map(of_response).collect()
+    network.nodes().into_par_iter().map(of_response).collect()
 }
 
 /// A response's link to one predictor, as fitted without votes.

@@ -1,6 +1,6 @@
 //! Every pair of one block, with the numbers by which it can be ranked.
 
-use crate::links::scorer::Affinity;
+use crate::bayrel::Affinity;
 use crate::links::{Scorer, Scores};
 use itertools::izip;
 use rayon::prelude::*;

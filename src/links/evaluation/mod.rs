@@ -1,6 +1,7 @@
 //! How well a run ranks known links, always beside rankings that need no model.
 
 mod all_pairs;
+mod guide_table;
 mod recovery;
 pub mod shortlist;
 
@@ -66,8 +67,10 @@ fn recover_set(all: &AllPairs, known: &KnownSet, groups: Option<[Vec<usize>; 2]>
         shortlists: Vec::new(),
     };
     if !links.is_empty() {
-        recovery.rankings = recovery::figures(all, &links, groups);
-        recovery.shortlists = shortlist::figures(all, &links);
+        rayon::join(
+            || recovery.rankings = recovery::figures(all, &links, groups),
+            || recovery.shortlists = shortlist::figures(all, &links),
+        );
     }
     recovery
 }

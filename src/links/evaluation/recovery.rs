@@ -1,6 +1,7 @@
 //! Where the known links lie in the whole ranking of all pairs.
 
 use super::all_pairs::{AllPairs, Pair};
+use super::guide_table::GuideTable;
 use crate::numeric::random;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
@@ -68,7 +69,7 @@ impl Degrees {
     fn new(all: &AllPairs) -> Self {
         let [sources, targets] = all.scorer.model.blocks[all.block].views.map(|v| {
             let network = all.scorer.study.views[v].given_network();
-            (0..network.0.node_count()).map(|node| network.neighbours(node).count() as f64 + 1.0).collect_vec()
+            network.nodes().map(|node| network.neighbours(node).count() as f64 + 1.0).collect_vec()
         });
         Self { sources, targets }
     }
@@ -80,10 +81,9 @@ impl Degrees {
             Ranking::Spearman => pair.correlation.into(),
             Ranking::Degree => self.sources[source] * self.targets[target],
         };
-        // Two rounds of SplitMix's mixing.
-        let mixed = (source as u64 * 0x1_0000_0001 + target as u64 * 0x9e37_79b9).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let tie_break = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        if pair.is_fair { u128::from(score.abs().to_bits()) << 64 | u128::from(tie_break) } else { 0 }
+        // The bits of a number that is not negative sort as it does.
+        let key = u128::from(score.abs().to_bits()) << 64 | u128::from(tie_break(source, target));
+        if pair.is_fair { key } else { 0 }
     }
 
     fn keys_best_first(&self, ranking: Ranking, pairs: &[Placed]) -> Vec<Key> {
@@ -91,6 +91,13 @@ impl Degrees {
         keys.par_sort_unstable_by(|a, b| b.cmp(a));
         keys
     }
+}
+
+/// Two rounds of SplitMix's mixing, with its constants.
+fn tie_break(source: usize, target: usize) -> u64 {
+    let place = source as u64 * 0x1_0000_0001 + target as u64 * 0x9e37_79b9;
+    let mixed = place.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
 /// The same sources, with the targets dealt out again, many times over.
@@ -119,40 +126,51 @@ fn look_up<const N: usize>(all: &AllPairs, lists: [Vec<(usize, usize)>; N]) -> [
 /// The known links under one ranking.
 struct Hits {
     ranking: Ranking,
-    /// Best first.
-    keys: Vec<Key>,
+    table: GuideTable,
     /// For each, the pairs that come after the hit before it, and no later than itself; then all the rest.
     gaps: Mutex<Vec<u64>>,
 }
 
 impl Hits {
+    fn new(ranking: Ranking, keys_best_first: Vec<Key>) -> Self {
+        let gaps = Mutex::new(vec![0; keys_best_first.len() + 1]);
+        Self { ranking, table: GuideTable::new(keys_best_first), gaps }
+    }
+
     fn count(&self, keys: impl Iterator<Item = Key>) {
-        let places = keys.map(|key| self.keys.partition_point(|&hit| hit > key)).collect_vec();
+        let places = keys.map(|key| self.table.count_above(key)).collect_vec();
         let mut gaps = self.gaps.lock().expect("counting cannot panic");
-        places.into_iter().for_each(|place| gaps[place] += 1);
+        for place in places {
+            gaps[place] += 1;
+        }
     }
 
     /// Among all pairs, from 1.
     fn ranks(&self) -> Vec<f64> {
-        let mut rank = 0;
         let gaps = self.gaps.lock().expect("counting cannot panic");
-        let next = |gap: &u64| {
+        let mut rank = 0;
+        let mut ranks = Vec::new();
+        for gap in &gaps[..self.table.keys().len()] {
             rank += gap;
-            rank as f64
-        };
-        gaps[..self.keys.len()].iter().map(next).collect()
+            ranks.push(rank as f64);
+        }
+        ranks
     }
 
     fn percent(&self, found: usize) -> f64 {
-        100.0 * found as f64 / self.keys.len() as f64
+        100.0 * found as f64 / self.table.keys().len() as f64
     }
 
-    /// `decoys` is best first.
+    /// The chance that a hit ranks above a decoy, with ties counting half.
     fn auroc_against(&self, decoys: &[Key]) -> f64 {
-        let better = |hit: &Key| decoys.partition_point(|decoy| decoy > hit);
-        let no_worse = |hit: &Key| decoys.partition_point(|decoy| decoy >= hit);
-        let beaten: f64 = self.keys.iter().map(|hit| (better(hit) + no_worse(hit)) as f64 / 2.0).sum();
-        1.0 - beaten / self.keys.len() as f64 / decoys.len().max(1) as f64
+        let mut wins = 0.0;
+        for &decoy in decoys {
+            let above = self.table.count_above(decoy);
+            // A decoy that is a known link too.
+            let is_tied = self.table.keys().get(above) == Some(&decoy);
+            wins += above as f64 + if is_tied { 0.5 } else { 0.0 };
+        }
+        wins / self.table.keys().len() as f64 / decoys.len() as f64
     }
 
     /// Each group has a row of `targets` keys for each of its features.
@@ -162,7 +180,7 @@ impl Hits {
         let shared_at = rows.flat_map(|(a, b)| a.iter().zip(b).map(|(a, b)| a.min(b))).sorted().rev().collect_vec();
         let at_level = |level: f64| {
             let threshold = shared_at[((1.0 - level) * shared_at.len() as f64) as usize];
-            self.percent(self.keys.partition_point(|hit| hit > threshold))
+            self.percent(self.table.count_above(*threshold))
         };
         NEGATIVE_ACCURACIES.map(at_level).to_vec()
     }
@@ -178,48 +196,57 @@ pub fn figures(all: &AllPairs, links: &[(usize, usize)], groups: Option<[Vec<usi
     let [known, decoys, first_group, second_group] =
         look_up(all, [links.to_vec(), rewired(all, links), first_group, second_group]);
 
-    let hits = Ranking::ALL.map(|ranking| Hits {
-        ranking,
-        keys: degrees.keys_best_first(ranking, &known),
-        gaps: Mutex::new(vec![0; links.len() + 1]),
-    });
-    let fair_pairs = all.scan(|source, row| {
-        let placed = row.iter().enumerate().map(|(target, &pair)| Placed { source, target, pair });
-        let fair = placed.filter(|placed| placed.pair.is_fair);
-        hits.iter().for_each(|hits| hits.count(fair.clone().map(|pair| degrees.key(hits.ranking, pair))));
-        fair.count()
-    });
-    let pairs = fair_pairs.iter().sum::<usize>() as f64;
+    let hits = Ranking::ALL.map(|ranking| Hits::new(ranking, degrees.keys_best_first(ranking, &known)));
+    let pairs = count_all_pairs(all, &degrees, &hits) as f64;
     let links = links.len() as f64;
 
     let of_ranking = |hits: &Hits| {
+        let keys = |pairs: &Vec<Placed>| pairs.iter().map(|&pair| degrees.key(hits.ranking, pair)).collect_vec();
         let ranks = hits.ranks();
+        let found_at = |density: f64| hits.percent(ranks.partition_point(|&rank| rank <= density * pairs));
         let mean_rank = ranks.iter().sum::<f64>() / links;
+        let best_mean_rank = (links + 1.0) / 2.0;
         let precisions = ranks.iter().zip(1..).map(|(rank, found)| f64::from(found) / rank);
-        let keys = |group: &Vec<Placed>| group.iter().map(|&pair| degrees.key(hits.ranking, pair)).collect_vec();
+        let mut positive_accuracy = Vec::new();
+        if has_groups {
+            positive_accuracy = hits.positive_accuracy([&first_group, &second_group].map(keys), targets);
+        }
         Figures {
             ranking: hits.ranking.name(),
-            sensitivity: DENSITIES
-                .map(|density| hits.percent(ranks.partition_point(|&rank| rank <= density * pairs)))
-                .to_vec(),
-            auroc: 1.0 - (mean_rank - (links + 1.0) / 2.0) / (pairs - links).max(1.0),
+            sensitivity: DENSITIES.map(found_at).to_vec(),
+            auroc: 1.0 - (mean_rank - best_mean_rank) / (pairs - links).max(1.0),
             average_precision: precisions.sum::<f64>() / links,
-            matched_auroc: hits.auroc_against(&degrees.keys_best_first(hits.ranking, &decoys)),
-            positive_accuracy: match has_groups {
-                true => hits.positive_accuracy([&first_group, &second_group].map(keys), targets),
-                false => Vec::new(),
-            },
+            matched_auroc: if decoys.is_empty() { 0.5 } else { hits.auroc_against(&keys(&decoys)) },
+            positive_accuracy,
         }
     };
-    let by_chance = NEGATIVE_ACCURACIES.iter().filter(|_| has_groups).map(|level| 100.0 * (1.0 - level).sqrt());
     let mut figures: Vec<Figures> = hits.par_iter().map(of_ranking).collect();
-    figures.push(Figures {
+    figures.push(by_chance(links / pairs, has_groups));
+    figures
+}
+
+/// Places every fair pair among the hits of each ranking. Returns how many there are.
+fn count_all_pairs(all: &AllPairs, degrees: &Degrees, rankings: &[Hits]) -> usize {
+    let by_source = all.scan(|source, row| {
+        let placed = row.iter().enumerate().map(|(target, &pair)| Placed { source, target, pair });
+        let fair = placed.filter(|placed| placed.pair.is_fair).collect_vec();
+        for hits in rankings {
+            hits.count(fair.iter().map(|&pair| degrees.key(hits.ranking, pair)));
+        }
+        fair.len()
+    });
+    by_source.iter().sum()
+}
+
+fn by_chance(known_share: f64, has_groups: bool) -> Figures {
+    // Two features share a partner with the square of the chance that either has it.
+    let positive_accuracy = NEGATIVE_ACCURACIES.map(|level| 100.0 * (1.0 - level).sqrt());
+    Figures {
         ranking: "chance",
         sensitivity: DENSITIES.map(|density| 100.0 * density).to_vec(),
         auroc: 0.5,
-        average_precision: links / pairs,
+        average_precision: known_share,
         matched_auroc: 0.5,
-        positive_accuracy: by_chance.collect(),
-    });
-    figures
+        positive_accuracy: if has_groups { positive_accuracy.to_vec() } else { Vec::new() },
+    }
 }

@@ -3,7 +3,7 @@
 use super::{Modules, link_probabilities};
 use crate::bayrel::Neighbourhoods;
 use crate::links::design::{Covariates, Design};
-use crate::links::profiles::{Profiles, Scale};
+use crate::links::profiles::{Profiles, Scale, residual_scores};
 use crate::links::tracking::tracked_column;
 use crate::links::{Settings, Tracked};
 use crate::numeric::{Matrix, random};
@@ -13,6 +13,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::borrow::Borrow;
+use std::collections::HashMap;
 
 /// A member is more likely in the module than not.
 const LEAST_MEMBERSHIP: f32 = 0.5;
@@ -66,17 +68,17 @@ struct Found {
 
 impl Catalogue {
     /// `None` in a shard that lacks the views of others.
-    pub(in crate::links) fn fit(
+    pub(in crate::links) fn fit<N: Borrow<Neighbourhoods>>(
         study: &Study,
         view_pairs: &[[usize; 2]],
         covariates: &Covariates,
-        neighbourhoods: &[Neighbourhoods],
+        neighbourhoods: impl Fn(usize) -> N + Sync,
         settings: &Settings,
         work: Work,
     ) -> Result<Option<Self>> {
         let views = view_pairs.iter().flatten().copied().sorted().dedup().collect_vec();
         let of_view =
-            |place: usize| find(study, views[place], covariates, &neighbourhoods[views[place]], settings.seed);
+            |place: usize| find(study, views[place], covariates, neighbourhoods(views[place]).borrow(), settings.seed);
         let Some(by_view) = work.shared_parts("modules", views.len(), of_view)? else { return Ok(None) };
         let mut found = by_view.into_iter().flatten().collect_vec();
         found.sort_by_key(|found| std::cmp::Reverse(found.module.members.len()));
@@ -92,7 +94,7 @@ impl Catalogue {
     }
 
     /// The number of the module that holds each (view, feature).
-    pub fn numbers(&self) -> std::collections::HashMap<(usize, usize), usize> {
+    pub fn numbers(&self) -> HashMap<(usize, usize), usize> {
         let numbered = self.modules.iter().zip(1..);
         numbered
             .flat_map(|(module, number)| module.members.iter().map(move |m| ((module.view, m.feature), number)))
@@ -108,7 +110,7 @@ fn find(
     seed: u64,
 ) -> Result<Vec<Found>> {
     let design = Design::new(study, [view, view], covariates)?;
-    let scores = Profiles::new(&design.values_of(&study.views[view]), &design).scores;
+    let scores = residual_scores(design.values_of(&study.views[view]), &design);
     let rng = &mut random::stream(seed, "published modules", view);
     let fitted = Modules::fit(&scores, neighbourhoods, design.degrees_of_freedom(), rng);
     let describe = |k: usize| {
@@ -164,7 +166,7 @@ fn strongest_first(a: &ModuleLink, b: &ModuleLink) -> std::cmp::Ordering {
 fn strongest(mut links: Vec<ModuleLink>, fdr: f64) -> Vec<ModuleLink> {
     links.retain(|link| f64::from(1.0 - link.probability) <= fdr);
     links.sort_by(strongest_first);
-    let mut stronger = std::collections::HashMap::<usize, usize>::new();
+    let mut stronger = HashMap::<usize, usize>::new();
     links.retain(|link| {
         let places = [link.source, link.target].map(|module| {
             let seen = stronger.entry(module).or_default();
