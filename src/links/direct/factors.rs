@@ -5,10 +5,11 @@
 //! with many targets would be taken for a factor, and its links would be lost.
 
 use super::mixed_model::{Conditioning, MixedModel, Regression};
+use super::rotation::MOST_SAMPLES_EXACT;
 use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::Design;
-use crate::numeric::components::{principal_axes, remove_axis, remove_span};
+use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, random, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -66,28 +67,42 @@ impl Adjustment {
         let width = regressions[0].residual.len();
         let mut whitened = Matrix::from_rows(width, regressions.iter().map(|fit| &fit.residual));
 
-        let samples = model.degrees_of_freedom();
-        let affordable = (samples + (samples - SMALL_STUDY).max(0.0)) / SAMPLES_PER_FACTOR;
-        let possible = model.responses() as f32 / LEAST_EIGENVALUE;
-        let most = MOST_FACTORS.min(affordable.min(possible) as usize);
-        let axes = principal_axes(&whitened, most, &mut random::stream(0, "hidden factors", 0));
+        let axes = leading_axes(&whitened, most_factors(model));
         let loadings = whitened.dots(&axes);
         let kept = (0..count_factors(&loadings, model.degrees_of_freedom())).collect_vec();
-        let loadings = loadings.select_columns(&kept);
-
         // A factor moves the responses as they were measured, so its values are taken before whitening.
-        let unwhitened = regressions.into_iter().map(|fit| {
-            let bands = model.rotation.bands.iter().zip(&fit.whitening);
-            let mean_precision =
-                bands.map(|(band, x)| band.coordinates.len() as f32 * x * x).sum::<f32>() / width as f32;
-            let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
-            model.rotation.scaled(&fit.residual, &deviations)
-        });
-        let factors = model.rotation.restore(&loadings.transposed_times(&Matrix::from_rows(width, unwhitened)));
+        let unwhitened = Matrix::from_rows(width, regressions.into_iter().map(|fit| unwhitened(model, &fit)));
+        let factors = model.rotation.restore(&loadings.select_columns(&kept).transposed_times(&unwhitened));
+        drop(unwhitened);
 
         remove_span(&mut whitened, &axes.select_rows(&kept));
         Self { factors, sample_weights: sample_weights(&model.rotation.restore(&whitened)) }
     }
+}
+
+fn most_factors(model: &MixedModel) -> usize {
+    let samples = model.degrees_of_freedom();
+    let affordable = (samples + (samples - SMALL_STUDY).max(0.0)) / SAMPLES_PER_FACTOR;
+    let possible = model.responses() as f32 / LEAST_EIGENVALUE;
+    MOST_FACTORS.min(affordable.min(possible) as usize)
+}
+
+/// The weaker factors are of nearly equal strength. An approximation would choose among them by chance.
+fn leading_axes(residuals: &Matrix, most: usize) -> Matrix {
+    if residuals.height().min(residuals.width()) <= MOST_SAMPLES_EXACT {
+        exact_principal_axes(residuals, most)
+    } else {
+        principal_axes(residuals, most, &mut random::stream(0, "hidden factors", 0))
+    }
+}
+
+/// The residual with its bands' variances put back, relative to their harmonic mean.
+fn unwhitened(model: &MixedModel, fit: &Regression) -> Vec<f32> {
+    let bands = model.rotation.bands.iter().zip(&fit.whitening);
+    let total_precision: f32 = bands.map(|(band, x)| band.coordinates.len() as f32 * x * x).sum();
+    let mean_precision = total_precision / fit.residual.len() as f32;
+    let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
+    model.rotation.scaled(&fit.residual, &deviations)
 }
 
 /// For each response, the leads that are sure, and are neither modules nor markers of a factor.

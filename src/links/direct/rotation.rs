@@ -8,7 +8,7 @@ use std::ops::Range;
 use tch::{Device, Kind};
 
 /// With more samples than this, all the eigenvectors cost more than the rest of the training.
-const MOST_SAMPLES_EXACT: usize = 1500;
+pub const MOST_SAMPLES_EXACT: usize = 1500;
 /// Only so many are then taken, and all other directions share one variance.
 const LEADING_AXES: usize = 256;
 /// The eigenvalues of a band are within this ratio of its first.
