@@ -32,6 +32,11 @@ pub fn cache() -> Result<PathBuf> {
 /// What omilink keeps holds patients' measurements, so it is its owner's alone.
 const PRIVATE_FOLDER: u32 = 0o700;
 const PRIVATE_FILE: u32 = 0o600;
+/// The usual mode of a new file, of which the umask decides how much is left.
+const SHAREABLE_FILE: u32 = 0o666;
+
+/// Long outputs are written in pieces of this size, which spares system calls.
+pub const WRITE_BUFFER_BYTES: usize = 1 << 16;
 
 /// A folder that exists already keeps its permissions.
 pub fn create_folder(path: &Path) -> Result<()> {
@@ -54,7 +59,7 @@ fn write_with_mode(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> 
             .prefix(".partial-")
             .permissions(PermissionsExt::from_mode(mode))
             .tempfile_in(folder)?;
-        let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
+        let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, file.as_file());
         fill(&mut writer)?;
         writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
         file.persist(path)?;
@@ -69,7 +74,7 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>)
 
 /// For a file without measurements, which others may read as far as the umask allows.
 pub fn write_shareable(path: &Path, text: &str) -> Result<()> {
-    write_with_mode(path, 0o666, |out| Ok(out.write_all(text.as_bytes())?))
+    write_with_mode(path, SHAREABLE_FILE, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 pub fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -81,7 +86,8 @@ pub fn lock(folder: &Path, shared: bool, notify: Notify) -> Result<File> {
     create_folder(folder)?;
     let options = File::options().create(true).read(true).append(true).open(folder.join(".lock"));
     let file = options.with_context(|| format!("cannot write in {}", folder.display()))?;
-    match if shared { file.try_lock_shared() } else { file.try_lock() } {
+    let attempt = if shared { file.try_lock_shared() } else { file.try_lock() };
+    match attempt {
         Err(TryLockError::WouldBlock) => {
             notify(&format!("Waiting for another omilink that is using {}", folder.display()));
             if shared { file.lock_shared() } else { file.lock() }?;
@@ -93,26 +99,17 @@ pub fn lock(folder: &Path, shared: bool, notify: Notify) -> Result<File> {
 
 /// A program that `./x` installed beside libtorch, or else the one on PATH.
 pub fn tool(name: &str) -> PathBuf {
-    Some(Path::new(env!("OMILINK_TOOLCHAIN_BIN")).join(name))
-        .filter(|path| path.exists())
-        .unwrap_or_else(|| name.into())
+    let installed = Path::new(env!("OMILINK_TOOLCHAIN_BIN")).join(name);
+    if installed.exists() { installed } else { name.into() }
 }
 
 /// curl follows the user's proxy and certificate settings.
 pub fn download(url: &str, to: &Path) -> Result<()> {
-    let options = [
-        "--fail",
-        "--location",
-        "--silent",
-        "--show-error",
-        "--connect-timeout",
-        "10",
-        "--speed-time",
-        "60",
-        "--speed-limit",
-        "1",
-    ];
-    let output = Command::new(tool("curl")).args(options).arg("--output").arg(to).args(["--url", url]).output();
+    let mut curl = Command::new(tool("curl"));
+    curl.args(["--fail", "--location", "--silent", "--show-error"]);
+    // Gives up on a host that does not answer, or that sends next to nothing for a minute.
+    curl.args(["--connect-timeout", "10", "--speed-time", "60", "--speed-limit", "1"]);
+    let output = curl.arg("--output").arg(to).args(["--url", url]).output();
     let output = output.context("cannot run curl. Install it")?;
     ensure!(output.status.success(), "cannot download {url}: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())

@@ -7,6 +7,10 @@ pub const FILE_BYTES: u64 = 8 << 30;
 /// Neo4j indexes keys of up to about 8 kB.
 pub const ID_BYTES: usize = 4000;
 
+/// Room for three copies of each value, in single precision.
+const BYTES_PER_VALUE: u64 = 12;
+const GIGABYTE: f64 = 1e9;
+
 /// The limit of this process's control group, which is how Slurm and containers set one, or else the machine's memory.
 fn machine_memory() -> Option<u64> {
     use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
@@ -30,8 +34,8 @@ pub fn memory() -> u64 {
 }
 
 pub fn ensure_memory(what: &str, bytes: u64) -> anyhow::Result<()> {
-    let needed = bytes as f64 / 1e9;
-    let limit = memory() as f64 / 1e9;
+    let needed = bytes as f64 / GIGABYTE;
+    let limit = memory() as f64 / GIGABYTE;
     anyhow::ensure!(
         needed <= limit,
         "{what} needs about {needed:.1} GB of memory, and {limit:.1} GB is the limit here. \
@@ -46,5 +50,5 @@ pub fn ensure_shape(rows: usize, columns: usize) -> anyhow::Result<()> {
         rows.max(columns) <= FEATURES && rows.min(columns) <= SAMPLES,
         "a matrix of {rows} x {columns} is past the limit of {FEATURES} features and {SAMPLES} samples"
     );
-    ensure_memory(&format!("a matrix of {rows} x {columns}"), 12 * rows as u64 * columns as u64)
+    ensure_memory(&format!("a matrix of {rows} x {columns}"), BYTES_PER_VALUE * rows as u64 * columns as u64)
 }

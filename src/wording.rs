@@ -2,26 +2,42 @@
 
 use itertools::Itertools;
 
+/// Enough to show what the items are like.
+const EXAMPLES_SHOWN: usize = 3;
+/// In characters. A sequence or a lineage would fill the message.
+const LONGEST_EXAMPLE: usize = 40;
+/// A choice whose Jaro-Winkler similarity to what was given is above this is taken to be misspelt there.
+const MISSPELLING_SIMILARITY: f64 = 0.8;
+/// A longer list of choices is cut off.
+pub const MOST_CHOICES: usize = 30;
+
 /// The first few items, shortened to fit a message.
 pub fn examples<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    let shorten = |(place, item): (usize, T)| {
-        let text = item.to_string();
-        match text.char_indices().nth(40) {
-            _ if place == 3 => "...".to_owned(),
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text,
+    let mut shown = Vec::new();
+    for item in items {
+        if shown.len() == EXAMPLES_SHOWN {
+            shown.push("...".to_owned());
+            break;
         }
-    };
-    items.into_iter().take(4).enumerate().map(shorten).join(", ")
+        shown.push(shortened(item.to_string()));
+    }
+    shown.join(", ")
+}
+
+fn shortened(text: String) -> String {
+    match text.char_indices().nth(LONGEST_EXAMPLE) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text,
+    }
 }
 
 /// Says which of `choices` was probably meant, or lists them.
 pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<&str> = choices.into_iter().collect();
-    let likeness = |choice: &&str| strsim::jaro_winkler(&given.to_lowercase(), &choice.to_lowercase());
-    match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let similarity = |choice: &&str| strsim::jaro_winkler(&given.to_lowercase(), &choice.to_lowercase());
+    match choices.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
         None => "there are none".to_owned(),
-        Some(best) if likeness(best) > 0.8 => format!("did you mean `{best}`?"),
-        Some(_) => format!("choose from {}", choices.iter().take(30).join(", ")),
+        Some(best) if similarity(best) > MISSPELLING_SIMILARITY => format!("did you mean `{best}`?"),
+        Some(_) => format!("choose from {}", choices.iter().take(MOST_CHOICES).join(", ")),
     }
 }

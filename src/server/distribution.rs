@@ -95,7 +95,9 @@ fn from_tarball(url: &str, scratch: &Path) -> Result<PathBuf> {
     let checksum = scratch.join("sha256");
     let archive = scratch.join("neo4j.tar.gz");
     files::download(&format!("{url}.sha256"), &checksum)?;
-    files::download_checked(url, std::fs::read_to_string(checksum)?.split_whitespace().next().unwrap_or(""), &archive)?;
+    let published = std::fs::read_to_string(checksum)?;
+    let sha256 = published.split_whitespace().next().unwrap_or("");
+    files::download_checked(url, sha256, &archive)?;
     tar::Archive::new(flate2::read::GzDecoder::new(std::fs::File::open(archive)?))
         .unpack(scratch)
         .with_context(|| format!("cannot unpack {url}"))?;

@@ -102,23 +102,28 @@ impl Guide {
     }
 }
 
-pub struct GuideServer(tiny_http::Server);
+pub struct GuideServer {
+    http: tiny_http::Server,
+}
 
 impl GuideServer {
     pub fn bind() -> Result<Self> {
-        tiny_http::Server::http("127.0.0.1:0").map(Self).map_err(|error| anyhow!("cannot serve the guide: {error}"))
+        let http =
+            tiny_http::Server::http("127.0.0.1:0").map_err(|error| anyhow!("cannot serve the guide: {error}"))?;
+        Ok(Self { http })
     }
 
     /// Serves until it has been idle for half an hour. `announce` gets the guide's address, which
     /// cannot be guessed: the guide names a study and some of its features.
     pub fn serve(self, guide: &str, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
         let path = format!("/{}/guide.html", hex::encode(rand::random::<[u8; 12]>()));
-        let port = self.0.server_addr().to_ip().map_or(0, |address| address.port());
+        let port = self.http.server_addr().to_ip().map_or(0, |address| address.port());
         announce(&format!("http://localhost:{port}{path}"))?;
-        while let Some(request) = self.0.recv_timeout(IDLE)? {
-            let response = match request.url() == path {
-                true => Response::from_string(guide),
-                false => Response::from_string("").with_status_code(404),
+        while let Some(request) = self.http.recv_timeout(IDLE)? {
+            let response = if request.url() == path {
+                Response::from_string(guide)
+            } else {
+                Response::from_string("").with_status_code(404)
             };
             let allow =
                 |what: &str| Header::from_bytes(format!("Access-Control-Allow-{what}"), "*").expect("a valid header");

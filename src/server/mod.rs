@@ -22,7 +22,33 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 const ENTRY_POINT: &str = "org.neo4j.server.CommunityEntryPoint";
 const LOG_HEADER: &str = "The private Neo4j of omilink";
+/// How long the server may take to start or to stop.
 const PATIENCE: Duration = Duration::from_secs(300);
+/// Between two looks at whether it has.
+const POLLING: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy)]
+struct Ports {
+    bolt: u16,
+    http: u16,
+}
+
+/// Neo4j's own defaults, where other tools look for it.
+const USUAL_PORTS: Ports = Ports { bolt: 7687, http: 7474 };
+/// Port 0 asks the system for any that is free.
+const ANY_PORTS: Ports = Ports { bolt: 0, http: 0 };
+
+impl Ports {
+    /// These where they are free, and else others.
+    fn or_free(self) -> Option<Self> {
+        let listen =
+            |port: u16| TcpListener::bind(("127.0.0.1", port)).or_else(|_| TcpListener::bind(("127.0.0.1", 0)));
+        // Both are held at once, so that they differ.
+        let bolt = listen(self.bolt).ok()?;
+        let http = listen(self.http).ok()?;
+        Some(Self { bolt: bolt.local_addr().ok()?.port(), http: http.local_addr().ok()?.port() })
+    }
+}
 
 pub struct Server {
     folder: PathBuf,
@@ -50,6 +76,13 @@ impl Address {
 
 fn java() -> Command {
     Command::new(std::env::var_os("OMILINK_JAVA").map_or_else(|| files::tool("java"), PathBuf::from))
+}
+
+/// The innermost cause in a Java stack trace, or else the first line that speaks of an error.
+fn cause_of_failure(log: &str) -> &str {
+    let innermost = log.lines().rfind(|line| line.starts_with("Caused by"));
+    let first_error = log.lines().find(|line| line.contains("rror") || line.contains("ERROR"));
+    innermost.or(first_error).unwrap_or("no reason was given").trim()
 }
 
 const NO_JAVA: &str = "the private Neo4j needs Java 17 or 21, and none was found. Run ./x build, set OMILINK_JAVA, or set NEO4J_URI to use another server";
@@ -106,9 +139,13 @@ impl Server {
         let address: Address = serde_json::from_slice(&std::fs::read(self.address_file()).ok()?).ok()?;
         self.process()?;
         let log = std::fs::read_to_string(self.log()).unwrap_or_default();
+        if log.contains("Stopping...") {
+            return None;
+        }
         // A log that has been deleted or emptied says nothing, and then the port must do.
         let is_listening = || !log.starts_with(LOG_HEADER) && TcpStream::connect(("127.0.0.1", address.bolt)).is_ok();
-        (!log.contains("Stopping...") && (log.contains("Started.") || is_listening())).then_some(address)
+        let is_ready = log.contains("Started.") || is_listening();
+        is_ready.then_some(address)
     }
 
     fn has_lost_files(&self) -> bool {
@@ -135,10 +172,14 @@ impl Server {
         files::create_private_folder(&self.folder)?;
         let distribution = Distribution::obtain(notify)?;
         notify(&format!("Starting the private Neo4j in {}", self.folder.display()));
+        self.launch_on_free_ports(&distribution)
+    }
+
+    fn launch_on_free_ports(&self, distribution: &Distribution) -> Result<Address> {
         // Another program can take a port between our look and the server's start.
-        for usual in [[7687, 7474], [0, 0], [0, 0]] {
-            self.configure(&distribution, usual)?;
-            let mut child = self.launch(&distribution)?;
+        for preferred in [USUAL_PORTS, ANY_PORTS, ANY_PORTS] {
+            self.configure(distribution, preferred)?;
+            let mut child = self.launch(distribution)?;
             if let Some(address) = self.wait_until_ready(|| matches!(child.try_wait(), Ok(None)))? {
                 return Ok(address);
             }
@@ -147,15 +188,7 @@ impl Server {
             }
         }
         let log = std::fs::read_to_string(self.log())?;
-        let cause = log
-            .lines()
-            .rfind(|line| line.starts_with("Caused by"))
-            .or(log.lines().find(|line| line.contains("rror") || line.contains("ERROR")));
-        bail!(
-            "the private Neo4j did not start: {}. Its log is {}",
-            cause.unwrap_or("no reason was given").trim(),
-            self.log().display()
-        )
+        bail!("the private Neo4j did not start: {}. Its log is {}", cause_of_failure(&log), self.log().display())
     }
 
     /// `None` once `is_alive` says that there is nothing to wait for.
@@ -170,18 +203,13 @@ impl Server {
                 "the private Neo4j is still not ready. Its log is {}",
                 self.log().display()
             );
-            std::thread::sleep(Duration::from_millis(50));
+            std::thread::sleep(POLLING);
         }
         Ok(None)
     }
 
-    fn configure(&self, distribution: &Distribution, usual: [u16; 2]) -> Result<()> {
-        let listeners =
-            usual.map(|port| TcpListener::bind(("127.0.0.1", port)).or_else(|_| TcpListener::bind(("127.0.0.1", 0))));
-        let [bolt, http] =
-            listeners.each_ref().map(|listener| listener.as_ref().ok().and_then(|listener| listener.local_addr().ok()));
-        let (bolt, http) =
-            bolt.zip(http).map(|(bolt, http)| (bolt.port(), http.port())).context("no loopback port is free")?;
+    fn configure(&self, distribution: &Distribution, preferred: Ports) -> Result<()> {
+        let Ports { bolt, http } = preferred.or_free().context("no loopback port is free")?;
         let settings =
             include_str!("neo4j.conf").replace("{bolt}", &bolt.to_string()).replace("{http}", &http.to_string());
         files::create_folder(&self.folder.join("conf"))?;
@@ -197,9 +225,8 @@ impl Server {
 
     /// The server keeps its users apart from the graph, and takes an initial password when it has none.
     fn set_new_password(&self, distribution: &Distribution) -> Result<()> {
-        for users in
-            ["data/databases/system", "data/transactions/system", "data/dbms"].map(|part| self.folder.join(part))
-        {
+        for part in ["data/databases/system", "data/transactions/system", "data/dbms"] {
+            let users = self.folder.join(part);
             if users.exists() {
                 std::fs::remove_dir_all(&users).with_context(|| format!("cannot remove {}", users.display()))?;
             }
@@ -265,7 +292,7 @@ impl Server {
                 "the private Neo4j is still stopping. Its log is {}",
                 self.log().display()
             );
-            std::thread::sleep(Duration::from_millis(50));
+            std::thread::sleep(POLLING);
         }
         Ok(())
     }

@@ -54,7 +54,11 @@ impl Database {
 
     /// With its runs. Run folders stay.
     pub fn delete_study(&self, name: &str) -> Result<()> {
-        self.runs()?.iter().filter(|run| run.study == name).try_for_each(|run| self.delete_run(run))?;
+        for run in self.runs()? {
+            if run.study == name {
+                self.delete_run(&run)?;
+            }
+        }
         let empty = Study { name: name.to_owned(), ..Study::default() };
         let retire = |transaction: &mut Transaction| {
             transaction.run(query(cypher!("writes/retire-study")).param("study", name))?;

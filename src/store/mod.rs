@@ -3,6 +3,7 @@
 //! Every omilink writer first locks the one `Omilink` node, so writers take turns and never deadlock.
 
 mod captions;
+mod columns;
 mod connection;
 mod delete;
 mod import;
@@ -20,6 +21,7 @@ mod values;
 
 pub use connection::{Credentials, Database};
 pub use delete::StoredRun;
+pub use import::Changes;
 pub use queries::{Examples, SavedQuery, saved_queries};
 pub use questions::{RunDetails, StoredFeature};
 

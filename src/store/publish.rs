@@ -11,7 +11,7 @@ use crate::run::{Model, Run};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use neo4rs::{BoltType, query};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::Path;
 
 type Shared = Vec<(&'static str, BoltType)>;
@@ -40,8 +40,10 @@ impl Publisher<'_> {
 
     /// With Biolink's marks of a prediction.
     pub fn predicted(&self) -> Shared {
-        [self.owner(), vec![("knowledge_level", "prediction".into()), ("agent_type", "computational_model".into())]]
-            .concat()
+        let mut shared = self.owner();
+        shared.push(("knowledge_level", "prediction".into()));
+        shared.push(("agent_type", "computational_model".into()));
+        shared
     }
 }
 
@@ -55,24 +57,12 @@ impl Database {
     fn write_run(&self, run: &Run, folder: &Path, progress: &dyn Progress) -> Result<()> {
         let manifest = &run.manifest;
         let publisher = Publisher { database: self, run, token: hex::encode(rand::random::<[u8; 8]>()) };
-        let mut properties = json!({
-            "study": manifest.study, "model": manifest.model, "created": manifest.created, "version": manifest.version,
-            "seed": manifest.settings["seed"], "settings": manifest.settings.to_string(), "metrics": json!(manifest.metrics).to_string(),
-            "summary": manifest.summary, "study_hash": manifest.study_hash, "import_hash": manifest.import_hash, "folder": folder.to_string_lossy(),
-            "input_hashes": manifest.inputs.iter().map(|input| format!("{}  {}", input.sha256, input.file)).collect_vec(),
-            "learned_from": manifest.settings["learn_from"], "links": manifest.settings["links"],
-        });
-        let results = match &run.model {
-            Model::Bayrel(model) => model.selection.links.len(),
-            Model::Deepimv(model) => {
-                publish_predictions::describe(model, &mut properties);
-                publish_predictions::count(model)
-            }
-        };
-        let begin = query(cypher!("writes/begin-run")).params(publisher.owner()).param("properties", bolt(properties));
-        let begun = self.exclusively(|transaction| {
-            transaction.read(begin.param("results", results as i64).param("token", publisher.token.as_str()))
-        })?;
+        let begin = query(cypher!("writes/begin-run"))
+            .params(publisher.owner())
+            .param("properties", bolt(run_properties(run, folder)))
+            .param("results", result_count(&run.model) as i64)
+            .param("token", publisher.token.as_str());
+        let begun = self.exclusively(|transaction| transaction.read(begin))?;
         ensure!(!begun.is_empty(), "the study `{}` is not in the graph. Import it first", manifest.study);
         // A run that is whole already stays visible throughout.
         if !begun[0].get::<bool>("whole")? {
@@ -86,5 +76,38 @@ impl Database {
             transaction.run(query(cypher!("writes/complete-run")).params(publisher.owner()))?;
             refresh_sample_properties(transaction, &manifest.study)
         })
+    }
+}
+
+fn run_properties(run: &Run, folder: &Path) -> Value {
+    let manifest = &run.manifest;
+    let input_hashes = manifest.inputs.iter().map(|input| format!("{}  {}", input.sha256, input.file)).collect_vec();
+    let mut properties = json!({
+        "study": manifest.study,
+        "model": manifest.model,
+        "created": manifest.created,
+        "version": manifest.version,
+        "seed": manifest.settings["seed"],
+        "settings": manifest.settings.to_string(),
+        "metrics": json!(manifest.metrics).to_string(),
+        "summary": manifest.summary,
+        "study_hash": manifest.study_hash,
+        "import_hash": manifest.import_hash,
+        "folder": folder.to_string_lossy(),
+        "input_hashes": input_hashes,
+        "learned_from": manifest.settings["learn_from"],
+        "links": manifest.settings["links"],
+    });
+    if let Model::Deepimv(model) = &run.model {
+        publish_predictions::describe(model, &mut properties);
+    }
+    properties
+}
+
+/// The number of links or predictions that the run has in the graph once it is whole.
+fn result_count(model: &Model) -> usize {
+    match model {
+        Model::Bayrel(model) => model.selection.links.len(),
+        Model::Deepimv(model) => publish_predictions::count(model),
     }
 }

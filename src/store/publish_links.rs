@@ -4,7 +4,7 @@ use super::cypher;
 use super::publish::Publisher;
 use super::relationships::{Kind, Relationship, batches};
 use super::values::{bolt, number};
-use crate::links::modules::{Catalogue, Member, Module, ModuleLink};
+use crate::links::modules::{Catalogue, Module, ModuleLink};
 use crate::links::{Link, Model, Status};
 use crate::progress::Progress;
 use crate::run::{NamedLink, all_edge_columns};
@@ -52,7 +52,9 @@ impl Publisher<'_> {
             for batch in batches(ranked.map(relationship)) {
                 let count = batch.len();
                 self.step(|transaction| kind.create(transaction, &self.predicted(), batch.into_iter()))?;
-                (0..count).for_each(|_| progress.step_done());
+                for _ in 0..count {
+                    progress.step_done();
+                }
             }
         }
         self.modules(model, &nodes)
@@ -61,43 +63,52 @@ impl Publisher<'_> {
     /// `features` holds the node of each feature of each view.
     fn modules(&self, model: &Model, features: &[Vec<i64>]) -> Result<()> {
         let Catalogue { modules, links } = &model.modules;
-        let view_name = |module: &Module| self.run.study.views[module.view].name.as_str();
-        let properties = |(module, number): (&Module, usize)| {
-            let tracks = module.tracks.as_ref();
-            json!({
-                "number": number,
-                "size": module.members.len(),
-                "view": view_name(module),
-                "tracks": tracks.map(|tracked| &tracked.column),
-                "tracks_level": tracks.map(|tracked| &tracked.level),
-                "tracks_share": tracks.map(|tracked| crate::numeric::decimal(tracked.share)),
-            })
-        };
         let statement = query(cypher!("writes/modules")).params(self.owner());
-        let nodes =
-            self.step(|transaction| transaction.merge_nodes(&statement, modules.iter().zip(1..).map(properties)))?;
-
-        let inferred = model.selection.links.iter().filter(|link| link.status == Status::Inferred);
-        let degrees = inferred.flat_map(|link| model.ends(link)).counts();
-        let membership = |module: &Module, to: i64, member: &Member| {
-            let degree = degrees.get(&(module.view, member.feature)).copied().unwrap_or(0) as i64;
-            let values =
-                vec![view_name(module).into(), number(member.loading), number(member.probability), degree.into()];
-            Relationship { from: features[module.view][member.feature], to, values }
-        };
-        let membership = &membership;
-        let memberships = modules
-            .iter()
-            .zip(&nodes)
-            .flat_map(|(module, &to)| module.members.iter().map(move |member| membership(module, to, member)));
-        for batch in batches(memberships) {
-            self.step(|transaction| IN_MODULE.create(transaction, &self.owner(), batch.into_iter()))?;
-        }
+        let properties = modules.iter().zip(1..).map(|(module, number)| self.module_properties(module, number));
+        let nodes = self.step(|transaction| transaction.merge_nodes(&statement, properties))?;
+        self.memberships(model, features, &nodes)?;
         let linked = |(link, rank): (&ModuleLink, i64)| Relationship {
             from: nodes[link.source],
             to: nodes[link.target],
             values: vec![rank.into(), number(link.probability), number(link.correlation)],
         };
         self.step(|transaction| LINKED.create(transaction, &self.predicted(), links.iter().zip(1..).map(linked)))
+    }
+
+    fn view_name(&self, module: &Module) -> &str {
+        &self.run.study.views[module.view].name
+    }
+
+    fn module_properties(&self, module: &Module, number: usize) -> Value {
+        let tracks = module.tracks.as_ref();
+        json!({
+            "number": number,
+            "size": module.members.len(),
+            "view": self.view_name(module),
+            "tracks": tracks.map(|tracked| &tracked.column),
+            "tracks_level": tracks.map(|tracked| &tracked.level),
+            "tracks_share": tracks.map(|tracked| crate::numeric::decimal(tracked.share)),
+        })
+    }
+
+    fn memberships(&self, model: &Model, features: &[Vec<i64>], module_nodes: &[i64]) -> Result<()> {
+        let inferred = model.selection.links.iter().filter(|link| link.status == Status::Inferred);
+        let degrees = inferred.flat_map(|link| model.ends(link)).counts();
+        let members = model
+            .modules
+            .modules
+            .iter()
+            .zip(module_nodes)
+            .flat_map(|(module, &to)| module.members.iter().map(move |member| (module, to, member)));
+        let memberships = members.map(|(module, to, member)| {
+            let view = self.view_name(module);
+            let degree = degrees.get(&(module.view, member.feature)).copied().unwrap_or(0) as i64;
+            let values = vec![view.into(), number(member.loading), number(member.probability), degree.into()];
+            Relationship { from: features[module.view][member.feature], to, values }
+        });
+        for batch in batches(memberships) {
+            self.step(|transaction| IN_MODULE.create(transaction, &self.owner(), batch.into_iter()))?;
+        }
+        Ok(())
     }
 }

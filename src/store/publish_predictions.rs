@@ -199,6 +199,18 @@ impl Results<'_> {
     }
 
     fn screen(&self, transaction: &mut Transaction, model: &Screen, samples: Vec<i64>) -> Result<()> {
+        self.profiles(transaction, model, samples)?;
+        self.targets(transaction, model)?;
+        let mut driving = Vec::new();
+        for target in &model.targets {
+            for &driver in &target.drivers {
+                driving.push(Driving { driver, class: None, target: Some(&target.id) });
+            }
+        }
+        self.drivers(transaction, &model.views, &driving)
+    }
+
+    fn profiles(&self, transaction: &mut Transaction, model: &Screen, samples: Vec<i64>) -> Result<()> {
         let profiles = model.profiles.iter().map(|profile| {
             vec![
                 profile.role.name().into(),
@@ -209,14 +221,12 @@ impl Results<'_> {
                 numbers(profile.observed.iter().copied()),
             ]
         });
-        self.create(transaction, &PROFILE, samples, profiles)?;
+        self.create(transaction, &PROFILE, samples, profiles)
+    }
 
-        let nodes = self.entities(
-            transaction,
-            &model.view,
-            model.entity,
-            model.targets.iter().map(|target| target.id.as_str()),
-        )?;
+    fn targets(&self, transaction: &mut Transaction, model: &Screen) -> Result<()> {
+        let ids = model.targets.iter().map(|target| target.id.as_str());
+        let nodes = self.entities(transaction, &model.view, model.entity, ids)?;
         let figure = |value: Option<f64>| value.map(|value| number(value as f32)).into();
         let targets = model.targets.iter().zip(0i64..).map(|(target, position)| {
             let quality = &target.quality;
@@ -233,12 +243,7 @@ impl Results<'_> {
                 quality.is_predictable().into(),
             ]
         });
-        self.create(transaction, &TARGET, nodes, targets)?;
-
-        let driving = model.targets.iter().flat_map(|target| {
-            target.drivers.iter().map(|&driver| Driving { driver, class: None, target: Some(&target.id) })
-        });
-        self.drivers(transaction, &model.views, &driving.collect_vec())
+        self.create(transaction, &TARGET, nodes, targets)
     }
 }
 

@@ -4,6 +4,7 @@
 //! is` where it is required, and `// name = default: what it is` where not. One that starts
 //! with `// No rows. ` says what an empty answer means.
 
+use super::columns::{columns_of, returned_columns};
 use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
 use super::{Database, cypher};
@@ -65,6 +66,32 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// From `name: meaning` or `name = default: meaning`.
+    fn parse(comment: &'static str) -> Option<Self> {
+        let (head, meaning) = comment.split_once(": ")?;
+        Some(match head.split_once(" = ") {
+            Some((name, default)) => Self { name, default: serde_json::from_str(default).ok(), meaning },
+            None => Self { name: head, default: None, meaning },
+        })
+    }
+
+    /// What the user's text stands for: a whole number where the default is one, and else text.
+    fn value_of(&self, text: &str) -> Result<Value> {
+        let name = self.name;
+        if let Some(Value::Number(_)) = self.default {
+            let number: u32 = text.parse().with_context(|| format!("{name}={text} is not a whole number"))?;
+            return Ok(number.into());
+        }
+        // A meaning such as `one of same, opposite` lists the only values.
+        if let Some(list) = self.meaning.strip_prefix("one of ") {
+            let choices = list.split(", ").collect_vec();
+            if !choices.contains(&text) {
+                bail!("{name}={text} is not possible: {}", suggestion(text, choices));
+            }
+        }
+        Ok(text.into())
+    }
+
     /// Whether it is required, and names something of the study.
     pub fn needs_example(&self) -> bool {
         self.default.is_none() && self.name != "study"
@@ -115,12 +142,7 @@ impl SavedQuery {
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
-        self.comments().skip(1).filter(|line| !line.starts_with(NO_ROWS)).filter_map(|line| line.split_once(": ")).map(
-            |(head, meaning)| match head.split_once(" = ") {
-                Some((name, default)) => Parameter { name, default: serde_json::from_str(default).ok(), meaning },
-                None => Parameter { name: head, default: None, meaning },
-            },
-        )
+        self.comments().skip(1).filter(|line| !line.starts_with(NO_ROWS)).filter_map(Parameter::parse)
     }
 
     /// Typed values with the defaults filled in. An id such as 007 stays text.
@@ -135,20 +157,7 @@ impl SavedQuery {
                     suggestion(name, self.parameters().map(|parameter| parameter.name))
                 );
             };
-            let value = match parameter.default {
-                Some(Value::Number(_)) => {
-                    text.parse::<u32>().with_context(|| format!("{name}={text} is not a whole number"))?.into()
-                }
-                _ => {
-                    // A meaning such as `one of same, opposite` lists the only values.
-                    let choices = parameter.meaning.strip_prefix("one of ").map(|list| list.split(", ").collect_vec());
-                    if let Some(choices) = choices.filter(|choices| !choices.contains(&text.as_str())) {
-                        bail!("{name}={text} is not possible: {}", suggestion(text, choices));
-                    }
-                    text.as_str().into()
-                }
-            };
-            bound.insert(name.clone(), value);
+            bound.insert(name.clone(), parameter.value_of(text)?);
         }
         Ok(bound)
     }
@@ -157,8 +166,10 @@ impl SavedQuery {
     /// needs that: it shows no rows for text that also sets parameters, and makes their whole numbers floats.
     pub fn fill(&self, text: impl Fn(&str) -> String, parameter: impl Fn(&str) -> String) -> String {
         let pieces = Regex::new(r"\$(\w+)|[^$]+").expect("a valid pattern");
-        let filled =
-            |piece: regex::Captures| piece.get(1).map_or_else(|| text(&piece[0]), |name| parameter(name.as_str()));
+        let filled = |piece: regex::Captures| match piece.get(1) {
+            Some(name) => parameter(name.as_str()),
+            None => text(&piece[0]),
+        };
         pieces.captures_iter(&self.statement()).map(filled).collect()
     }
 
@@ -167,35 +178,6 @@ impl SavedQuery {
         let statement = self.fill(str::to_owned, |name| values.get(name).map_or(format!("${name}"), Value::to_string));
         format!("// {}\n{statement}", self.purpose())
     }
-}
-
-/// The column names of a statement's last RETURN. neo4rs forgets their order, and has none without rows.
-fn returned_columns(statement: &str) -> Vec<String> {
-    let tokens = Regex::new(r#"(?s)'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/|[\w.$]+|\S"#)
-        .expect("a valid pattern");
-    let mut columns: Vec<std::ops::Range<usize>> = Vec::new();
-    let mut depth: i32 = 0;
-    let mut open: bool = false;
-    for token in tokens
-        .find_iter(statement)
-        .filter(|token| !token.as_str().starts_with("//") && !token.as_str().starts_with("/*"))
-    {
-        let is_alias = columns.last().is_some_and(|last| last.is_empty() && last.start > 0);
-        match (depth, token.as_str().to_uppercase().as_str()) {
-            (0, "RETURN" | "YIELD") => (columns, open) = (vec![Default::default()], true),
-            (0, "ORDER" | "SKIP" | "LIMIT" | "UNION" | "WHERE" | ";") if !is_alias => open = false,
-            (0, "DISTINCT") => {}
-            (0, ",") if open => columns.push(0..0),
-            (0, "AS") if open => *columns.last_mut().expect("open") = token.end()..token.end(),
-            (_, text) => {
-                depth += i32::from("([{".contains(text)) - i32::from(")]}".contains(text));
-                if let Some(last) = columns.last_mut().filter(|_| open) {
-                    *last = if (*last).is_empty() { token.range() } else { last.start..token.end() };
-                }
-            }
-        }
-    }
-    columns.into_iter().map(|range| statement[range].trim_matches('`').to_owned()).collect()
 }
 
 impl Database {
@@ -213,19 +195,15 @@ impl Database {
         let statement =
             query(statement).params(parameters.iter().map(|(name, value)| (name.as_str(), bolt(value.clone()))));
         self.stream(statement, write, |row| {
-            if std::mem::take(&mut is_first) {
-                let keys = row.keys().into_iter().map(|key| key.value.clone()).sorted();
-                columns = keys
-                    .sorted_by_key(|key| columns.iter().position(|column| column == key).unwrap_or(usize::MAX))
-                    .collect();
+            if is_first {
+                columns = columns_of(&row, &columns);
+                is_first = false;
             }
-            each(
-                &columns,
-                columns
-                    .iter()
-                    .map(|column| row.get(column).map(|value| to_json(&value, graph_as_text)))
-                    .try_collect()?,
-            )
+            let mut values = Vec::with_capacity(columns.len());
+            for column in &columns {
+                values.push(to_json(&row.get(column)?, graph_as_text));
+            }
+            each(&columns, values)
         })?;
         Ok(columns)
     }
@@ -248,13 +226,6 @@ impl Database {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn columns_come_from_the_last_top_level_return() {
-        let statement = "CALL { RETURN 1 AS z } return distinct z, count( * ), 'a, RETURN b' AS `c d`, [x, y] as limit, n.id ORDER BY z, q";
-        assert_eq!(returned_columns(statement), ["z", "count( * )", "c d", "limit", "n.id"]);
-        assert!(returned_columns("CREATE (:Note)").is_empty());
-    }
 
     #[test]
     fn each_saved_query_declares_the_parameters_that_it_uses() {

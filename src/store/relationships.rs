@@ -10,6 +10,9 @@ use neo4rs::{BoltType, Query, query};
 /// Values in one statement.
 pub const BATCH_VALUES: usize = 250_000;
 
+/// A row starts with the relationship's two nodes, and its properties follow.
+const NODES_IN_ROW: usize = 2;
+
 /// A type of relationship. Names come from this crate, never from a user.
 pub struct Kind {
     pub name: &'static str,
@@ -26,12 +29,10 @@ pub struct Relationship {
 }
 
 impl Relationship {
+    /// The number of values in its row.
     fn size(&self) -> usize {
-        2 + self
-            .values
-            .iter()
-            .map(|value| if let BoltType::List(items) = value { items.len() } else { 1 })
-            .sum::<usize>()
+        let length = |value: &BoltType| if let BoltType::List(items) = value { items.len() } else { 1 };
+        NODES_IN_ROW + self.values.iter().map(length).sum::<usize>()
     }
 
     fn into_row(self) -> BoltType {
@@ -41,19 +42,22 @@ impl Relationship {
 
 pub fn batches(mut relationships: impl Iterator<Item = Relationship>) -> impl Iterator<Item = Vec<Relationship>> {
     std::iter::from_fn(move || {
+        let mut batch = Vec::new();
         let mut size = 0;
-        let batch = relationships.by_ref().take_while_inclusive(|relationship| {
+        while size < BATCH_VALUES
+            && let Some(relationship) = relationships.next()
+        {
             size += relationship.size();
-            size < BATCH_VALUES
-        });
-        Some(batch.collect_vec()).filter(|batch| !batch.is_empty())
+            batch.push(relationship);
+        }
+        if batch.is_empty() { None } else { Some(batch) }
     })
 }
 
 impl Kind {
     /// `shared` names parameters that every relationship of the batch gets as properties.
     pub fn statement(&self, template: &str, shared: &[(&'static str, BoltType)], batch: Vec<Relationship>) -> Query {
-        let own = self.properties.iter().zip(2..).map(|(name, place)| format!("{name}: row[{place}]"));
+        let own = self.properties.iter().zip(NODES_IN_ROW..).map(|(name, place)| format!("{name}: row[{place}]"));
         let properties = shared.iter().map(|(name, _)| format!("{name}: ${name}")).chain(own).join(", ");
         let text = template.replace("TYPE", self.name).replace("PROPERTIES", &properties);
         query(&text)
@@ -67,8 +71,9 @@ impl Kind {
         shared: &[(&'static str, BoltType)],
         all: impl Iterator<Item = Relationship>,
     ) -> Result<()> {
-        batches(all).try_for_each(|batch| {
-            transaction.run(self.statement(cypher!("writes/create-relationships"), shared, batch))
-        })
+        for batch in batches(all) {
+            transaction.run(self.statement(cypher!("writes/create-relationships"), shared, batch))?;
+        }
+        Ok(())
     }
 }

@@ -10,7 +10,9 @@ const SAMPLE_PROPERTIES: [&str; 6] = ["prediction", "probability", "hazard_ratio
 
 /// Deletes a batch of a run's relationships, and says whether there were any.
 pub fn clear_some_results(transaction: &mut Transaction, run: &str) -> Result<bool> {
-    Ok(transaction.read(query(cypher!("writes/clear-results")).param("run", run))?[0].get::<i64>("deleted")? > 0)
+    let rows = transaction.read(query(cypher!("writes/clear-results")).param("run", run))?;
+    let deleted: i64 = rows[0].get("deleted")?;
+    Ok(deleted > 0)
 }
 
 /// Makes each sample show the latest complete run of each target. A name that a column or a user's

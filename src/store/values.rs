@@ -7,6 +7,8 @@ use std::time::Duration;
 
 /// Lists longer than this, such as measurements, are cut short inside a node or relationship as text.
 const LIST_SHOWN: usize = 8;
+/// What is left of a list that is cut short.
+const ITEMS_SHOWN: usize = 3;
 
 pub fn bolt(value: impl Into<Value>) -> BoltType {
     value.into().try_into().unwrap_or(BoltType::Null(neo4rs::BoltNull))
@@ -37,30 +39,42 @@ pub fn to_json(value: &BoltType, as_text: bool) -> Value {
         BoltType::Map(map) => sorted(map).map(|(key, value)| (key, to_json(value, as_text))).collect(),
         BoltType::Node(node) if as_text => node_text(node).into(),
         BoltType::Node(node) => json!({"labels": labels(node), "properties": properties(&node.properties)}),
-        BoltType::Relation(neo4rs::BoltRelation { typ, properties: map, .. })
-        | BoltType::UnboundedRelation(neo4rs::BoltUnboundedRelation { typ, properties: map, .. }) => match as_text {
-            true => format!("[:{}{}]", typ.value, properties_text(map)).into(),
-            false => json!({"type": typ.value, "properties": properties(map)}),
-        },
+        BoltType::Relation(relation) => relationship_json(&relation.typ.value, &relation.properties, as_text),
+        BoltType::UnboundedRelation(relation) => relationship_json(&relation.typ.value, &relation.properties, as_text),
         BoltType::Path(path) => path_json(path, as_text),
         BoltType::Bytes(bytes) => hex::encode(&bytes.value).into(),
         BoltType::Date(_) => shown::<chrono::NaiveDate>(value),
         BoltType::DateTime(_) => shown::<chrono::DateTime<chrono::FixedOffset>>(value),
         BoltType::LocalDateTime(_) => shown::<chrono::NaiveDateTime>(value),
-        BoltType::DateTimeZoneId(_) => <(chrono::NaiveDateTime, String)>::try_from(value.clone())
-            .ok()
-            .map(|(time, zone)| format!("{time} {zone}"))
-            .into(),
-        BoltType::Time(_) | BoltType::LocalTime(_) => {
-            let time = <(chrono::NaiveTime, Option<chrono::FixedOffset>)>::try_from(value.clone()).ok();
-            time.map(|(time, offset)| format!("{time}{}", offset.iter().join(""))).into()
-        }
+        BoltType::DateTimeZoneId(_) => zoned_time_text(value).into(),
+        BoltType::Time(_) | BoltType::LocalTime(_) => time_text(value).into(),
         BoltType::Duration(length) => duration_text(length.clone().into()).into(),
         BoltType::Point2D(point) => json!({"srid": point.sr_id.value, "x": point.x.value, "y": point.y.value}),
         BoltType::Point3D(point) => {
             json!({"srid": point.sr_id.value, "x": point.x.value, "y": point.y.value, "z": point.z.value})
         }
     }
+}
+
+fn relationship_json(kind: &str, map: &BoltMap, as_text: bool) -> Value {
+    if as_text {
+        format!("[:{kind}{}]", properties_text(map)).into()
+    } else {
+        json!({"type": kind, "properties": properties(map)})
+    }
+}
+
+fn zoned_time_text(value: &BoltType) -> Option<String> {
+    let (time, zone): (chrono::NaiveDateTime, String) = value.clone().try_into().ok()?;
+    Some(format!("{time} {zone}"))
+}
+
+fn time_text(value: &BoltType) -> Option<String> {
+    let (time, offset): (chrono::NaiveTime, Option<chrono::FixedOffset>) = value.clone().try_into().ok()?;
+    Some(match offset {
+        Some(offset) => format!("{time}{offset}"),
+        None => time.to_string(),
+    })
 }
 
 /// neo4rs casts the signed seconds to unsigned. The nanoseconds count forwards from them.
@@ -84,7 +98,7 @@ fn properties(map: &BoltMap) -> Value {
 fn properties_text(map: &BoltMap) -> String {
     let pairs = sorted(map).map(|(key, value)| match to_json(value, true) {
         Value::Array(items) if items.len() > LIST_SHOWN => {
-            format!("{key}: [{}, ... {} in all]", items[..3].iter().join(", "), items.len())
+            format!("{key}: [{}, ... {} in all]", items[..ITEMS_SHOWN].iter().join(", "), items.len())
         }
         value => format!("{key}: {value}"),
     });

@@ -2,6 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
+/// Where Neo4j listens unless it is told otherwise.
+const USUAL_BOLT_PORT: u16 = 7687;
+
 /// Deliberately not `Debug`: it holds the password.
 pub struct Credentials {
     pub uri: String,
@@ -35,8 +38,8 @@ fn variable(name: &str) -> Option<String> {
 fn checked_uri(given: &str) -> Result<String> {
     // The address is not repeated until it is known to hold no password.
     ensure!(!given.contains('@'), "NEO4J_URI must not hold a user or password. Set NEO4J_USERNAME and NEO4J_PASSWORD");
-    let url = url::Url::parse(&if given.contains("://") { given.into() } else { format!("bolt://{given}") });
-    let url = url
+    let with_scheme = if given.contains("://") { given.into() } else { format!("bolt://{given}") };
+    let url = url::Url::parse(&with_scheme)
         .ok()
         .filter(|url| url.has_host())
         .context("NEO4J_URI is not an address. Write it as bolt://localhost:7687")?;
@@ -53,5 +56,5 @@ fn checked_uri(given: &str) -> Result<String> {
         "{host} is another machine, and {scheme}:// is unencrypted. Use {scheme}+s://, or set OMILINK_ALLOW_UNENCRYPTED=1"
     );
     // With neo4j://, the member of a cluster that is named forwards writes to the leader.
-    Ok(format!("{}://{host}:{}", url.scheme(), url.port().unwrap_or(7687)))
+    Ok(format!("{}://{host}:{}", url.scheme(), url.port().unwrap_or(USUAL_BOLT_PORT)))
 }

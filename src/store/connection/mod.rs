@@ -1,11 +1,13 @@
 //! A blocking connection, with errors that say what to do.
 
 mod credentials;
+mod errors;
 
 pub use credentials::Credentials;
 
 use super::{FORMAT, cypher};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail};
+use errors::ensure_recent;
 use neo4rs::{ConfigBuilder, DetachedRowStream, Graph, Query, Row, Txn, query};
 use std::future::poll_fn;
 use std::pin::pin;
@@ -13,11 +15,17 @@ use std::task::Poll;
 use std::time::Duration;
 use tokio::runtime::Runtime;
 
-const OLDEST_SERVER: (u32, u32) = (5, 26);
+/// For the first answer. A server that is silent for longer is taken to be out of reach.
 const CONNECTING: Duration = Duration::from_secs(8);
 /// For one answer, which includes waiting for another writer and committing a whole study.
 const ANSWERING: Duration = Duration::from_secs(900);
 
+/// A connection is silent while it waits for an answer, and must not be dropped as idle.
+const KEEPALIVE: Duration = Duration::from_secs(20);
+/// For a rollback. Its connection may be gone, so it is not worth a long wait.
+const ROLLING_BACK: Duration = Duration::from_secs(2);
+
+/// The rows of an answer that are in memory at a time.
 const ROWS_PER_FETCH: usize = 5000;
 const NOT_REPEATED: &str = "Neo4j gave the statement up with a transient error, such as a deadlock or too little memory for one \
     transaction. It was not repeated, and any batches that it had committed stay. Try smaller batches";
@@ -40,8 +48,11 @@ pub(super) struct Transaction<'a> {
 fn configure(credentials: &Credentials) -> ConfigBuilder {
     let Credentials { uri, user, password, database } = credentials;
     let config = ConfigBuilder::new().uri(uri).user(user).password(password).fetch_size(ROWS_PER_FETCH);
-    let config = config.connection_timeout(ANSWERING).tcp_keepalive(Duration::from_secs(20));
-    database.as_deref().into_iter().fold(config, ConfigBuilder::db)
+    let config = config.connection_timeout(ANSWERING).tcp_keepalive(KEEPALIVE);
+    match database {
+        Some(name) => config.db(name.as_str()),
+        None => config,
+    }
 }
 
 impl Database {
@@ -59,9 +70,7 @@ impl Database {
         let graph = runtime.block_on(async { Graph::connect(configure(&credentials).build()?) })?;
         let uri = credentials.uri.clone();
         let mut database = Self { graph, runtime, credentials, uri, version: String::new(), has_schema: false.into() };
-        let greeting = async { database.graph.execute_read(query(cypher!("reads/server"))).await?.single().await };
-        let row = database.runtime.block_on(async { tokio::time::timeout(patience, greeting).await });
-        let row = row.unwrap_or(Err(neo4rs::Error::ConnectionTimedOut)).map_err(|error| database.explain(error))?;
+        let row = database.greet(patience)?;
         database.version = row.get("version")?;
         ensure_recent(&database.version).with_context(|| database.uri.clone())?;
         let format: Option<i64> = row.get("format")?;
@@ -75,31 +84,17 @@ impl Database {
         Ok(database)
     }
 
+    /// Asks for the server's version and the graph's format.
+    fn greet(&self, patience: Duration) -> Result<Row> {
+        let greeting = async { self.graph.execute_read(query(cypher!("reads/server"))).await?.single().await };
+        self.wait(async {
+            let answer = tokio::time::timeout(patience, greeting).await;
+            answer.unwrap_or(Err(neo4rs::Error::ConnectionTimedOut))
+        })
+    }
+
     fn explain(&self, error: neo4rs::Error) -> anyhow::Error {
-        use neo4rs::Error;
-        let uri = &self.uri;
-        let refused =
-            || anyhow!("Neo4j at {uri} refused the user name or password. Check NEO4J_USERNAME and NEO4J_PASSWORD");
-        match error {
-            Error::AuthenticationError(_) => refused(),
-            Error::Neo4j(error)
-                if error.code().ends_with("Unauthorized") || error.code().ends_with("AuthenticationRateLimit") =>
-            {
-                refused()
-            }
-            Error::Neo4j(error) if error.code().ends_with("AccessMode") => {
-                anyhow!("this query would change the graph. Add --write to allow that")
-            }
-            Error::Neo4j(error) if error.code().ends_with("OutOfMemoryError") => anyhow!(
-                "Neo4j has too little memory for this: {}. Try again when it is less busy, or give it a larger heap",
-                error.message()
-            ),
-            Error::Neo4j(error) => anyhow!("Neo4j says: {}", error.message()),
-            Error::UnsupportedVersion(..) => {
-                anyhow!("Neo4j at {uri} is too old. omilink needs {}.{} or later", OLDEST_SERVER.0, OLDEST_SERVER.1)
-            }
-            other => anyhow!("cannot reach Neo4j at {uri} ({other}). Check that it is running, and NEO4J_URI"),
-        }
+        errors::explain(error, &self.uri)
     }
 
     fn wait<T>(&self, future: impl Future<Output = neo4rs::Result<T>>) -> Result<T> {
@@ -127,7 +122,7 @@ impl Database {
 
     /// Streams the rows of one statement. Unless `write` is set, the server refuses any change.
     pub(super) fn stream(&self, statement: Query, write: bool, mut each: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        let writing = write.then(|| self.single_connection(ROWS_PER_FETCH)).transpose()?;
+        let writing = if write { Some(self.single_connection(ROWS_PER_FETCH)?) } else { None };
         let mut rows = match &writing {
             Some(graph) => self.execute_once(graph, statement),
             None => self.wait(self.graph.execute_read(statement)),
@@ -137,7 +132,9 @@ impl Database {
         while (write || outcome.is_ok())
             && let Some(row) = self.wait(rows.next())?
         {
-            outcome = outcome.and_then(|()| each(row));
+            if outcome.is_ok() {
+                outcome = each(row);
+            }
         }
         outcome
     }
@@ -148,16 +145,18 @@ impl Database {
 
     /// Creates the constraints and indexes on first use, and brings those of an earlier format up to date.
     fn ensure_schema(&self) -> Result<()> {
-        if !self.has_schema.get() {
-            for statement in cypher!("schema").split(';').filter(|statement| !statement.trim().is_empty()) {
-                match self.runtime.block_on(self.graph.run(query(statement).param("format", FORMAT))) {
-                    // Another omilink got there first.
-                    Err(neo4rs::Error::Neo4j(error)) if error.code().ends_with("AlreadyExists") => {}
-                    outcome => outcome.map(drop).map_err(|error| self.explain(error))?,
-                }
-            }
-            self.has_schema.set(true);
+        if self.has_schema.get() {
+            return Ok(());
         }
+        for statement in cypher!("schema").split(';').filter(|statement| !statement.trim().is_empty()) {
+            match self.runtime.block_on(self.graph.run(query(statement).param("format", FORMAT))) {
+                Ok(_) => {}
+                // Another omilink got there first.
+                Err(neo4rs::Error::Neo4j(error)) if error.code().ends_with("AlreadyExists") => {}
+                Err(error) => return Err(self.explain(error)),
+            }
+        }
+        self.has_schema.set(true);
         Ok(())
     }
 
@@ -229,10 +228,8 @@ impl Drop for Transaction<'_> {
     /// Gives up the lock at once. If the connection is gone, the server has rolled back by itself.
     fn drop(&mut self) {
         if let Some(inner) = self.inner.take() {
-            let _ = self
-                .database
-                .runtime
-                .block_on(async { tokio::time::timeout(Duration::from_secs(2), inner.rollback()).await });
+            let rollback = async { tokio::time::timeout(ROLLING_BACK, inner.rollback()).await };
+            let _ = self.database.runtime.block_on(rollback);
         }
     }
 }
@@ -244,16 +241,6 @@ fn collect(stream: impl FnOnce(&mut dyn FnMut(Row) -> Result<()>) -> Result<()>)
         Ok(())
     })?;
     Ok(rows)
-}
-
-fn ensure_recent(version: &str) -> Result<()> {
-    let mut numbers = version.split(|c: char| !c.is_ascii_digit()).map(|number| number.parse().unwrap_or(0));
-    let (major, minor) = OLDEST_SERVER;
-    ensure!(
-        (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= OLDEST_SERVER,
-        "Neo4j {version} is too old. omilink needs {major}.{minor} or later"
-    );
-    Ok(())
 }
 
 #[cfg(test)]

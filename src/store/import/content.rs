@@ -29,6 +29,7 @@ const VALUE_BYTES: usize = 32;
 pub struct Size {
     pub features: usize,
     pub values: usize,
+    /// One for each feature's measurements, and those of priors and known links.
     pub relationships: usize,
 }
 
@@ -53,7 +54,7 @@ pub fn measurements<'a>(view: &'a View, features: &'a [i64], view_node: i64) -> 
         let mean = stats::mean(row.iter().copied());
         let filled = row.iter().map(|&x| number(if x.is_nan() { mean } else { x }));
         let gaps = row.iter().positions(|x| x.is_nan()).map(|gap| gap as i64).collect_vec();
-        let missing = Some(gaps).filter(|gaps| !gaps.is_empty());
+        let missing = if gaps.is_empty() { None } else { Some(gaps) };
         let name = feature.has_name().then_some(feature.name);
         Relationship { from, to: view_node, values: vec![list(filled.collect()), missing.into(), name.into()] }
     })

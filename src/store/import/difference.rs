@@ -31,23 +31,40 @@ pub struct Stored<'a> {
     surplus: Vec<i64>,
 }
 
+/// Stands between two properties in a digest, so that a missing one counts too.
+const END_OF_VALUE: u8 = 0xff;
+
 fn digest<'a>(values: impl Iterator<Item = Option<&'a BoltType>>) -> u64 {
-    fn feed(value: &BoltType, hasher: &mut DefaultHasher) {
-        match value {
-            BoltType::List(items) => items.iter().for_each(|item| feed(item, hasher)),
-            BoltType::Float(number) => number.value.to_bits().hash(hasher),
-            BoltType::Integer(number) => number.value.hash(hasher),
-            BoltType::String(text) => text.value.hash(hasher),
-            BoltType::Null(_) => {}
-            other => to_json(other, false).hash(hasher),
-        }
-    }
     let mut hasher = DefaultHasher::new();
     for value in values {
-        value.into_iter().for_each(|value| feed(value, &mut hasher));
-        hasher.write_u8(0xff);
+        if let Some(value) = value {
+            feed(value, &mut hasher);
+        }
+        hasher.write_u8(END_OF_VALUE);
     }
     hasher.finish()
+}
+
+fn feed(value: &BoltType, hasher: &mut DefaultHasher) {
+    match value {
+        BoltType::List(items) => {
+            for item in items.iter() {
+                feed(item, hasher);
+            }
+        }
+        BoltType::Float(number) => number.value.to_bits().hash(hasher),
+        BoltType::Integer(number) => number.value.hash(hasher),
+        BoltType::String(text) => text.value.hash(hasher),
+        BoltType::Null(_) => {}
+        other => to_json(other, false).hash(hasher),
+    }
+}
+
+/// Of a batch of wanted relationships, those that the graph lacks or has with other properties.
+#[derive(Default)]
+struct Difference {
+    new: Vec<Relationship>,
+    changed: Vec<Relationship>,
 }
 
 impl<'a> Stored<'a> {
@@ -74,8 +91,28 @@ impl<'a> Stored<'a> {
             identifying: digest(values().take(self.kind.identifying)),
         };
         let found = Found { id: row.get("id")?, digest: digest(values()) };
-        self.surplus.extend(self.found.insert(key, found).map(|repeat| repeat.id));
+        if let Some(repeat) = self.found.insert(key, found) {
+            self.surplus.push(repeat.id);
+        }
         Ok(())
+    }
+
+    /// Takes the batch's relationships out of those found, so that only unwanted ones are left in the end.
+    fn take_difference(&mut self, batch: Vec<Relationship>) -> Difference {
+        let mut difference = Difference::default();
+        for relationship in batch {
+            let values = || relationship.values.iter().map(Some);
+            let identifying = digest(values().take(self.kind.identifying));
+            match self.found.remove(&Key { from: relationship.from, to: relationship.to, identifying }) {
+                None => difference.new.push(relationship),
+                // An update's row starts with the relationship's own id.
+                Some(found) if found.digest != digest(values()) => {
+                    difference.changed.push(Relationship { from: found.id, ..relationship })
+                }
+                Some(_) => {}
+            }
+        }
+        difference
     }
 
     /// Relationships that stay keep whatever a user added to them.
@@ -93,20 +130,7 @@ impl<'a> Stored<'a> {
             Some(_) => cypher!("writes/succeed-relationships"),
         };
         for batch in batches(wanted) {
-            let mut new = Vec::new();
-            let mut changed = Vec::new();
-            for relationship in batch {
-                let values = || relationship.values.iter().map(Some);
-                let identifying = digest(values().take(kind.identifying));
-                match self.found.remove(&Key { from: relationship.from, to: relationship.to, identifying }) {
-                    None => new.push(relationship),
-                    // An update's row starts with the relationship's own id.
-                    Some(found) if found.digest != digest(values()) => {
-                        changed.push(Relationship { from: found.id, ..relationship })
-                    }
-                    Some(_) => {}
-                }
-            }
+            let Difference { new, changed } = self.take_difference(batch);
             changes.created += new.len();
             changes.updated += changed.len();
             if !new.is_empty() {

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
+/// Nodes in one statement.
 pub const NODES_PER_BATCH: usize = 10_000;
 
 /// The view whose features are wanted.
@@ -132,7 +133,9 @@ impl Transaction<'_> {
             let start = ids.len();
             ids.resize(start + rows.len(), 0);
             for row in self.read(statement.clone().param("rows", list(rows)))? {
-                row.get::<Vec<(usize, i64)>>("nodes")?.into_iter().for_each(|(place, id)| ids[start + place] = id);
+                for (place, id) in row.get::<Vec<(usize, i64)>>("nodes")? {
+                    ids[start + place] = id;
+                }
             }
         }
         Ok(ids)
@@ -163,15 +166,18 @@ impl Transaction<'_> {
     ) -> Result<Vec<i64>> {
         let rows = chosen.iter().positions(Option::is_none).map(|place| {
             let feature = features[place];
-            json!([
-                feature.id,
-                feature.name,
-                feature.is_local() || !candidates[place].is_empty(),
-                caption(feature.name)
-            ])
+            let is_local = feature.is_local() || !candidates[place].is_empty();
+            json!([feature.id, feature.name, is_local, caption(feature.name)])
         });
         let mut created = self.merge_nodes(&owner.statement(cypher!("writes/entities")), rows)?.into_iter();
-        Ok(chosen.iter().filter_map(|chosen| chosen.map(|chosen| chosen.node).or_else(|| created.next())).collect())
+        let mut nodes = Vec::with_capacity(chosen.len());
+        for choice in chosen {
+            match choice {
+                Some(candidate) => nodes.push(candidate.node),
+                None => nodes.extend(created.next()),
+            }
+        }
+        Ok(nodes)
     }
 
     /// The nodes for a run's results, of features given as (id, name). One that the study has lost

@@ -13,7 +13,7 @@ use super::results::refresh_sample_properties;
 use super::values::bolt;
 use super::{Database, cypher};
 use crate::progress::Progress;
-use crate::study::{Prior, Study, View};
+use crate::study::{Prior, Samples, Study, View};
 use crate::work::Cost;
 use anyhow::{Result, ensure};
 use content::{HAS_MECHANISM, MEASURED_IN, REGULATES, SIMILAR_TO, Size, VALIDATED};
@@ -30,6 +30,16 @@ const HAS_VIEW: Kind = Kind { name: "HAS_VIEW", properties: &[], identifying: 0 
 const HAS_SAMPLE: Kind = Kind { name: "HAS_SAMPLE", properties: &[], identifying: 0 };
 /// The most for one transaction: it fits the 70% that a heap of 512 MB has for all of them.
 const ONE_TRANSACTION_BYTES: usize = 300_000_000;
+
+/// What the forecast of a first import assumes for omilink's own memory.
+const BASE_BYTES: f64 = 1.5e8;
+const BYTES_PER_VALUE: f64 = 12.0;
+const BYTES_PER_RELATIONSHIP: f64 = 130.0;
+/// What it assumes for the time of the server's one thread.
+const BASE_SECONDS: f64 = 2.0;
+const SECONDS_PER_FEATURE: f64 = 6e-5;
+const SECONDS_PER_RELATIONSHIP: f64 = 2e-5;
+const SECONDS_PER_VALUE: f64 = 4e-7;
 
 /// Counts of relationships.
 #[derive(Debug, Default, PartialEq)]
@@ -71,7 +81,9 @@ impl Import<'_> {
             let mut placed = Placed::default();
             for features in view.named().collect_vec().chunks(NODES_PER_BATCH) {
                 writer.batch(|batch| placed.extend(batch, owner, features, &taken))?;
-                features.iter().for_each(|_| self.progress.step_done());
+                for _ in features {
+                    self.progress.step_done();
+                }
             }
             taken.extend(&placed.nodes);
             views.push(placed);
@@ -81,38 +93,54 @@ impl Import<'_> {
 
     /// The part that may be too large for one transaction.
     fn write_content(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
-        let study = self.study;
-        let progress = self.progress;
-        let count = |_: &Relationship| progress.step_done();
+        let size = Size::of(self.study);
+        self.progress.stage("measurements", size.features);
+        self.write_measurements(writer, features)?;
 
-        progress.stage("measurements", Size::of(study).features);
+        self.progress.stage("networks", size.relationships - size.features);
+        self.write_priors(writer, features)?;
+        let stored = Stored::read(writer, &VALIDATED, None, None)?;
+        self.replace(writer, stored, content::known(self.study, features))
+    }
+
+    /// Each wanted relationship is a step of progress.
+    fn replace(
+        &mut self,
+        writer: &mut Writer,
+        stored: Stored,
+        wanted: impl Iterator<Item = Relationship>,
+    ) -> Result<()> {
+        let progress = self.progress;
+        stored.replace(writer, wanted.inspect(|_| progress.step_done()), &mut self.changes)
+    }
+
+    fn write_measurements(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
+        let study = self.study;
         let names = study.views.iter().map(|view| view.name.as_str().into());
         let reserve = query(cypher!("writes/reserve-views")).param("study", study.name.as_str());
         let view_nodes = writer.batch(|batch| batch.merge_nodes(&reserve, names))?;
         let measured = itertools::izip!(&study.views, features, view_nodes)
             .flat_map(|(view, nodes, view_node)| content::measurements(view, nodes, view_node));
         let width = Some(self.earlier.width).filter(|&width| width > 0);
-        Stored::read(writer, &MEASURED_IN, None, width)?.replace(writer, measured.inspect(count), &mut self.changes)?;
+        let stored = Stored::read(writer, &MEASURED_IN, None, width)?;
+        self.replace(writer, stored, measured)
+    }
 
-        progress.stage("networks", Size::of(study).relationships - Size::of(study).features);
-        let mut classes = HashMap::new();
-        for names in content::classes(study).chunks(NODES_PER_BATCH) {
-            let rows = names.iter().map(|&name| name.into());
-            let nodes = writer.batch(|batch| batch.merge_nodes(&query(cypher!("writes/mechanisms")), rows))?;
-            classes.extend(names.iter().copied().zip(nodes));
-        }
+    fn write_priors(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
+        let study = self.study;
+        let classes = merge_classes(writer, study)?;
         // A network that `prior grn` derived stays for as long as the study does not change.
-        let spared = (!self.changes.is_different).then_some(Prior::TREE_ENSEMBLE);
+        let spared = if self.changes.is_different { None } else { Some(Prior::TREE_ENSEMBLE) };
         for (kind, prior_kind) in [(REGULATES, "regulation"), (SIMILAR_TO, "similarity"), (HAS_MECHANISM, "mechanism")]
         {
             let is_wanted = |prior: &&Prior| prior.kind() == prior_kind && Some(prior.source.as_str()) != spared;
             let wanted = study.views.iter().zip(features).flat_map(|(view, nodes)| {
                 view.priors.iter().filter(is_wanted).flat_map(|prior| content::prior(view, prior, nodes, &classes))
             });
-            Stored::read(writer, &kind, spared, None)?.replace(writer, wanted.inspect(count), &mut self.changes)?;
+            let stored = Stored::read(writer, &kind, spared, None)?;
+            self.replace(writer, stored, wanted)?;
         }
-        let known = content::known(study, features);
-        Stored::read(writer, &VALIDATED, None, None)?.replace(writer, known.inspect(count), &mut self.changes)
+        Ok(())
     }
 
     /// The study's own node, views and samples. With these, the new content counts.
@@ -132,12 +160,7 @@ impl Import<'_> {
         let views = study.views.iter().enumerate().map(|(position, view)| view_properties(view, position));
         let view_nodes = transaction.merge_nodes(&query(cypher!("writes/views")).param("study", name), views)?;
         let blank: Map<_, _> = self.earlier.columns.iter().map(|column| (column.clone(), Value::Null)).collect();
-        let samples = study.samples.ids.iter().enumerate().map(|(sample, id)| {
-            let mut properties = blank.clone();
-            properties
-                .extend(study.samples.columns.iter().map(|(column, values)| (column.clone(), values[sample].clone())));
-            json!([id, properties])
-        });
+        let samples = (0..study.samples.ids.len()).map(|sample| sample_row(&study.samples, sample, &blank));
         let sample_nodes = transaction.merge_nodes(&query(cypher!("writes/samples")).param("study", name), samples)?;
 
         let writer = &mut Writer { transaction, study: name, version: None };
@@ -152,6 +175,26 @@ impl Import<'_> {
         }
         Ok(())
     }
+}
+
+/// The node of each class that a prior names.
+fn merge_classes<'a>(writer: &mut Writer, study: &'a Study) -> Result<HashMap<&'a str, i64>> {
+    let mut classes = HashMap::new();
+    for names in content::classes(study).chunks(NODES_PER_BATCH) {
+        let rows = names.iter().map(|&name| name.into());
+        let nodes = writer.batch(|batch| batch.merge_nodes(&query(cypher!("writes/mechanisms")), rows))?;
+        classes.extend(names.iter().copied().zip(nodes));
+    }
+    Ok(classes)
+}
+
+/// `blank` has a null for each column of the earlier import, which removes those that are gone.
+fn sample_row(samples: &Samples, sample: usize, blank: &Map<String, Value>) -> Value {
+    let mut properties = blank.clone();
+    for (column, values) in &samples.columns {
+        properties.insert(column.clone(), values[sample].clone());
+    }
+    json!([samples.ids[sample], properties])
 }
 
 fn view_properties(view: &View, position: usize) -> Value {
@@ -222,8 +265,14 @@ impl Database {
     /// A rough forecast for a first import: omilink's own memory, and the time of the server's one thread.
     pub fn import_cost(study: &Study) -> Cost {
         let size = Size::of(study);
-        let bytes = 1.5e8 + 12.0 * size.values as f64 + 130.0 * size.relationships as f64;
-        let writing = 2.0 + 6e-5 * size.features as f64 + 2e-5 * size.relationships as f64 + 4e-7 * size.values as f64;
+        let features = size.features as f64;
+        let values = size.values as f64;
+        let relationships = size.relationships as f64;
+        let bytes = BASE_BYTES + BYTES_PER_VALUE * values + BYTES_PER_RELATIONSHIP * relationships;
+        let writing = BASE_SECONDS
+            + SECONDS_PER_FEATURE * features
+            + SECONDS_PER_RELATIONSHIP * relationships
+            + SECONDS_PER_VALUE * values;
         let core_seconds = writing + study.views.iter().map(View::coexpression_seconds).sum::<f64>();
         Cost { bytes: bytes as u64, core_seconds }
     }

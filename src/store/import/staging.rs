@@ -10,6 +10,7 @@ use crate::store::{Database, cypher};
 use anyhow::Result;
 use neo4rs::query;
 
+/// Bounds what one statement holds in the server's memory.
 const DELETIONS_PER_BATCH: usize = 20_000;
 
 /// Writes a study's relationships. Its transaction holds the writers' lock throughout.
@@ -38,8 +39,10 @@ impl Writer<'_, '_> {
             None => query(cypher!("writes/delete-relationships")),
             Some(version) => query(cypher!("writes/drop-relationships")).param("import_number", version),
         };
-        ids.chunks(DELETIONS_PER_BATCH)
-            .try_for_each(|ids| self.batch(|batch| batch.run(statement.clone().param("ids", ids))))
+        for ids in ids.chunks(DELETIONS_PER_BATCH) {
+            self.batch(|batch| batch.run(statement.clone().param("ids", ids)))?;
+        }
+        Ok(())
     }
 }
 
