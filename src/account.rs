@@ -21,4 +21,11 @@ impl Input {
             self.notes.push(format!("{what}: {} ({})", items.len(), examples(&items)));
         }
     }
+
+    /// Notes `what` with a count alone, unless that is zero.
+    pub fn tally(&mut self, what: &str, count: usize) {
+        if count > 0 {
+            self.notes.push(format!("{what}: {count}"));
+        }
+    }
 }

@@ -12,41 +12,45 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use std::path::Path;
 
+/// As many as six views can make.
 const PATTERNS_SHOWN: usize = 64;
+/// The forecast of a training's time assumes no gain from more threads than these.
+const MOST_THREADS_COUNTED: usize = 8;
+const MEGABYTE: u64 = 1_000_000;
 
 /// Also checks the models' settings, so that a misspelt key is found at once.
 fn read_quietly(path: &Path) -> Result<Study> {
     let study = read_study(path)?;
     let within = |table: &str| format!("{}: {table}", path.display());
     bayrel_settings(&study, &Options::new()).with_context(|| within("[bayrel]"))?;
-    study
-        .plan
-        .deepimv
-        .iter()
-        .try_for_each(|options| deepimv_settings(&study, options)?.check())
-        .with_context(|| within("[[deepimv]]"))?;
-    study
-        .plan
-        .covariates
-        .iter()
-        .try_for_each(|name| study.samples.column(name).map(drop))
-        .with_context(|| within("covariates"))?;
+    for options in &study.plan.deepimv {
+        let checked = deepimv_settings(&study, options).and_then(|settings| settings.check());
+        checked.with_context(|| within("[[deepimv]]"))?;
+    }
+    for name in &study.plan.covariates {
+        study.samples.column(name).with_context(|| within("covariates"))?;
+    }
     Ok(study)
 }
 
 pub fn read(path: &Path) -> Result<Study> {
-    read_quietly(path).inspect(|study| say(&console::account(&study.inputs)))
+    let study = read_quietly(path)?;
+    say(&console::account(&study.inputs));
+    Ok(study)
 }
 
 /// The models that the study file asks for: BayReL, where it names none and has the views for it.
 pub fn planned(study: &Study, shared: &Options) -> Result<Vec<Request>> {
-    let links = study.plan.bayrel.is_some() || (study.plan.deepimv.is_empty() && study.views.len() > 1);
-    let predictions = study
-        .plan
-        .deepimv
-        .iter()
-        .map(|options| Request::deepimv(study, &options.clone().into_iter().chain(shared.clone()).collect()));
-    links.then(|| Request::bayrel(study, shared)).into_iter().chain(predictions).collect()
+    let mut requests = Vec::new();
+    if study.plan.bayrel.is_some() || (study.plan.deepimv.is_empty() && study.views.len() > 1) {
+        requests.push(Request::bayrel(study, shared)?);
+    }
+    for own in &study.plan.deepimv {
+        let mut options = own.clone();
+        options.extend(shared.clone());
+        requests.push(Request::deepimv(study, &options)?);
+    }
+    Ok(requests)
 }
 
 pub fn check(path: &Path, format: Format) -> Result<()> {
@@ -55,75 +59,92 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
         console::print(&console::account(&study.inputs))?;
         console::print("")?;
     }
-    let files = study
-        .inputs
-        .iter()
-        .filter(|_| format != Format::Table)
-        .map(|input| row![&input.file, &input.role, &input.summary, serde_json::json!(input.notes), &input.sha256]);
+    let samples = samples_section(&study);
+    let requests = requests_with_notes(&study)?;
+    let identity = [row![&study.name, study.fingerprint()]];
     let first_ids = study.views.iter().map(|view| row![&view.name, examples(&view.features), examples(&view.samples)]);
-    let pattern = |id: &String| study.views.iter().map(|view| view.sample_position(id).is_some()).collect_vec();
-    let patterns = study
-        .samples
-        .ids
-        .iter()
-        .map(pattern)
-        .counts()
-        .into_iter()
-        .sorted_by(|a, b| (b.1, &b.0).cmp(&(a.1, &a.0)))
-        .collect_vec();
-    if patterns.len() > PATTERNS_SHOWN {
-        say(&format!("The {PATTERNS_SHOWN} commonest of {} patterns of views are shown.", patterns.len()));
-    }
-    let marks = |has: &[bool]| has.iter().map(|&has| if has { "yes" } else { "-" }.into()).collect_vec();
-    let patterns = patterns.iter().take(PATTERNS_SHOWN).map(|(has, count)| [row![*count], marks(has)].concat());
-    let columns = std::iter::once("samples").chain(study.views.iter().map(|view| view.name.as_str())).collect_vec();
+    let sections = [
+        files_section(&study, format),
+        Section::new("study", "The study, with a hash of all that was read", &["name", "hash"], identity),
+        Section::new("views", "The first ids of each view", &["view", "features", "samples"], first_ids),
+        samples,
+        training_section(&study, &requests),
+        import_section(&study),
+    ];
+    console::print_sections(&sections, format)
+}
+
+fn requests_with_notes(study: &Study) -> Result<Vec<Request>> {
     // A study that asks for nothing may be for one model only, so what stops BayReL is a remark.
-    let requests = match planned(&study, &Options::new()) {
+    let requests = match planned(study, &Options::new()) {
         Err(error) if study.plan.bayrel.is_none() && study.plan.deepimv.is_empty() => {
             say(&format!("BayReL cannot be trained: {error:#}"));
             Vec::new()
         }
         requests => requests?,
     };
-    requests.iter().flat_map(|request| &request.notes).for_each(|note| say(note));
+    for note in requests.iter().flat_map(|request| &request.notes) {
+        say(note);
+    }
+    Ok(requests)
+}
+
+/// Empty as a table, where the account of the files stands in its place.
+fn files_section(study: &Study, format: Format) -> Section<'_> {
+    let inputs = if format == Format::Table { &[] } else { study.inputs.as_slice() };
+    let rows = inputs
+        .iter()
+        .map(|input| row![&input.file, &input.role, &input.summary, serde_json::json!(input.notes), &input.sha256]);
+    Section::new("files", "Files", &["file", "role", "read", "notes", "sha256"], rows)
+}
+
+/// The samples that have the same views.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ViewPattern {
+    samples: usize,
+    has_view: Vec<bool>,
+}
+
+/// The commonest first.
+fn view_patterns(study: &Study) -> Vec<ViewPattern> {
+    let has_view = |id: &String| study.views.iter().map(|view| view.sample_position(id).is_some()).collect_vec();
+    let counts = study.samples.ids.iter().map(has_view).counts();
+    counts.into_iter().map(|(has_view, samples)| ViewPattern { samples, has_view }).sorted().rev().collect()
+}
+
+fn samples_section(study: &Study) -> Section<'_> {
+    let patterns = view_patterns(study);
+    if patterns.len() > PATTERNS_SHOWN {
+        say(&format!("The {PATTERNS_SHOWN} commonest of {} patterns of views are shown.", patterns.len()));
+    }
+    let mut rows = Vec::new();
+    for pattern in patterns.iter().take(PATTERNS_SHOWN) {
+        let mut cells = row![pattern.samples];
+        cells.extend(pattern.has_view.iter().map(|&has| if has { "yes" } else { "-" }.into()));
+        rows.push(cells);
+    }
+    let columns = std::iter::once("samples").chain(study.views.iter().map(|view| view.name.as_str())).collect_vec();
+    Section::new("samples", "Samples by the views that they have", &columns, rows)
+}
+
+fn training_section<'a>(study: &Study, requests: &'a [Request]) -> Section<'a> {
     let threads = rayon::current_num_threads();
-    let needs = requests.iter().filter_map(|request| {
-        let cost = request.cost(&study)?;
+    let mut rows = Vec::new();
+    for request in requests {
+        let Some(cost) = request.cost(study) else { continue };
         let named = |key: &str| request.manifest.settings[key].as_str().filter(|name| !name.is_empty());
         let target = named("target").or(named("target_view"));
-        Some(row![
-            &request.manifest.model,
-            target,
-            (cost.bytes / 1_000_000) as usize,
-            (cost.core_seconds / threads.min(8) as f64).ceil() as usize
-        ])
-    });
-    let import = Database::import_cost(&study);
-    let import = [row![(import.bytes / 1_000_000) as usize, import.core_seconds.ceil() as usize]];
-    console::print_sections(
-        &[
-            Section::new("files", "Files", &["file", "role", "read", "notes", "sha256"], files),
-            Section::new(
-                "study",
-                "The study, with a hash of all that was read",
-                &["name", "hash"],
-                [row![&study.name, study.fingerprint()]],
-            ),
-            Section::new("views", "The first ids of each view", &["view", "features", "samples"], first_ids),
-            Section::new("samples", "Samples by the views that they have", &columns, patterns),
-            Section::new(
-                "training",
-                format!("Training will need roughly this, on {threads} threads"),
-                &["model", "target", "megabytes", "seconds"],
-                needs,
-            ),
-            Section::new(
-                "import",
-                "A first import will need roughly this, beside the server's memory",
-                &["megabytes", "seconds"],
-                import,
-            ),
-        ],
-        format,
-    )
+        let megabytes = (cost.bytes / MEGABYTE) as usize;
+        let seconds = (cost.core_seconds / threads.min(MOST_THREADS_COUNTED) as f64).ceil() as usize;
+        rows.push(row![&request.manifest.model, target, megabytes, seconds]);
+    }
+    let title = format!("Training will need roughly this, on {threads} threads");
+    Section::new("training", title, &["model", "target", "megabytes", "seconds"], rows)
+}
+
+fn import_section(study: &Study) -> Section<'_> {
+    let cost = Database::import_cost(study);
+    let rows = [row![(cost.bytes / MEGABYTE) as usize, cost.core_seconds.ceil() as usize]];
+    let title = "A first import will need roughly this, beside the server's memory";
+    Section::new("import", title, &["megabytes", "seconds"], rows)
 }

@@ -1,6 +1,7 @@
 //! Messages, progress and questions.
 
 use crate::account::Input;
+use crate::files::WRITE_BUFFER_BYTES;
 use crate::progress::Progress;
 use crate::table::{Format, Section, write_sections};
 use anyhow::{Result, ensure};
@@ -9,12 +10,22 @@ use std::io::{BufWriter, IsTerminal, Stdout, Write, stderr, stdin, stdout};
 use std::time::{Duration, Instant};
 
 /// Users' text can hold terminal escapes, so control characters do not get through.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
 pub fn say(message: &str) {
-    let _ = writeln!(stderr(), "{}", message.replace(|c: char| c.is_control() && c != '\n', " "));
+    let _ = writeln!(stderr(), "{}", printable(message));
+}
+
+pub fn say_each(messages: &[String]) {
+    for message in messages {
+        say(message);
+    }
 }
 
 pub fn out() -> BufWriter<Stdout> {
-    BufWriter::with_capacity(1 << 16, stdout())
+    BufWriter::with_capacity(WRITE_BUFFER_BYTES, stdout())
 }
 
 /// Like [`out`], for data that may be binary.
@@ -40,11 +51,14 @@ pub fn print_sections(sections: &[Section], format: Format) -> Result<()> {
 
 /// What was read from each file, and what was left out.
 pub fn account(inputs: &[Input]) -> String {
-    let one = |input: &Input| {
-        format!("{} ({}): {}", input.file, input.role, input.summary)
-            + &input.notes.iter().flat_map(|note| ["\n  ", note]).collect::<String>()
-    };
-    itertools::Itertools::join(&mut inputs.iter().map(one), "\n").replace(|c: char| c.is_control() && c != '\n', " ")
+    let mut lines = Vec::new();
+    for input in inputs {
+        lines.push(format!("{} ({}): {}", input.file, input.role, input.summary));
+        for note in &input.notes {
+            lines.push(format!("  {note}"));
+        }
+    }
+    printable(&lines.join("\n"))
 }
 
 pub fn confirm(action: &str, yes: bool) -> Result<()> {

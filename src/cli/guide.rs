@@ -7,6 +7,15 @@ use crate::store::{Database, Examples, SavedQuery, saved_queries};
 use anyhow::Result;
 use itertools::Itertools;
 
+/// What comes of trying a saved query on a study.
+pub enum Trial {
+    /// With the first examples that give rows.
+    Answered(Slide),
+    Empty {
+        reason: String,
+    },
+}
+
 pub fn plan(database: &Database, study: &str) -> Result<Guide> {
     say(&format!("Trying the saved queries on {study}, for the guide"));
     let examples = database.examples(study)?;
@@ -14,38 +23,35 @@ pub fn plan(database: &Database, study: &str) -> Result<Guide> {
     let mut omissions = Vec::new();
     for query in saved_queries() {
         match try_query(database, study, query, &examples)? {
-            Ok(slide) => slides.push(slide),
-            Err(reason) => omissions.push(Omission { name: query.name, reason }),
+            Trial::Answered(slide) => slides.push(slide),
+            Trial::Empty { reason } => omissions.push(Omission { name: query.name, reason }),
         }
     }
     Ok(Guide { study: study.into(), slides, omissions, has_captions: database.has_captions(study)? })
 }
 
-/// A slide with the first examples that give rows, or why there is none.
-pub fn try_query(
-    database: &Database,
-    study: &str,
-    query: &'static SavedQuery,
-    examples: &Examples,
-) -> Result<Result<Slide, String>> {
+pub fn try_query(database: &Database, study: &str, query: &'static SavedQuery, examples: &Examples) -> Result<Trial> {
     let defaults = query.bind(&[("study".into(), study.into())])?;
     let readings = query_runs::find(database, query, &defaults)?;
-    if let Some(Reading::Missing(reason)) = readings.iter().find(|reading| matches!(reading, Reading::Missing(_))) {
-        return Ok(Err(reason.clone()));
+    for reading in &readings {
+        if let Reading::Missing(reason) = reading {
+            return Ok(Trial::Empty { reason: reason.clone() });
+        }
     }
     let needed = query.parameters().filter(|parameter| parameter.needs_example()).map(|parameter| parameter.name);
     let needed = needed.collect_vec();
     if let Some(name) = needed.iter().find(|&&name| examples[name].is_empty()) {
         let what = if *name == "other" { "other study" } else { name };
-        return Ok(Err(format!("There is no {what} with results to ask about.")));
+        return Ok(Trial::Empty { reason: format!("There is no {what} with results to ask about.") });
     }
     for values in needed.iter().map(|&name| &examples[name]).multi_cartesian_product() {
         let mut parameters = defaults.clone();
         parameters.extend(needed.iter().zip(values).map(|(name, value)| (name.to_string(), value.as_str().into())));
         if database.has_rows(query, &parameters)? {
-            return Ok(Ok(Slide { query, parameters, examples: needed }));
+            return Ok(Trial::Answered(Slide { query, parameters, examples: needed }));
         }
     }
     let reason = query_runs::why_empty(database, query, &defaults, &readings)?;
-    Ok(Err(if needed.is_empty() { reason } else { format!("No example that was tried has rows. {reason}") }))
+    let reason = if needed.is_empty() { reason } else { format!("No example that was tried has rows. {reason}") };
+    Ok(Trial::Empty { reason })
 }

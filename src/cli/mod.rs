@@ -1,10 +1,12 @@
 //! The command line. Data goes to standard output; progress and messages to standard error.
 
 mod args;
+mod browser;
 mod check;
 mod console;
 mod db;
 mod guide;
+mod network;
 mod predict;
 mod prediction_args;
 mod query;
@@ -31,23 +33,26 @@ pub fn main() -> u8 {
     if std::env::var_os("OMILINK_DEBUG").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let outcome = std::panic::catch_unwind(|| dispatch(cli)).unwrap_or_else(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        anyhow::bail!(
-            "internal fault: {}. Please report it, with the output under OMILINK_DEBUG=1",
-            message.and_then(|text| text.lines().next()).unwrap_or("unknown")
-        )
-    });
-    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
-        cause.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-    };
+    let outcome = std::panic::catch_unwind(|| dispatch(cli)).unwrap_or_else(|panic| Err(internal_fault(&*panic)));
     match outcome.and_then(|()| Ok(std::io::stdout().flush()?)) {
-        Err(error) if !error.chain().any(is_closed_pipe) => {
+        Err(error) if !is_closed_pipe(&error) => {
             console::say(&format!("error: {error:#}"));
             1
         }
         _ => 0,
     }
+}
+
+fn internal_fault(panic: &dyn std::any::Any) -> anyhow::Error {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    let first_line = message.and_then(|text| text.lines().next()).unwrap_or("unknown");
+    anyhow::anyhow!("internal fault: {first_line}. Please report it, with the output under OMILINK_DEBUG=1")
+}
+
+/// A reader such as `head` has had enough, which is no failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    causes.any(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
 }
 
 fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
@@ -66,7 +71,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Init { files, name, out } => studies::init(&files, name, out.as_deref()),
         Command::Check { study } => check::check(&study, to_read),
         Command::Import { study } => studies::import(&check::read(&study)?, &db::connect()?),
-        Command::Prior(PriorCommand::Grn(args)) => studies::derive_network(&args, to_keep),
+        Command::Prior(PriorCommand::Grn(args)) => network::derive(&args, to_keep),
         Command::Train(TrainCommand::Bayrel { training, flags }) => {
             train::train(&training, Request::bayrel, &training.options(&flags))
         }

@@ -1,7 +1,7 @@
 //! `predict`.
 
 use super::args::Training;
-use super::console::{self, say};
+use super::console::{self, say_each};
 use super::prediction_args::PredictArgs;
 use super::runs;
 use super::studies::{self, Opened};
@@ -35,9 +35,9 @@ pub fn predict(args: PredictArgs, format: Option<Format>) -> Result<()> {
 /// The run that holds the training data, which new samples are compared with.
 fn original(run: Run) -> Result<Run> {
     let Some(id) = run.applied_from() else { return Ok(run) };
-    let opened = runs::open(id)
+    let (source, _) = runs::open(id)
         .with_context(|| format!("{} holds predictions of the run {id}. Give that run's folder", run.manifest.id))?;
-    original(opened.0)
+    original(source)
 }
 
 fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
@@ -50,7 +50,7 @@ fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
     let run = if args.out.is_some() || imported.is_some() {
         complete(request, Opened { imported, ..opened }, &Training { out: args.out.clone(), ..Training::default() })?
     } else {
-        request.notes.iter().for_each(|note| say(note));
+        say_each(&request.notes);
         request.train(opened.study, tch::Device::Cpu, Work::IN_MEMORY)?
     };
     Ok(run.expect("not a shard"))

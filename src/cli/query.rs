@@ -52,7 +52,8 @@ fn show(saved: &'static SavedQuery, mut parameters: Options) -> Result<()> {
         query_parameters::resolve(&database, &study, &mut parameters)?;
         parameters.insert("study".into(), study.as_str().into());
         if saved.parameters().any(|parameter| !parameters.contains_key(parameter.name))
-            && let Ok(slide) = guide::try_query(&database, &study, saved, &database.examples(&study)?)?
+            && let guide::Trial::Answered(slide) =
+                guide::try_query(&database, &study, saved, &database.examples(&study)?)?
         {
             for (name, example) in slide.parameters {
                 parameters.entry(name).or_insert(example);
@@ -76,7 +77,9 @@ fn run_saved(database: &Database, saved: &SavedQuery, mut parameters: Options, f
     }
     let study = parameters["study"].as_str().unwrap_or_default().to_owned();
     let readings = query_runs::find(database, saved, &parameters)?;
-    readings.iter().for_each(introduce);
+    for reading in &readings {
+        introduce(reading);
+    }
     query_parameters::resolve(database, &study, &mut parameters)?;
     let rows = print_rows(database, &saved.statement(), &parameters, false, format)?;
     if rows == 0 && readings.iter().any(|reading| matches!(reading, Reading::Missing(_))) {
@@ -113,6 +116,7 @@ pub fn print_rows(
     format: Format,
 ) -> Result<usize> {
     let mut out = console::out_as(format)?;
+    // The writer needs the columns, so the output waits for the first row.
     let mut unused = Some(&mut out);
     let mut writer = None;
     let mut rows = 0;
@@ -126,6 +130,8 @@ pub fn print_rows(
     if let Some(out) = unused.filter(|_| !columns.is_empty() || format == Format::Json) {
         writer = Some(Writer::new(out, format, &columns)?);
     }
-    writer.map(Writer::finish).transpose()?;
+    if let Some(writer) = writer {
+        writer.finish()?;
+    }
     Ok(rows)
 }

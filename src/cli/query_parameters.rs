@@ -20,20 +20,23 @@ pub fn resolve(database: &Database, study: &str, parameters: &mut Options) -> Re
     for parameter in FEATURES {
         resolve_feature(database, study, parameter, parameters)?;
     }
-    if let Some(given) = text(parameters, "mechanism") {
-        let names = database.mechanisms(study)?;
-        ensure!(
-            !names.is_empty(),
-            "the study {study} has no mechanisms. Give a view a prior with kind = \"mechanism\", and import it again"
-        );
-        // Mechanisms are spelt as freely as the drugs that have them.
-        let entries = names.iter().map(|name| Entry { view: "", id: name, name, entity: Entity::Drug }).collect_vec();
-        let found = &names[lookup::find(&given, &entries, "mechanism")?[0]];
-        if *found != given {
-            say(&format!("`{given}` is taken to be {found}."));
-        }
-        parameters.insert("mechanism".into(), found.as_str().into());
+    resolve_mechanism(database, study, parameters)
+}
+
+fn resolve_mechanism(database: &Database, study: &str, parameters: &mut Options) -> Result<()> {
+    let Some(given) = text(parameters, "mechanism") else { return Ok(()) };
+    let names = database.mechanisms(study)?;
+    ensure!(
+        !names.is_empty(),
+        "the study {study} has no mechanisms. Give a view a prior with kind = \"mechanism\", and import it again"
+    );
+    // Mechanisms are spelt as freely as the drugs that have them.
+    let entries = names.iter().map(|name| Entry { view: "", id: name, name, entity: Entity::Drug }).collect_vec();
+    let found = &names[lookup::find(&given, &entries, "mechanism")?[0]];
+    if *found != given {
+        say(&format!("`{given}` is taken to be {found}."));
     }
+    parameters.insert("mechanism".into(), found.as_str().into());
     Ok(())
 }
 
@@ -52,14 +55,7 @@ fn resolve_feature(database: &Database, study: &str, parameter: &str, parameters
             Err(error) => return Err(error.context(format!("in the study {study}"))),
         };
         found = all.into_iter().enumerate().filter(|(place, _)| places.contains(place)).map(|(_, own)| own).collect();
-        let ids = found.iter().map(|feature| feature.id.as_str()).unique().collect_vec();
-        say(&format!("`{given}` is taken to be {}.", examples(ids.iter().map(|id| short_id(id)))));
-        parameters.insert(parameter.into(), if let [id] = ids[..] { id.into() } else { ids.into() });
-        // `cnv:ERBB2` chooses a view as well.
-        let view = found.iter().map(|feature| &feature.view).find(|view| given.starts_with(&format!("{view}:")));
-        if let Some(view) = view.filter(|_| parameters.get("view").is_some_and(Value::is_null)) {
-            parameters.insert("view".into(), view.as_str().into());
-        }
+        take_as_meant(&given, &found, parameter, parameters);
     }
     if let Some(view) = text(parameters, "view") {
         let hint = suggestion(&view, found.iter().map(|feature| feature.view.as_str()).unique());
@@ -75,6 +71,19 @@ fn resolve_feature(database: &Database, study: &str, parameter: &str, parameters
         ));
     }
     Ok(())
+}
+
+/// Puts the ids of the features that were found in place of what was given, and says so.
+fn take_as_meant(given: &str, found: &[StoredFeature], parameter: &str, parameters: &mut Options) {
+    let ids = found.iter().map(|feature| feature.id.as_str()).unique().collect_vec();
+    say(&format!("`{given}` is taken to be {}.", examples(ids.iter().map(|id| short_id(id)))));
+    parameters.insert(parameter.into(), if let [id] = ids[..] { id.into() } else { ids.into() });
+    // `cnv:ERBB2` chooses a view as well.
+    let view = found.iter().map(|feature| &feature.view).find(|view| given.starts_with(&format!("{view}:")));
+    let is_view_open = parameters.get("view").is_some_and(Value::is_null);
+    if is_view_open && let Some(view) = view {
+        parameters.insert("view".into(), view.as_str().into());
+    }
 }
 
 fn entry(feature: &StoredFeature) -> Entry<'_> {

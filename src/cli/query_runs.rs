@@ -16,37 +16,64 @@ fn text<'a>(parameters: &'a Options, name: &str) -> Option<&'a str> {
     parameters.get(name)?.as_str()
 }
 
-/// One for each study and model that the query names.
-pub fn find(database: &Database, saved: &SavedQuery, parameters: &Options) -> Result<Vec<Reading>> {
-    let runs = database.runs()?;
-    let studies = ["study", "other"].into_iter().filter_map(|name| text(parameters, name));
-    let mut readings = Vec::new();
-    for (place, (study, model)) in studies.cartesian_product(saved.models().collect_vec()).enumerate() {
-        let id = text(parameters, "run").filter(|_| place == 0);
-        let target = text(parameters, "target").filter(|_| model == "deepimv");
-        let screen = saved.reads_screen().filter(|_| model == "deepimv");
-        let is_meant = |run: &&StoredRun| {
-            (run.study == study && run.model == model && run.status == "complete")
-                && id.is_none_or(|id| run.id == id)
-                && target.is_none_or(|target| run.target.as_deref() == Some(target))
-                && screen.is_none_or(|screen| run.is_screen == screen)
+/// What a query asks of a run. `None` is no condition.
+struct Wanted<'a> {
+    study: &'a str,
+    model: &'a str,
+    id: Option<&'a str>,
+    target: Option<&'a str>,
+    is_screen: Option<bool>,
+}
+
+impl Wanted<'_> {
+    fn is_met_by(&self, run: &StoredRun) -> bool {
+        (run.study == self.study && run.model == self.model && run.status == "complete")
+            && self.id.is_none_or(|id| run.id == id)
+            && self.target.is_none_or(|target| run.target.as_deref() == Some(target))
+            && self.is_screen.is_none_or(|is_screen| run.is_screen == is_screen)
+    }
+
+    /// Says that no run meets it, and how to make one.
+    fn absence(&self) -> String {
+        let Self { study, model, .. } = *self;
+        let which = match (self.id, self.target) {
+            (Some(id), _) => format!(" with the id {id}"),
+            (None, Some(target)) => format!(" of {target}"),
+            (None, None) => String::new(),
         };
-        if let Some(run) = runs.iter().rfind(is_meant) {
-            readings.push(Reading::Found(Box::new(run.clone()), database.run_details(&run.id)?));
-            continue;
-        }
-        database.ensure_study(study)?;
-        let which = id.map(|id| format!(" with the id {id}")).or(target.map(|target| format!(" of {target}")));
-        let (kind, command) = match (model, screen) {
+        let (kind, command) = match (model, self.is_screen) {
             ("contrast", _) => ("", "contrast".to_owned()),
             (_, Some(true)) => (" that predicts a whole view", format!("train {model} --target-view")),
             (_, Some(false)) => (" that predicts one target", format!("train {model} --target")),
             (_, None) => ("", format!("train {model}")),
         };
-        readings.push(Reading::Missing(format!(
-            "The study {study} has no complete {model} run{}{kind}. See `omilink runs list` and `omilink {command}`.",
-            which.unwrap_or_default()
-        )));
+        format!(
+            "The study {study} has no complete {model} run{which}{kind}. See `omilink runs list` and `omilink {command}`."
+        )
+    }
+}
+
+/// One for each study and model that the query names.
+pub fn find(database: &Database, saved: &SavedQuery, parameters: &Options) -> Result<Vec<Reading>> {
+    let runs = database.runs()?;
+    let studies = ["study", "other"].into_iter().filter_map(|name| text(parameters, name));
+    let mut readings = Vec::new();
+    for (study, model) in studies.cartesian_product(saved.models().collect_vec()) {
+        let mut wanted = Wanted { study, model, id: None, target: None, is_screen: None };
+        // `run` chooses only the first of them.
+        if readings.is_empty() {
+            wanted.id = text(parameters, "run");
+        }
+        if model == "deepimv" {
+            wanted.target = text(parameters, "target");
+            wanted.is_screen = saved.reads_screen();
+        }
+        if let Some(latest) = runs.iter().rfind(|run| wanted.is_met_by(run)) {
+            readings.push(Reading::Found(Box::new(latest.clone()), database.run_details(&latest.id)?));
+        } else {
+            database.ensure_study(study)?;
+            readings.push(Reading::Missing(wanted.absence()));
+        }
     }
     Ok(readings)
 }
@@ -77,9 +104,10 @@ pub fn why_empty(
             ));
         }
         if let Some(class) = text(parameters, "class").filter(|class| !details.classes.iter().any(|own| own == class)) {
-            let hint = match details.classes.is_empty() {
-                true => "its target has no classes".to_owned(),
-                false => suggestion(class, details.classes.iter().map(String::as_str)),
+            let hint = if details.classes.is_empty() {
+                "its target has no classes".to_owned()
+            } else {
+                suggestion(class, details.classes.iter().map(String::as_str))
             };
             return Ok(format!("The run {} has no class `{class}`: {hint}", run.id));
         }

@@ -109,7 +109,7 @@ pub fn enrich(args: &EnrichArgs, format: Format) -> Result<()> {
 fn show(table: Section, for_a_terminal: &[&str], finding: &Finding, format: Format) -> Result<()> {
     let table = if format == Format::Table { table.with_columns(for_a_terminal) } else { table };
     let printed = console::print_table(&table, format);
-    finding.summary.iter().for_each(|line| say(line));
+    console::say_each(&finding.summary);
     printed
 }
 
@@ -132,5 +132,10 @@ fn publish(finding: &Finding, connected: Option<Database>) -> Result<()> {
         }
         ensure!(server.address().is_some(), "the private Neo4j is stopped");
     }
-    connected.map_or_else(db::connect, Ok)?.publish_finding(finding).map(drop)
+    let database = match connected {
+        Some(database) => database,
+        None => db::connect()?,
+    };
+    database.publish_finding(finding)?;
+    Ok(())
 }

@@ -14,26 +14,32 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const CHANGED: &str = "the study has changed since this run";
+const NOT_PUBLISHED: &str = "not published";
 
 fn stored_runs(database: Option<&Database>) -> Result<Vec<StoredRun>> {
     database.map_or(Ok(Vec::new()), Database::runs)
 }
 
+fn stored_run(database: Option<&Database>, id: &str) -> Result<Option<StoredRun>> {
+    Ok(stored_runs(database)?.into_iter().find(|run| run.id == id))
+}
+
 /// A run that a colleague published is found through the graph, if its folder is reachable.
 fn locate(given: &str) -> Result<PathBuf> {
-    run::locate(given).or_else(|unknown| {
-        let is_id = ["-bayrel-", "-contrast-", "-deepimv-"].iter().any(|model| given.contains(model));
-        let stored = if is_id { stored_runs(db::connect_if_any()?.as_ref())? } else { Vec::new() };
-        match stored.into_iter().find(|run| run.id == given) {
-            Some(run) if Manifest::open(Path::new(&run.folder)).is_ok_and(|manifest| manifest.id == given) => {
-                Ok(run.folder.into())
-            }
-            Some(run) => {
-                bail!("the run {given} is in the graph, but no longer in {}. Give the path of its folder", run.folder)
-            }
-            None => Err(unknown),
-        }
-    })
+    let unknown = match run::locate(given) {
+        Ok(folder) => return Ok(folder),
+        Err(error) => error,
+    };
+    let is_id = ["-bayrel-", "-contrast-", "-deepimv-"].iter().any(|model| given.contains(model));
+    if !is_id {
+        return Err(unknown);
+    }
+    let Some(run) = stored_run(db::connect_if_any()?.as_ref(), given)? else { return Err(unknown) };
+    let is_there = Manifest::open(Path::new(&run.folder)).is_ok_and(|manifest| manifest.id == given);
+    if !is_there {
+        bail!("the run {given} is in the graph, but no longer in {}. Give the path of its folder", run.folder);
+    }
+    Ok(run.folder.into())
 }
 
 pub fn open(given: &str) -> Result<(Run, PathBuf)> {
@@ -45,7 +51,7 @@ pub fn runs(command: &RunsCommand, format: Format) -> Result<()> {
     match command {
         RunsCommand::List => list(format),
         RunsCommand::Show { run } => show(run, format),
-        RunsCommand::Compare { first, second } => compare_runs([open(first)?.0, open(second)?.0], format),
+        RunsCommand::Compare { first, second } => compare_runs(first, second, format),
         RunsCommand::Delete { run, yes } => delete(run, *yes),
     }
 }
@@ -54,97 +60,80 @@ fn list(format: Format) -> Result<()> {
     let database = db::connect_if_any()?;
     let stored = stored_runs(database.as_ref())?;
     let saved = run::saved_runs()?;
-    let mut published = Vec::new();
-    for (database, run) in database.iter().cartesian_product(&stored) {
-        let note = run.is_stale.then_some(CHANGED);
-        let samples = run::selection(&database.run_details(&run.id)?.settings);
-        published.push(row![&run.id, &run.study, &run.model, &run.created, &run.status, note, &run.folder, samples]);
+    let mut rows = Vec::new();
+    if let Some(database) = &database {
+        for run in &stored {
+            let note = run.is_stale.then_some(CHANGED);
+            let samples = run::selection(&database.run_details(&run.id)?.settings);
+            rows.push(row![&run.id, &run.study, &run.model, &run.created, &run.status, note, &run.folder, samples]);
+        }
     }
-    let unpublished =
-        saved.iter().filter(|(manifest, _)| stored.iter().all(|run| run.id != manifest.id)).map(|(run, folder)| {
-            let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-            row![
-                &run.id,
-                &run.study,
-                &run.model,
-                &run.created,
-                "not published",
-                None::<&str>,
-                folder.display().to_string(),
-                run::selection(&run.settings)
-            ]
-        });
-    let rows = published.into_iter().chain(unpublished).sorted_by_key(|row| row[3].short());
-    console::print_table(
-        &Section::new("runs", "", &["id", "study", "model", "created", "status", "note", "folder", "samples"], rows),
-        format,
-    )
+    for (run, folder) in &saved {
+        if stored.iter().any(|published| published.id == run.id) {
+            continue;
+        }
+        let note: Option<&str> = None;
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone()).display().to_string();
+        let samples = run::selection(&run.settings);
+        rows.push(row![&run.id, &run.study, &run.model, &run.created, NOT_PUBLISHED, note, folder, samples]);
+    }
+    let columns = ["id", "study", "model", "created", "status", "note", "folder", "samples"];
+    let created = columns.iter().position(|&name| name == "created").expect("one of the columns");
+    rows.sort_by_key(|row| row[created].short());
+    console::print_table(&Section::new("runs", "", &columns, rows), format)
+}
+
+/// The content itself is compared, so an edit in Cypher shows too.
+fn has_study_changed(database: Option<&Database>, manifest: &Manifest) -> Result<bool> {
+    let Some(database) = database else { return Ok(false) };
+    if !database.studies()?.contains_key(&manifest.study) {
+        return Ok(false);
+    }
+    Ok(database.load(&manifest.study)?.study.fingerprint() != manifest.study_hash)
 }
 
 fn show(given: &str, format: Format) -> Result<()> {
     let folder = locate(given)?;
     let manifest = Manifest::open(&folder)?;
     let database = db::connect_if_any()?;
-    let status = stored_runs(database.as_ref())?
-        .into_iter()
-        .find(|run| run.id == manifest.id)
-        .map_or("not published".into(), |run| run.status);
-    // The content itself is compared, so an edit in Cypher shows too.
-    let has_changed = match &database {
-        Some(database) if database.studies()?.contains_key(&manifest.study) => {
-            database.load(&manifest.study)?.0.fingerprint() != manifest.study_hash
-        }
-        _ => false,
-    };
+    let status = stored_run(database.as_ref(), &manifest.id)?.map_or(NOT_PUBLISHED.into(), |run| run.status);
+    let has_changed = has_study_changed(database.as_ref(), &manifest)?;
     let mut shown = json!(manifest);
-    (shown["status"], shown["study_changed"], shown["folder"]) = (json!(status), json!(has_changed), json!(folder));
+    shown["status"] = json!(status);
+    shown["study_changed"] = json!(has_changed);
+    shown["folder"] = json!(folder);
     if format == Format::Json {
         return console::print(&serde_json::to_string_pretty(&shown)?);
     }
-    let fields =
-        ["id", "study", "model", "created", "version", "status", "folder"].map(|key| row![key, shown[key].clone()]);
-    let settings = manifest
-        .settings
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(key, value)| row![key, value.clone()]);
+    let keys = ["id", "study", "model", "created", "version", "status", "folder"];
+    let mut fields = keys.into_iter().map(|key| row![key, shown[key].clone()]).collect_vec();
+    if has_changed {
+        fields.push(row!["note", CHANGED]);
+    }
+    let all_settings = manifest.settings.as_object().into_iter().flatten();
+    let settings = all_settings.filter(|(_, value)| !value.is_null()).map(|(key, value)| row![key, value.clone()]);
     let inputs = manifest.inputs.iter().map(|input| row![&input.file, &input.summary, &input.sha256]);
-    console::print_sections(
-        &[
-            Section::new(
-                "run",
-                "Run",
-                &["field", "value"],
-                fields.into_iter().chain(has_changed.then(|| row!["note", CHANGED])),
-            ),
-            Section::new("summary", "Summary", &["summary"], manifest.summary.iter().map(|line| row![line])),
-            Section::new("settings", "Settings", &["setting", "value"], settings),
-            Section::new("inputs", "Inputs", &["file", "read", "sha256"], inputs),
-        ],
-        format,
-    )
+    let sections = [
+        Section::new("run", "Run", &["field", "value"], fields),
+        Section::new("summary", "Summary", &["summary"], manifest.summary.iter().map(|line| row![line])),
+        Section::new("settings", "Settings", &["setting", "value"], settings),
+        Section::new("inputs", "Inputs", &["file", "read", "sha256"], inputs),
+    ];
+    console::print_sections(&sections, format)
 }
 
-fn compare_runs([first, second]: [Run; 2], format: Format) -> Result<()> {
+fn compare_runs(first: &str, second: &str, format: Format) -> Result<()> {
+    let (first, _) = open(first)?;
+    let (second, _) = open(second)?;
     let section = if let (Model::Deepimv(_), Model::Deepimv(_)) = (&first.model, &second.model) {
-        let rows = first
-            .manifest
-            .metrics
-            .iter()
-            .map(|(name, value)| row![name, *value, second.manifest.metrics.get(name).copied().flatten()]);
+        let of_second = |name: &String| second.manifest.metrics.get(name).copied().flatten();
+        let rows = first.manifest.metrics.iter().map(|(name, value)| row![name, *value, of_second(name)]);
         Section::new("comparison", "", &["measure", "first", "second"], rows)
     } else {
-        let Value::Object(figures) = json!(compare([&first.scorer()?, &second.scorer()?])?) else {
-            unreachable!("a struct")
-        };
-        Section::new(
-            "comparison",
-            "",
-            &["measure", "value"],
-            figures.into_iter().map(|(name, value)| row![name, value]),
-        )
+        let comparison = compare([&first.scorer()?, &second.scorer()?])?;
+        let Value::Object(figures) = json!(comparison) else { unreachable!("a struct") };
+        let rows = figures.into_iter().map(|(name, value)| row![name, value]);
+        Section::new("comparison", "", &["measure", "value"], rows)
     };
     console::print_table(&section, format)
 }
@@ -152,23 +141,29 @@ fn compare_runs([first, second]: [Run; 2], format: Format) -> Result<()> {
 fn delete(given: &str, yes: bool) -> Result<()> {
     let id = if Path::new(given).is_dir() { Manifest::open(Path::new(given))?.id } else { given.to_owned() };
     let database = db::connect_if_any()?;
-    let stored = stored_runs(database.as_ref())?.into_iter().find(|run| run.id == id);
+    let stored = stored_run(database.as_ref(), &id)?;
     let entry = run::saved_runs()?.into_iter().find(|(manifest, _)| manifest.id == id).map(|(_, entry)| entry);
     if stored.is_none() && entry.is_none() {
         bail!("there is no run `{id}` in the graph or under OMILINK_HOME. `omilink runs list` shows them");
     }
-    let own_folder = entry.as_ref().filter(|entry| !entry.is_symlink());
-    let places = stored
-        .iter()
-        .map(|_| "from the graph".to_owned())
-        .chain(own_folder.map(|folder| format!("with its folder {}", folder.display())));
-    console::confirm(format!("delete the run {id} {}", places.format(", ")).trim_end(), yes)?;
-    database.zip(stored).iter().try_for_each(|(database, run)| database.delete_run(run))?;
-    if let Some(kept) = entry.as_ref().and_then(|entry| entry.read_link().ok()) {
-        say(&format!("Its folder {} stays, since you chose its place.", kept.display()));
+    let mut places = Vec::new();
+    if stored.is_some() {
+        places.push("from the graph".to_owned());
     }
-    // This removes a link, not what it leads to.
-    entry.map(std::fs::remove_dir_all).transpose()?;
+    if let Some(own_folder) = entry.as_ref().filter(|entry| !entry.is_symlink()) {
+        places.push(format!("with its folder {}", own_folder.display()));
+    }
+    console::confirm(format!("delete the run {id} {}", places.join(", ")).trim_end(), yes)?;
+    if let (Some(database), Some(run)) = (database, stored) {
+        database.delete_run(&run)?;
+    }
+    if let Some(entry) = entry {
+        if let Ok(kept) = entry.read_link() {
+            say(&format!("Its folder {} stays, since you chose its place.", kept.display()));
+        }
+        // This removes a link, not what it leads to.
+        std::fs::remove_dir_all(entry)?;
+    }
     say(&format!("Deleted {id}."));
     Ok(())
 }

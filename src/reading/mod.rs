@@ -36,7 +36,8 @@ pub use ids::match_features;
 pub use known::read_known_file;
 pub use spec::with_suggestion;
 
-use crate::study::{Options, Plan, Study};
+use crate::account::Input;
+use crate::study::{Options, Plan, Study, View};
 use aliases::Aliases;
 use anyhow::{Context, Result};
 use column_types::Typing;
@@ -53,66 +54,102 @@ pub fn read_study(path: &Path) -> Result<Study> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let typing = Typing::of(&spec);
     let tables = spec.samples.iter().map(|table| TableFile::open(folder, table)).collect::<Result<Vec<_>>>()?;
-    let view_specs: Vec<_> = spec.views.iter().collect();
-    let files: Vec<_> = view_specs.par_iter().map(|(name, view)| ViewFile::open(folder, name, view)).collect();
-    let mut files = files.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut files = open_views(folder, &spec)?;
     let mut tables = alignment::align(&mut files, tables, &typing)?;
 
-    let mut study = Study { name: spec.name.clone(), ..Study::default() };
     let mut roster = Roster::from_tables(&tables);
-    let mut aliases_of_views = Vec::new();
-    let mut embedded = Vec::new();
-    for mut file in files {
-        let built = views::build(folder, &mut file, &mut roster).with_context(|| file.spec.file.clone())?;
+    let mut parts = Parts::default();
+    for file in files {
+        parts.add_view(folder, file, &mut roster)?;
+    }
+    let Parts { views, aliases, embedded, inputs } = parts;
+    let samples = samples::join(&mut tables, &roster, &views)?;
+    let mut study = Study { inputs, ..Study::new(&spec.name, views, samples) };
+    samples::add_embedded(&mut study, embedded, &typing)?;
+    typing.ensure_columns_exist(&study.samples)?;
+    study.inputs.extend(tables.into_iter().map(|table| table.input));
+
+    let mut known_sets = Vec::new();
+    for (name, known) in &spec.known {
+        let reading = known::read(folder, name, known, &study, &aliases)?;
+        known_sets.push(reading.content);
+        study.inputs.push(reading.input);
+    }
+    study.set_known(known_sets);
+    study.plan = read_plan(folder, &spec)?;
+    Ok(study)
+}
+
+/// In parallel. Of several errors, that of the first view is reported.
+fn open_views(folder: &Path, spec: &StudySpec) -> Result<Vec<ViewFile>> {
+    let view_specs: Vec<_> = spec.views.iter().collect();
+    let files: Vec<_> = view_specs.par_iter().map(|(name, view)| ViewFile::open(folder, name, view)).collect();
+    files.into_iter().collect()
+}
+
+/// What the views' files give: one of each for each view, and an account of each file.
+#[derive(Default)]
+struct Parts {
+    views: Vec<View>,
+    aliases: Vec<Aliases>,
+    embedded: Vec<samples::Embedded>,
+    inputs: Vec<Input>,
+}
+
+impl Parts {
+    /// Builds a view, and reads its names, aliases and priors.
+    fn add_view(&mut self, folder: &Path, mut file: ViewFile, roster: &mut Roster) -> Result<()> {
+        let built = views::build(folder, &mut file, roster).with_context(|| file.spec.file.clone())?;
         let mut view = built.view;
-        embedded.push(samples::Embedded { annotations: built.about_samples, input: study.inputs.len() });
-        study.inputs.push(file.input);
+        self.embedded.push(samples::Embedded { annotations: built.about_samples, input: self.inputs.len() });
+        self.inputs.push(file.input);
         if !built.is_summed {
-            study.inputs.extend(names::read(folder, &file.spec, &mut view)?);
+            self.inputs.extend(names::read(folder, &file.spec, &mut view)?);
         }
         let mut aliases = Aliases::own(&view, &built.about_features);
         if let Some(table) = &file.spec.aliases {
-            study.inputs.push(aliases.read(folder, table, &view)?);
+            self.inputs.push(aliases.read(folder, table, &view)?);
         }
         for prior in &file.spec.priors {
             let reading = priors::read(folder, prior, &view, &aliases)?;
             view.priors.push(reading.content);
-            study.inputs.push(reading.input);
+            self.inputs.push(reading.input);
         }
-        study.views.push(view);
-        aliases_of_views.push(aliases);
+        self.views.push(view);
+        self.aliases.push(aliases);
+        Ok(())
     }
-    study.samples = samples::join(&mut tables, &roster, &study.views)?;
-    samples::add_embedded(&mut study, embedded, &typing)?;
-    typing.ensure_columns_exist(&study.samples)?;
-    study.inputs.extend(tables.into_iter().map(|table| table.input));
-    for (name, known) in &spec.known {
-        let reading = known::read(folder, name, known, &study, &aliases_of_views)?;
-        study.known.push(reading.content);
-        study.inputs.push(reading.input);
-    }
-    let exclusive_groups = spec.exclusive_groups.as_ref().map(|file| read_pairs(&folder.join(file))).transpose()?;
-    study.plan = Plan {
-        bayrel: spec.bayrel.map(|options| with_files_located(options, folder, &study)),
-        deepimv: spec.deepimv,
-        covariates: spec.covariates,
-        exclusive_groups: exclusive_groups.unwrap_or_default(),
+}
+
+fn read_plan(folder: &Path, spec: &StudySpec) -> Result<Plan> {
+    let exclusive_groups = match &spec.exclusive_groups {
+        Some(file) => read_pairs(&folder.join(file))?,
+        None => Vec::new(),
     };
-    study.canonicalise();
-    Ok(study)
+    Ok(Plan {
+        bayrel: spec.bayrel.clone().map(|options| with_files_located(options, folder, spec)),
+        deepimv: spec.deepimv.clone(),
+        covariates: spec.covariates.clone(),
+        exclusive_groups,
+    })
 }
 
 /// Settings that name a file of links mean the one beside the study file, wherever the training is started.
-fn with_files_located(mut options: Options, folder: &Path, study: &Study) -> Options {
-    let named = options.iter_mut().filter(|(key, _)| ["learn_from", "expected"].contains(&key.as_str()));
-    let names = named.flat_map(|(_, value)| match value {
-        Value::Array(names) => names.as_mut_slice(),
-        name => std::slice::from_mut(name),
-    });
-    for name in names {
-        let file = name.as_str().filter(|&name| study.known.iter().all(|known| known.name != name));
-        if let Some(path) = file.and_then(|file| folder.join(file).canonicalize().ok()).filter(|path| path.is_file()) {
-            *name = path.to_string_lossy().into();
+fn with_files_located(mut options: Options, folder: &Path, spec: &StudySpec) -> Options {
+    for key in ["learn_from", "expected"] {
+        let names = match options.get_mut(key) {
+            Some(Value::Array(names)) => names.as_mut_slice(),
+            Some(name) => std::slice::from_mut(name),
+            None => continue,
+        };
+        for name in names {
+            if let Some(file) = name.as_str()
+                && !spec.known.contains_key(file)
+                && let Ok(path) = folder.join(file).canonicalize()
+                && path.is_file()
+            {
+                *name = path.to_string_lossy().into();
+            }
         }
     }
     options

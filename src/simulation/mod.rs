@@ -164,19 +164,13 @@ impl Simulation {
         };
         let columns = [("response".to_owned(), (0..self.samples).map(responds).collect())].into();
         let mut simulated = Simulated {
-            study: Study {
-                name: self.name.clone(),
-                views,
-                samples: Samples { ids: samples, columns },
-                ..Study::default()
-            },
+            study: Study::new(&self.name, views, Samples { ids: samples, columns }),
             factors,
             direct_links: Vec::new(),
         };
         self.plant_direct_links(&mut simulated, rng);
-        simulated.study.known =
-            (1..self.views.len()).map(|last| simulated.known([last - 1, self.views.len() - 1], rng)).collect();
-        simulated.study.canonicalise();
+        let known = (1..self.views.len()).map(|last| simulated.known([last - 1, self.views.len() - 1], rng)).collect();
+        simulated.study.set_known(known);
         simulated
     }
 

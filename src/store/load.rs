@@ -2,6 +2,7 @@
 
 use super::connection::Transaction;
 use super::relationships::BATCH_VALUES;
+use super::values::to_json;
 use super::{Database, cypher};
 use crate::numeric::Matrix;
 use crate::study::{Edge, KnownLink, KnownSet, LibrarySizes, Membership, Prior, Relations, Samples, Study, View};
@@ -13,8 +14,33 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
 
-/// For each view, the position of the feature that a node stands for.
-type Positions = Vec<HashMap<i64, usize>>;
+/// The position of the feature that each node stands for, in one view.
+type Positions = HashMap<i64, usize>;
+
+pub struct StoredStudy {
+    pub study: Study,
+    /// Of its last import. Edits in Cypher do not change it.
+    pub import_hash: String,
+}
+
+struct StoredView {
+    view: View,
+    positions: Positions,
+}
+
+/// One feature's `MEASURED_IN` relationship.
+struct Measurement {
+    name: String,
+    node: i64,
+    values: Vec<f32>,
+}
+
+/// Where a node stands in the study.
+#[derive(Clone, Copy)]
+struct End {
+    view: usize,
+    feature: usize,
+}
 
 #[derive(Deserialize)]
 struct StoredEdge {
@@ -57,59 +83,52 @@ impl Database {
         })
     }
 
-    /// The study, and the hash of its last import.
-    pub fn load(&self, name: &str) -> Result<(Study, String)> {
+    pub fn load(&self, name: &str) -> Result<StoredStudy> {
         self.ensure_study(name)?;
         // Under the writers' lock, so that an import cannot change it halfway.
-        self.exclusively(|transaction| {
-            let root = transaction
-                .read(query(cypher!("reads/study")).param("study", name))?
-                .pop()
-                .context("the study has just been deleted")?;
-            let inputs = serde_json::from_str(root.get("inputs")?)?;
-            let plan = serde_json::from_str(root.get("plan")?)?;
-            let hidden: Option<i64> = root.get("hidden")?;
-            let statement = |text: &str| query(text).param("study", name).param("hidden", hidden);
-            let mut study = Study { name: name.to_owned(), inputs, plan, ..Study::default() };
-            let mut positions = Positions::new();
-            let stored_views = transaction.read(statement(cypher!("reads/views")))?;
-            for row in &stored_views {
-                let (view, nodes) = read_view(self, statement(cypher!("reads/measurements")), row)
-                    .with_context(|| format!("view `{}`", row.get("name").unwrap_or("")))?;
-                study.views.push(view);
-                positions.push(nodes);
-            }
-            study.samples = read_samples(transaction, &study, &root.get::<Vec<String>>("predicted")?)?;
-            read_priors(transaction, statement(cypher!("reads/priors")), &mut study, &positions)?;
-            read_known(transaction, statement(cypher!("reads/known")), &mut study, &positions)?;
-            study.canonicalise();
-            for (view, row) in study.views.iter_mut().zip(&stored_views) {
-                view.notice_edited_coexpression(row.get("coexpression_hash")?);
-            }
-            Ok((study, root.get("hash")?))
-        })
+        self.exclusively(|transaction| read_study(transaction, name))
     }
 }
 
-fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<(View, HashMap<i64, usize>)> {
+fn read_study(transaction: &mut Transaction, name: &str) -> Result<StoredStudy> {
+    let mut roots = transaction.read(query(cypher!("reads/study")).param("study", name))?;
+    let root = roots.pop().context("the study has just been deleted")?;
+    let inputs = serde_json::from_str(root.get("inputs")?)?;
+    let plan = serde_json::from_str(root.get("plan")?)?;
+    let hidden: Option<i64> = root.get("hidden")?;
+    let statement = |text: &str| query(text).param("study", name).param("hidden", hidden);
+
+    let view_rows = transaction.read(statement(cypher!("reads/views")))?;
+    let mut views = Vec::new();
+    for row in &view_rows {
+        let view = read_view(transaction.database, statement(cypher!("reads/measurements")), row);
+        views.push(view.with_context(|| format!("view `{}`", row.get("name").unwrap_or("")))?);
+    }
+    let predicted: Vec<String> = root.get("predicted")?;
+    let samples = read_samples(transaction, name, &predicted)?;
+    read_priors(transaction, statement(cypher!("reads/priors")), &mut views)?;
+    let known = read_known(transaction, statement(cypher!("reads/known")), &views)?;
+
+    let views = views.into_iter().map(|stored| stored.view).collect();
+    let mut study = Study { inputs, plan, ..Study::new(name, views, samples) };
+    study.set_known(known);
+    for (view, row) in study.views.iter_mut().zip(&view_rows) {
+        view.notice_edited_coexpression(row.get("coexpression_hash")?);
+    }
+    Ok(StoredStudy { study, import_hash: root.get("hash")? })
+}
+
+fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<StoredView> {
     let name: String = row.get("name")?;
-    let stored: Vec<String> = row.get("samples")?;
-    let order = (0..stored.len()).sorted_by_key(|&j| &stored[j]).collect_vec();
+    let samples: Vec<String> = row.get("samples")?;
+    let order = (0..samples.len()).sorted_by_key(|&j| &samples[j]).collect_vec();
+    let rows_per_fetch = BATCH_VALUES / samples.len().max(1);
     let mut features = BTreeMap::new();
-    database.stream_wide(measurements.param("view", name.as_str()), BATCH_VALUES / stored.len().max(1), |row| {
+    database.stream_wide(measurements.param("view", name.as_str()), rows_per_fetch, |row| {
         let id: String = row.get("id")?;
-        let mut values: Vec<f64> =
-            row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
-        let found = values.len();
-        let expected = stored.len();
-        ensure!(
-            found == expected,
-            "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
-        );
-        row.get::<Vec<usize>>("missing")?.into_iter().filter(|&gap| gap < found).for_each(|gap| values[gap] = f64::NAN);
-        let values =
-            order.iter().map(|&j| Some(values[j] as f32).filter(|x| x.is_finite()).unwrap_or(f32::NAN)).collect_vec();
-        if features.insert(id.clone(), (row.get::<String>("name")?, row.get::<i64>("node")?, values)).is_some() {
+        let values = read_values(&row, &id, &order)?;
+        let measurement = Measurement { name: row.get("name")?, node: row.get("node")?, values };
+        if features.insert(id.clone(), measurement).is_some() {
             bail!("`{id}` is measured twice. Delete one of its MEASURED_IN relationships");
         }
         Ok(())
@@ -119,14 +138,34 @@ fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<(Vie
         entity: serde_json::from_value(row.get("entity")?)?,
         transform: serde_json::from_value(row.get("transform")?)?,
         features: features.keys().cloned().collect(),
-        names: features.values().map(|feature| feature.0.clone()).collect(),
-        values: Matrix::from_rows(stored.len(), features.values().map(|feature| &feature.2)),
-        samples: order.iter().map(|&j| stored[j].clone()).collect(),
+        names: features.values().map(|feature| feature.name.clone()).collect(),
+        values: Matrix::from_rows(samples.len(), features.values().map(|feature| &feature.values)),
+        samples: order.iter().map(|&j| samples[j].clone()).collect(),
         unfiltered_sizes: read_sizes(row, &order)?,
         name,
         ..View::default()
     };
-    Ok((view, features.values().map(|feature| feature.1).zip(0..).collect()))
+    let positions = features.values().map(|feature| feature.node).zip(0..).collect();
+    Ok(StoredView { view, positions })
+}
+
+/// One feature's values in `order`; NaN where missing or not finite.
+fn read_values(row: &Row, id: &str, order: &[usize]) -> Result<Vec<f32>> {
+    let mut values: Vec<f64> =
+        row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
+    let found = values.len();
+    let expected = order.len();
+    ensure!(
+        found == expected,
+        "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
+    );
+    for gap in row.get::<Vec<usize>>("missing")? {
+        if let Some(value) = values.get_mut(gap) {
+            *value = f64::NAN;
+        }
+    }
+    let ordered = order.iter().map(|&j| values[j] as f32);
+    Ok(ordered.map(|value| if value.is_finite() { value } else { f32::NAN }).collect())
 }
 
 /// `order` puts the stored samples in the order of their ids.
@@ -141,92 +180,118 @@ fn read_sizes(view: &Row, order: &[usize]) -> Result<Option<LibrarySizes>> {
         );
         Ok(Some(order.iter().map(|&j| stored[j] as f32).collect()))
     };
-    let both = by_sample("totals")?.zip(by_sample("size_factors")?);
-    Ok(both.map(|(totals, size_factors)| LibrarySizes { totals, size_factors }))
+    let totals = by_sample("totals")?;
+    let size_factors = by_sample("size_factors")?;
+    Ok(totals.zip(size_factors).map(|(totals, size_factors)| LibrarySizes { totals, size_factors }))
 }
 
 /// Every property is a column, so that one added in Cypher can be a target or covariate.
-fn read_samples(transaction: &mut Transaction, study: &Study, predicted: &[String]) -> Result<Samples> {
-    let rows = transaction.read(query(cypher!("reads/samples")).param("study", study.name.as_str()))?;
-    let stored: BTreeMap<String, Value> = rows
-        .iter()
-        .map(|row| anyhow::Ok((row.get("id")?, super::values::to_json(&row.get("properties")?, true))))
-        .try_collect()?;
-    let properties = || stored.values().filter_map(Value::as_object);
-    let is_column = |name: &&String| !Samples::RESERVED.contains(&name.as_str()) && !predicted.contains(name);
-    let column = |name: &String| {
-        (name.clone(), properties().map(|sample: &Map<_, _>| sample.get(name).cloned().unwrap_or_default()).collect())
-    };
-    Ok(Samples {
-        columns: properties().flat_map(Map::keys).unique().filter(is_column).map(column).collect(),
-        ids: stored.keys().cloned().collect(),
-    })
+fn read_samples(transaction: &mut Transaction, study: &str, predicted: &[String]) -> Result<Samples> {
+    let mut stored = BTreeMap::<String, Value>::new();
+    for row in transaction.read(query(cypher!("reads/samples")).param("study", study))? {
+        stored.insert(row.get("id")?, to_json(&row.get("properties")?, true));
+    }
+    let properties = stored.values().filter_map(Value::as_object).collect_vec();
+    let mut columns = BTreeMap::new();
+    for name in properties.iter().copied().flat_map(Map::keys).unique() {
+        if Samples::RESERVED.contains(&name.as_str()) || predicted.contains(name) {
+            continue;
+        }
+        let values = properties.iter().map(|sample| sample.get(name).cloned().unwrap_or_default());
+        columns.insert(name.clone(), values.collect());
+    }
+    Ok(Samples { ids: stored.into_keys().collect(), columns })
 }
 
 /// An edge that names no view counts for each view that has both its ends.
-fn read_priors(
-    transaction: &mut Transaction,
-    statement: Query,
-    study: &mut Study,
-    positions: &Positions,
-) -> Result<()> {
+fn read_priors(transaction: &mut Transaction, statement: Query, views: &mut [StoredView]) -> Result<()> {
     transaction.stream(statement, |row| {
         let edge: StoredEdge = row.to().context("a prior relationship has a property of the wrong type")?;
-        for (view, nodes) in study
-            .views
-            .iter_mut()
-            .zip(positions)
-            .filter(|(view, _)| edge.view.as_ref().is_none_or(|name| *name == view.name))
-        {
-            let Some(&source) = nodes.get(&edge.from) else { continue };
-            let is_same = |prior: &Prior| {
-                prior.source == edge.source && prior.kind() == edge.kind && prior.derived == edge.derived
-            };
-            let place = view.priors.iter().position(is_same).unwrap_or_else(|| {
-                let relations = match edge.kind.as_str() {
-                    "regulation" => Relations::Regulation(Vec::new()),
-                    "similarity" => Relations::Similarity(Vec::new()),
-                    _ => Relations::Mechanism(Vec::new()),
-                };
-                view.priors.push(Prior { source: edge.source.clone(), derived: edge.derived, relations });
-                view.priors.len() - 1
-            });
-            match &mut view.priors[place].relations {
-                Relations::Mechanism(members) => {
-                    members.extend(edge.class.clone().map(|class| Membership { class, feature: source }))
-                }
-                Relations::Regulation(edges) | Relations::Similarity(edges) => {
-                    let weight = edge.weight.abs() as f32;
-                    edges.extend(nodes.get(&edge.to).filter(|_| weight.is_normal()).map(|&target| Edge {
-                        source,
-                        target,
-                        weight,
-                        sign: edge.sign,
-                    }));
-                }
+        for stored in views.iter_mut() {
+            if stored.answers_to(edge.view.as_deref()) {
+                stored.add_edge(&edge);
             }
         }
         Ok(())
     })
 }
 
-fn read_known(transaction: &mut Transaction, statement: Query, study: &mut Study, positions: &Positions) -> Result<()> {
+impl StoredView {
+    /// Every view answers to a relationship that names none.
+    fn answers_to(&self, name: Option<&str>) -> bool {
+        name.is_none_or(|name| name == self.view.name)
+    }
+
+    fn add_edge(&mut self, edge: &StoredEdge) {
+        let Some(&source) = self.positions.get(&edge.from) else { return };
+        match &mut prior_of(&mut self.view.priors, edge).relations {
+            Relations::Mechanism(members) => {
+                if let Some(class) = &edge.class {
+                    members.push(Membership { class: class.clone(), feature: source });
+                }
+            }
+            Relations::Regulation(edges) | Relations::Similarity(edges) => {
+                let weight = edge.weight.abs() as f32;
+                if let Some(&target) = self.positions.get(&edge.to)
+                    && weight.is_normal()
+                {
+                    edges.push(Edge { source, target, weight, sign: edge.sign });
+                }
+            }
+        }
+    }
+}
+
+/// The prior that the edge belongs to. Its first edge adds it.
+fn prior_of<'a>(priors: &'a mut Vec<Prior>, edge: &StoredEdge) -> &'a mut Prior {
+    let is_same =
+        |prior: &Prior| prior.source == edge.source && prior.kind() == edge.kind && prior.derived == edge.derived;
+    if let Some(place) = priors.iter().position(is_same) {
+        return &mut priors[place];
+    }
+    let relations = match edge.kind.as_str() {
+        "regulation" => Relations::Regulation(Vec::new()),
+        "similarity" => Relations::Similarity(Vec::new()),
+        _ => Relations::Mechanism(Vec::new()),
+    };
+    priors.push(Prior { source: edge.source.clone(), derived: edge.derived, relations });
+    priors.last_mut().expect("just added")
+}
+
+fn read_known(transaction: &mut Transaction, statement: Query, views: &[StoredView]) -> Result<Vec<KnownSet>> {
     let mut sets = BTreeMap::<(String, [usize; 2]), Vec<KnownLink>>::new();
     transaction.stream(statement, |row| {
         let link: StoredLink = row.to().context("a VALIDATED relationship has a property of the wrong type")?;
-        let ends = |side: usize, node: i64| {
-            let named =
-                study.views.iter().positions(|view| link.views[side].as_ref().is_none_or(|name| *name == view.name));
-            named.filter_map(|v| Some((v, *positions[v].get(&node)?))).collect_vec()
-        };
-        for (a, b) in ends(0, link.from).into_iter().cartesian_product(ends(1, link.to)).filter(|(a, b)| a.0 != b.0) {
-            let (first, source) = a.min(b);
-            let (second, target) = a.max(b);
-            let known = KnownLink { source, target, evidence: link.evidence.clone(), cited: link.cited.clone() };
-            sets.entry((link.source.clone(), [first, second])).or_default().push(known);
+        let [from_view, to_view] = &link.views;
+        let starts = ends_at(link.from, from_view.as_deref(), views);
+        let ends = ends_at(link.to, to_view.as_deref(), views);
+        for (start, end) in starts.iter().cartesian_product(&ends) {
+            if start.view == end.view {
+                continue;
+            }
+            let (earlier, later) = if start.view < end.view { (start, end) } else { (end, start) };
+            let known = KnownLink {
+                source: earlier.feature,
+                target: later.feature,
+                evidence: link.evidence.clone(),
+                cited: link.cited.clone(),
+            };
+            sets.entry((link.source.clone(), [earlier.view, later.view])).or_default().push(known);
         }
         Ok(())
     })?;
-    study.known = sets.into_iter().map(|((name, views), links)| KnownSet { name, views, links }).collect();
-    Ok(())
+    Ok(sets.into_iter().map(|((name, views), links)| KnownSet { name, views, links }).collect())
+}
+
+/// The features that a node stands for in the view of this name, or else in any.
+fn ends_at(node: i64, view_name: Option<&str>, views: &[StoredView]) -> Vec<End> {
+    let mut ends = Vec::new();
+    for (view, stored) in views.iter().enumerate() {
+        if stored.answers_to(view_name)
+            && let Some(&feature) = stored.positions.get(&node)
+        {
+            ends.push(End { view, feature });
+        }
+    }
+    ends
 }

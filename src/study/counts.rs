@@ -59,7 +59,11 @@ pub struct LibrarySizes {
 pub fn totals(values: &Matrix) -> Vec<f32> {
     let mut totals = vec![0.0; values.width()];
     for row in values.rows() {
-        totals.iter_mut().zip(row).filter(|(_, x)| !x.is_nan()).for_each(|(total, x)| *total += x);
+        for (total, x) in totals.iter_mut().zip(row) {
+            if !x.is_nan() {
+                *total += x;
+            }
+        }
     }
     totals
 }
@@ -76,7 +80,9 @@ impl LibrarySizes {
         let reference = commonest(counts, common);
         for _ in 0..ROUNDS {
             let levels = typical_levels(sizes.log_ratios(&reference));
-            sizes.size_factors.iter_mut().zip(levels).for_each(|(size, level)| *size *= level.exp());
+            for (size, level) in sizes.size_factors.iter_mut().zip(levels) {
+                *size *= level.exp();
+            }
         }
         sizes
     }
@@ -84,7 +90,9 @@ impl LibrarySizes {
     pub fn log_ratios(&self, counts: &Matrix) -> Matrix {
         let mut ratios = counts.clone();
         ratios.update(|_, row| {
-            row.iter_mut().zip(&self.size_factors).for_each(|(count, size)| *count /= size);
+            for (count, size) in row.iter_mut().zip(&self.size_factors) {
+                *count /= size;
+            }
             stats::take_logs(row);
         });
         ratios
@@ -108,10 +116,16 @@ fn commonest(counts: &Matrix, count: usize) -> Matrix {
 fn typical_levels(mut logs: Matrix) -> Vec<f32> {
     logs.update(|_, row| {
         let centre = stats::mean(row.iter().copied());
-        row.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - centre });
+        for x in row {
+            *x = if x.is_nan() { 0.0 } else { *x - centre };
+        }
     });
     let means = (0..logs.width()).map(|s| stats::mean(logs.column(s))).collect_vec();
-    logs.update(|_, row| row.iter_mut().zip(&means).for_each(|(x, mean)| *x -= mean));
+    logs.update(|_, row| {
+        for (x, mean) in row.iter_mut().zip(&means) {
+            *x -= mean;
+        }
+    });
     let axes = principal_axes(&logs, COMPONENTS, &mut random::stream(0, "size factors", 0));
     let fitted = logs.dots(&axes).times(&axes);
     (0..logs.width()).map(|s| means[s] + stats::quantile(fitted.column(s), 0.5)).collect()

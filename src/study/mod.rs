@@ -1,12 +1,13 @@
 //! A study in memory: what files and Neo4j are read into, and what the models take.
 //!
-//! Features, samples, priors and links are kept in a canonical order, so a study gives the same
-//! numbers however its input was ordered and wherever it came from.
+//! [`Study::new`] and [`Study::set_known`] put features, samples, priors and links in a canonical order,
+//! so a study gives the same numbers however its input was ordered and wherever it came from.
 
 mod coexpression;
 mod counts;
 mod identity;
 mod labels;
+mod order;
 mod preparation;
 mod prior;
 mod samples;
@@ -97,21 +98,6 @@ impl Study {
         between.filter_map(move |set| Some((set, set.find(source, target)?)))
     }
 
-    /// Puts priors and known links in their canonical order.
-    pub fn canonicalise(&mut self) {
-        for view in &mut self.views {
-            view.priors.retain(|prior| !prior.is_empty());
-            view.priors.iter_mut().for_each(Prior::sort);
-            view.priors.sort_by(|a, b| (&a.source, a.kind()).cmp(&(&b.source, b.kind())));
-        }
-        self.known.retain(|set| !set.links.is_empty());
-        for set in &mut self.known {
-            set.links.sort();
-            set.links.dedup_by_key(|link| (link.source, link.target));
-        }
-        self.known.sort_by(|a, b| a.name.cmp(&b.name));
-    }
-
     /// Identifies the content that results depend on. Graphs that are rebuilt on demand do not count.
     pub fn fingerprint(&self) -> String {
         let views = self.views.iter().map(|view| {
@@ -129,7 +115,9 @@ impl Study {
     pub fn derive_missing_priors(&mut self) {
         for view in self.views.iter_mut().filter(|view| view.priors.is_empty()) {
             let graph = coexpression::graph(view);
-            view.priors.extend(Some(graph).filter(|graph| !graph.is_empty()));
+            if !graph.is_empty() {
+                view.priors.push(graph);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The part of a study that some of its samples make up.
 
-use super::{LibrarySizes, Samples, Study, View};
+use super::{Samples, Study};
 use crate::wording::suggestion;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -17,15 +17,20 @@ enum Comparison {
     AtLeast,
 }
 
-/// A sign stands before those that it starts with.
-const SIGNS: [(&str, Comparison); 7] = [
-    ("!=", Comparison::Unequal),
-    ("<=", Comparison::AtMost),
-    (">=", Comparison::AtLeast),
-    ("=", Comparison::Equal),
-    ("==", Comparison::Equal),
-    ("<", Comparison::Below),
-    (">", Comparison::Above),
+struct Sign {
+    text: &'static str,
+    comparison: Comparison,
+}
+
+/// A comparison is shown with the first of its signs.
+const SIGNS: [Sign; 7] = [
+    Sign { text: "!=", comparison: Comparison::Unequal },
+    Sign { text: "<=", comparison: Comparison::AtMost },
+    Sign { text: ">=", comparison: Comparison::AtLeast },
+    Sign { text: "=", comparison: Comparison::Equal },
+    Sign { text: "==", comparison: Comparison::Equal },
+    Sign { text: "<", comparison: Comparison::Below },
+    Sign { text: ">", comparison: Comparison::Above },
 ];
 
 /// What a sample's value must be, such as `pam50=Basal`, `group=CD,UC` or `age>=50`.
@@ -40,23 +45,23 @@ impl std::str::FromStr for Condition {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let found = SIGNS.iter().filter_map(|&(sign, comparison)| Some((text.find(sign)?, sign, comparison)));
-        let first_and_longest = found.min_by_key(|&(place, sign, _)| (place, std::cmp::Reverse(sign.len())));
+        let found = SIGNS.iter().filter_map(|sign| Some((text.find(sign.text)?, sign)));
+        let first_and_longest = found.min_by_key(|&(place, sign)| (place, std::cmp::Reverse(sign.text.len())));
         let usage = "write it as COLUMN=VALUE, such as pam50=Basal. `!=`, `<`, `<=`, `>` and `>=` work too, in quotes";
-        let (place, sign, comparison) = first_and_longest.ok_or(usage)?;
+        let (place, sign) = first_and_longest.ok_or(usage)?;
         let column = text[..place].trim();
-        let value = text[place + sign.len()..].trim();
+        let value = text[place + sign.text.len()..].trim();
         if column.is_empty() || value.is_empty() {
             return Err(usage);
         }
-        Ok(Self { column: column.into(), comparison, value: value.into() })
+        Ok(Self { column: column.into(), comparison: sign.comparison, value: value.into() })
     }
 }
 
 impl std::fmt::Display for Condition {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (sign, _) = SIGNS.iter().find(|(_, comparison)| *comparison == self.comparison).expect("each has a sign");
-        write!(out, "{}{sign}{}", self.column, self.value)
+        let sign = SIGNS.iter().find(|sign| sign.comparison == self.comparison).expect("each has a sign");
+        write!(out, "{}{}{}", self.column, sign.text, self.value)
     }
 }
 
@@ -116,11 +121,12 @@ impl Study {
     /// A view that has none of these samples goes too.
     pub fn keep_samples(&mut self, is_kept: &[bool]) {
         let kept = is_kept.iter().positions(|&is_kept| is_kept).collect_vec();
-        self.samples.ids = select(&self.samples.ids, &kept);
-        self.samples.columns.values_mut().for_each(|column| *column = select(column, &kept));
+        self.samples.keep(&kept);
         for view in &mut self.views {
             let columns = view.samples.iter().positions(|id| self.samples.position(id).is_some()).collect_vec();
             view.keep_columns(&columns);
+            // It came from all the samples. A training derives it again from these.
+            view.priors.retain(|prior| !prior.is_coexpression());
         }
         let left = self.views.iter().positions(|view| !view.samples.is_empty()).collect_vec();
         self.views.retain(|view| !view.samples.is_empty());
@@ -132,21 +138,4 @@ impl Study {
             _ => false,
         });
     }
-}
-
-impl View {
-    fn keep_columns(&mut self, columns: &[usize]) {
-        self.samples = select(&self.samples, columns);
-        self.values = self.values.select_columns(columns);
-        if let Some(LibrarySizes { totals, size_factors }) = &mut self.unfiltered_sizes {
-            *totals = select(totals, columns);
-            *size_factors = select(size_factors, columns);
-        }
-        // It came from all the samples. A training derives it again from these.
-        self.priors.retain(|prior| !prior.is_coexpression());
-    }
-}
-
-fn select<T: Clone>(items: &[T], places: &[usize]) -> Vec<T> {
-    places.iter().map(|&place| items[place].clone()).collect()
 }

@@ -95,14 +95,9 @@ impl Planting {
         let mut views = vec![view("drugs", Entity::Drug, &drugs), view("genes", Entity::Gene, &genes)];
         views[0].priors = vec![classes(&(0..self.drugs).collect_vec())];
         let batches = (0..samples.len()).map(|s| ["a", "b", "c"][s % 3].into()).collect();
-        let mut study = Study {
-            name: "planted".into(),
-            views,
-            samples: Samples { ids: samples, columns: [("batch".to_owned(), batches)].into() },
-            known: vec![KnownSet { name: "planted".into(), views: [0, 1], links }],
-            ..Study::default()
-        };
-        study.canonicalise();
+        let samples = Samples { ids: samples, columns: [("batch".to_owned(), batches)].into() };
+        let mut study = Study::new("planted", views, samples);
+        study.set_known(vec![KnownSet { name: "planted".into(), views: [0, 1], links }]);
         Simulated { study, ..Simulated::default() }
     }
 }
@@ -259,7 +254,6 @@ impl Halves {
                 }
             }
         }
-        study.known = vec![KnownSet { name: "planted".into(), views: [0, 1], links }];
-        study.canonicalise();
+        study.set_known(vec![KnownSet { name: "planted".into(), views: [0, 1], links }]);
     }
 }

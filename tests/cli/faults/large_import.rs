@@ -56,7 +56,7 @@ fn kills_and_a_cut_connection_leave_the_old_study_or_the_new_one() {
         let best_drug = format!("drug={}", lab.rows(&["query", "top-links"])[0]["source"]);
         let queries: [&[&str]; 3] = [&["validated-links"], &["novel-links"], &["drug-paths", &best_drug, "limit=9999"]];
         let answers = queries.map(|query| lab.out(&[&["query"], query].concat()));
-        (database.load("dense").unwrap().0.fingerprint(), answers)
+        (database.load("dense").unwrap().study.fingerprint(), answers)
     };
     let old = seen();
     cut_short(&imports[1], 700_000);
