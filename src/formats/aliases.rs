@@ -52,11 +52,8 @@ pub fn read_aliases(table: &Table) -> RawAliases {
     let is_recognised = named.len() >= 2;
     // The header comes along as a row, since a plain table may have none.
     let column = |column: usize, is_list: bool| -> Vec<Vec<String>> {
-        let ids = |cell: &str| -> Vec<String> {
-            let listed = cell.split(|c| is_list && matches!(c, '|' | ',')).map(str::trim).map(without_decimal_zero);
-            listed.filter(|id| if is_list { !is_missing(id) } else { !id.is_empty() }).map(str::to_owned).collect()
-        };
-        table.all_pairs([column, column]).skip(usize::from(is_recognised)).map(|[cell, _]| ids(cell)).collect()
+        let cells = table.all_pairs([column, column]).map(|[cell, _]| cell);
+        cells.skip(usize::from(is_recognised)).map(|cell| ids_in(cell, is_list)).collect()
     };
     // NCBI's table starts with the species, which is no id of a row.
     let leading = table.first_two().into_iter().filter(|&j| !is_recognised || !table.cells(j).all_equal());
@@ -64,4 +61,13 @@ pub fn read_aliases(table: &Table) -> RawAliases {
     let current = columns.map(|j| column(j, is_recognised && named.contains(&j))).collect_vec();
     let former = table.find(&FORMER).map(|j| column(j, true)).unwrap_or_default();
     RawAliases { current, former, is_recognised }
+}
+
+fn ids_in(cell: &str, is_list: bool) -> Vec<String> {
+    if is_list {
+        let listed = cell.split(['|', ',']).map(str::trim).map(without_decimal_zero);
+        return listed.filter(|id| !is_missing(id)).map(str::to_owned).collect();
+    }
+    let id = without_decimal_zero(cell.trim());
+    if id.is_empty() { Vec::new() } else { vec![id.to_owned()] }
 }

@@ -1,7 +1,7 @@
 //! AnnData (h5ad), with the columns of its `obs` and `var` data frames.
 
 use super::hdf5::{attribute, compressed_rows};
-use super::labelled::{Annotation, ColumnType, Labelled, Labels};
+use super::labelled::{Annotation, ColumnType, Entry, Labelled, Labels};
 use crate::limits;
 use anyhow::{Context, Result, ensure};
 use hdf5_pure::{DType, Dataset, File};
@@ -18,12 +18,14 @@ pub fn read(file: &File, layer: Option<&str>) -> Result<Labelled> {
     if let Ok(dense) = file.dataset(&path) {
         let shape = [samples.ids.len() as u64, width as u64];
         ensure!(dense.shape()? == shape, "`{path}` does not have the shape of its ids");
-        let entries = dense.read_f32()?.into_iter().enumerate().map(|(cell, x)| (cell % width, cell / width, x));
+        let cells = dense.read_f32()?.into_iter().enumerate();
+        let entries = cells.map(|(cell, value)| Entry { row: cell % width, column: cell / width, value });
         return Labelled::from_entries(features, samples, 0.0, entries);
     }
     let sparse = file.group(&path).with_context(|| format!("the file has no matrix `{path}` (setting: layer)"))?;
     let by_feature = attribute(&sparse, "encoding-type")? == "csc_matrix";
-    let entries = compressed_rows(&sparse)?.into_iter().map(|(i, j, x)| if by_feature { (i, j, x) } else { (j, i, x) });
+    let entries =
+        compressed_rows(&sparse)?.into_iter().map(|entry| if by_feature { entry } else { entry.transposed() });
     Labelled::from_entries(features, samples, 0.0, entries)
 }
 
@@ -61,13 +63,16 @@ fn array(file: &File, path: &str) -> Result<Vec<String>> {
     if let Ok(plain) = file.dataset(path) {
         return texts(&plain);
     }
-    let cells = texts(&file.dataset(&format!("{path}/values"))?)?;
+    let mut cells = texts(&file.dataset(&format!("{path}/values"))?)?;
     let mask = file.dataset(&format!("{path}/mask"))?.read_raw()?;
-    Ok(cells
-        .into_iter()
-        .zip(mask)
-        .map(|(cell, is_missing)| if is_missing == 0 { cell } else { String::new() })
-        .collect())
+    for (cell, is_missing) in cells.iter_mut().zip(&mask) {
+        if *is_missing != 0 {
+            cell.clear();
+        }
+    }
+    // Cells that the mask does not cover are not trusted.
+    cells.truncate(mask.len());
+    Ok(cells)
 }
 
 fn texts(dataset: &Dataset) -> Result<Vec<String>> {

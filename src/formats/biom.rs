@@ -1,7 +1,7 @@
 //! BIOM 1.0, which is JSON, and BIOM 2, which is HDF5. Both may give each feature's taxonomy.
 
 use super::hdf5::compressed_rows;
-use super::labelled::{Annotation, Labelled, Labels};
+use super::labelled::{Annotation, Entry, Labelled, Labels};
 use anyhow::{Context, Result, ensure};
 use hdf5_pure::File;
 use itertools::Itertools;
@@ -34,7 +34,7 @@ impl Item {
 
 fn features(ids: Vec<String>, lineages: Vec<String>) -> Labels {
     let has_taxonomy = lineages.len() == ids.len() && lineages.iter().any(|lineage| !lineage.is_empty());
-    let annotations = has_taxonomy.then(|| Annotation::new("taxonomy", lineages)).into_iter().collect();
+    let annotations = if has_taxonomy { vec![Annotation::new("taxonomy", lineages)] } else { Vec::new() };
     Labels { annotations, ..Labels::certain(ids) }
 }
 
@@ -48,13 +48,17 @@ pub fn read_json(bytes: &[u8]) -> Result<Labelled> {
             biom.data.iter().all(|entry| entry.len() == 3),
             "each entry of a sparse BIOM table must be [row, column, value]"
         );
-        let entries = biom.data.iter().map(|entry| (entry[0] as usize, entry[1] as usize, entry[2] as f32));
+        let entries = biom.data.iter().map(|entry| Entry {
+            row: entry[0] as usize,
+            column: entry[1] as usize,
+            value: entry[2] as f32,
+        });
         return Labelled::from_entries(rows, columns, 0.0, entries);
     }
     let complete = biom.data.len() == rows.ids.len() && biom.data.iter().all(|row| row.len() == columns.ids.len());
     ensure!(complete, "the BIOM table's data do not have the shape of its ids");
-    let entries =
-        biom.data.iter().enumerate().flat_map(|(i, row)| row.iter().enumerate().map(move |(j, &x)| (i, j, x as f32)));
+    let cells = (0..rows.ids.len()).cartesian_product(0..columns.ids.len());
+    let entries = cells.map(|(row, column)| Entry { row, column, value: biom.data[row][column] as f32 });
     Labelled::from_entries(rows, columns, 0.0, entries)
 }
 

@@ -1,6 +1,7 @@
 //! Features in classes: drug mechanisms, gene sets (GMT) and microbial taxonomies.
 
 use super::grid::Grid;
+use super::intern;
 use super::lineage::{Lineage, Rank};
 use super::numbers::is_missing;
 use super::raw_prior::RawPrior;
@@ -20,7 +21,7 @@ const NO_CLASS: [&str; 4] = ["other", "other, kinases", "unclassified", "unknown
 
 fn collect<'a>(memberships: impl Iterator<Item = (&'a str, String)>) -> RawPrior {
     let mut ids = IndexSet::new();
-    let members = memberships.map(|(id, class)| Membership { class, feature: ids.insert_full(id).0 }).collect();
+    let members = memberships.map(|(id, class)| Membership { class, feature: intern(&mut ids, id) }).collect();
     let ids = ids.into_iter().map(str::to_owned).collect();
     RawPrior { ids, relations: Relations::Mechanism(members), scale: 1.0, columns: None }
 }

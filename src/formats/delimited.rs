@@ -4,24 +4,22 @@ use super::grid::Grid;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
-/// In order of preference where two fit equally well.
-const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', b' '];
+/// The separators besides tabs and spaces, in order of preference where two fit equally well.
+const PUNCTUATION: [u8; 3] = [b';', b',', b'|'];
+/// Enough lines to tell the separator.
+const LINES_SAMPLED: usize = 50;
 
 pub fn parse(text: String, separator: Option<u8>) -> Result<Grid> {
     let separator = separator.unwrap_or_else(|| sniff(&text));
-    let quoted = memchr::memchr(b'"', text.as_bytes()).is_some()
-        && match unclosed_quote(text.as_bytes(), separator) {
-            None => true,
-            Some(_) if separator == b'\t' => return unquote_cells(&text),
-            Some(offset) => {
-                let line = text[..offset].matches('\n').count() + 1;
-                bail!(
-                    "line {line} opens a quote that does not close at the end of a cell. Close it, or write \"\" for a quote"
-                )
-            }
-        };
-    if quoted {
-        return unquote(&text, separator);
+    if memchr::memchr(b'"', text.as_bytes()).is_some() {
+        let Some(offset) = unclosed_quote(text.as_bytes(), separator) else { return unquote(&text, separator) };
+        if separator == b'\t' {
+            return unquote_cells(&text);
+        }
+        let line = text[..offset].matches('\n').count() + 1;
+        bail!(
+            "line {line} opens a quote that does not close at the end of a cell. Close it, or write \"\" for a quote"
+        );
     }
     if separator != b' ' {
         return Grid::from_plain(text, separator);
@@ -41,9 +39,11 @@ fn unquote(text: &str, separator: u8) -> Result<Grid> {
     grid.written_with = Some(separator);
     while reader.read_record(&mut record)? {
         // The reader's position lies before any blank lines that it skipped.
-        let (line, offset) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        let line = record.position().map_or(0, |at| at.line() as usize);
+        let offset = record.position().map_or(0, |at| at.byte() as usize);
         let skipped = text.as_bytes()[offset..].iter().take_while(|byte| b"\r\n".contains(byte));
-        grid.push(line + skipped.filter(|&&byte| byte == b'\n').count(), &record)?;
+        let blank_lines = skipped.filter(|&&byte| byte == b'\n').count();
+        grid.push(line + blank_lines, &record)?;
     }
     Ok(grid)
 }
@@ -54,32 +54,43 @@ fn unquote_cells(text: &str) -> Result<Grid> {
     grid.written_with = Some(b'\t');
     let newline = if text.contains('\n') { '\n' } else { '\r' };
     for (index, line) in text.split(newline).enumerate() {
-        let cells = line.split('\t').map(str::trim);
-        grid.push(
-            index + 1,
-            cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)),
-        )?;
+        grid.push(index + 1, line.split('\t').map(str::trim).map(without_outer_quotes))?;
     }
     Ok(grid)
+}
+
+fn without_outer_quotes(cell: &str) -> &str {
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 /// The separator that gives the most lines one and the same number of cells.
 fn sniff(text: &str) -> u8 {
     let is_content = |line: &&str| !line.trim().is_empty() && !line.trim_start_matches('"').starts_with(['#', '!']);
-    let lines: Vec<&str> = text.split(['\n', '\r']).filter(is_content).take(50).collect();
-    let counts = |separator: u8| {
-        let outside_quotes =
-            move |line: &str| line.split('"').step_by(2).map(|part| part.matches(char::from(separator)).count()).sum();
-        lines.iter().map(move |line| outside_quotes(line)).filter(|count: &usize| *count > 0)
-    };
+    let lines: Vec<&str> = text.split(['\n', '\r']).filter(is_content).take(LINES_SAMPLED).collect();
     if 2 * lines.iter().filter(|line| line.contains('\t')).count() > lines.len() {
         return b'\t';
     }
+    let is_on_most_lines = |separator: &u8| 2 * occurrences(&lines, *separator).len() > lines.len();
+    let lines_agreeing = |separator: &u8| occurrences(&lines, *separator).into_iter().counts().into_values().max();
+    // Reversed, since the last of equals is the maximum.
+    if let Some(best) = PUNCTUATION.into_iter().filter(is_on_most_lines).rev().max_by_key(lines_agreeing) {
+        return best;
+    }
     // Spaces occur inside cells, so they separate only where nothing else is on most lines.
-    let widespread = |separator: &u8| 2 * counts(*separator).count() > lines.len();
-    let agreeing = |separator: &u8| counts(*separator).counts().into_values().max().unwrap_or(0);
-    let punctuation = SEPARATORS[1..4].iter().copied().filter(widespread).rev().max_by_key(agreeing);
-    punctuation.or(Some(b' ').filter(widespread)).unwrap_or(b'\t')
+    if is_on_most_lines(&b' ') { b' ' } else { b'\t' }
+}
+
+/// For each line that has the separator outside quotes, how often.
+fn occurrences(lines: &[&str], separator: u8) -> Vec<usize> {
+    let mut counts = Vec::new();
+    for line in lines {
+        let outside_quotes = line.split('"').step_by(2);
+        let count = outside_quotes.map(|part| part.matches(char::from(separator)).count()).sum();
+        if count > 0 {
+            counts.push(count);
+        }
+    }
+    counts
 }
 
 /// The offset of the first quote that opens a cell and does not close it.

@@ -1,40 +1,17 @@
 //! Prior networks: link lists (GENIE3, GRNBoost2, TRRUST, CollecTRI, STRING), SIF and square matrices.
 
-use super::grid::Line;
-use super::keys::MatrixOptions;
-use super::lineage::Rank;
+use super::grid::{Grid, Line};
+use super::keys::{MatrixOptions, PriorKind, PriorOptions};
 use super::numbers::{is_missing, is_number};
 use super::raw_prior::RawPrior;
-use super::source::Source;
 use super::table::{Table, line_numbers};
-use super::taxonomy::read_lineages;
-use super::{classes, wide};
+use super::{intern, wide};
 use crate::account::Input;
 use crate::biology::{Edge, Relations};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum PriorKind {
-    #[default]
-    Regulation,
-    Similarity,
-    #[serde(alias = "taxonomy")]
-    Mechanism,
-}
-
-#[derive(Default)]
-pub struct PriorOptions {
-    /// The two id columns (or the feature and its class), then the weight.
-    pub columns: Vec<String>,
-    /// The ids of a square matrix that has none.
-    pub labels: Option<Vec<String>>,
-    /// Of a taxonomy's classes.
-    pub rank: Option<Rank>,
-}
 
 const SOURCE: [&str; 16] = [
     "sourcegenesymbol",
@@ -70,11 +47,15 @@ const TARGET: [&str; 14] = [
     "id2",
     "mirna2",
 ];
-/// Two ids and a weight.
-const WIDEST_LIST: usize = 3;
-const CELLS_SAMPLED: usize = 40;
 const WEIGHT: [&str; 6] = ["weight", "importance", "combinedscore", "score", "similarity", "correlation"];
 const SIGN: [&str; 6] = ["mor", "sign", "mode", "modeofregulation", "effect", "regulation"];
+
+/// Two ids and a weight.
+const WIDEST_LIST: usize = 3;
+/// Enough cells to tell columns of numbers from columns of ids.
+const CELLS_SAMPLED: usize = 40;
+/// STRING's bulk files give a probability in thousandths.
+const STRING_SCALE: f32 = 1000.0;
 
 #[derive(Default)]
 struct Collector<'a> {
@@ -85,7 +66,7 @@ struct Collector<'a> {
 impl<'a> Collector<'a> {
     /// A negative weight is a positive one with a sign.
     fn add(&mut self, ends: [&'a str; 2], weight: f32, sign: i8) {
-        let [source, target] = ends.map(|id| self.ids.insert_full(id).0);
+        let [source, target] = ends.map(|id| intern(&mut self.ids, id));
         self.edges.push(Edge { source, target, weight: weight.abs(), sign: if weight < 0.0 { -1 } else { sign } });
     }
 
@@ -96,46 +77,32 @@ impl<'a> Collector<'a> {
     }
 }
 
-pub fn read_prior(source: Source, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
-    if source.has_extension("gmt") {
-        return Ok(classes::read_gmt(&*source.into_grid()?));
-    }
-    if source.has_extension("sif") {
-        let grid = source.into_grid()?;
-        let mut collector = Collector::default();
-        for &line in grid.lines() {
-            let targets = grid.cells(line).skip(2).filter(|cell| !cell.is_empty());
-            targets.for_each(|target| collector.add([grid.cell(line, 0), target], 1.0, sign_of(grid.cell(line, 1))));
+/// Each line is a source, the kind of interaction, and its targets.
+pub fn read_sif(grid: &Grid, kind: PriorKind, input: &mut Input) -> RawPrior {
+    let mut collector = Collector::default();
+    let mut alone = Vec::new();
+    for &line in grid.lines() {
+        let source = grid.cell(line, 0);
+        let sign = sign_of(grid.cell(line, 1));
+        let mut targets = grid.cells(line).skip(2).filter(|cell| !cell.is_empty()).peekable();
+        if targets.peek().is_none() {
+            alone.push(source);
         }
-        input.count(
-            "nodes without an edge",
-            grid.lines().iter().filter(|&&line| grid.span(line) < 3).map(|&line| grid.cell(line, 0)),
-        );
-        return Ok(collector.finish(kind, 1.0));
+        for target in targets {
+            collector.add([source, target], 1.0, sign);
+        }
     }
-    let table = Table::read(source, input)?;
-    let mut given = options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
-    ensure!(matches!(given.len(), 0 | 2 | 3), "`columns` names two id columns, and may add a weight column");
-    let given_pair = given.first_chunk().copied();
-    let is_network = kind != PriorKind::Mechanism && table.find(&SOURCE).is_some() && table.find(&TARGET).is_some();
-    if !is_network && let Some(lineages) = read_lineages(&table, given_pair) {
-        return Ok(classes::from_lineages(&lineages, options.rank, input));
-    }
-    ensure!(options.rank.is_none(), "`rank` is for a taxonomy, and this file has no lineages. Remove it");
-    if kind == PriorKind::Mechanism {
-        return classes::read(table, given_pair, input);
-    }
-    if given.is_empty() {
-        given.extend(table.find(&SOURCE).zip(table.find(&TARGET)).into_iter().flat_map(<[usize; 2]>::from));
-    }
-    if options.labels.is_some() || (given.is_empty() && is_square(&table)) {
-        return read_square(table, kind, options, input);
-    }
-    read_list(table, kind, &given, input)
+    input.count("nodes without an edge", alone);
+    collector.finish(kind, 1.0)
+}
+
+/// The columns of the sources and the targets, where the header names both.
+pub fn named_ends(table: &Table) -> Option<[usize; 2]> {
+    Some([table.find(&SOURCE)?, table.find(&TARGET)?])
 }
 
 /// A matrix has the same ids along both sides, or else as many rows as columns, and numbers in them.
-fn is_square(table: &Table) -> bool {
+pub fn is_square(table: &Table) -> bool {
     if table.header.len() <= WIDEST_LIST {
         return false;
     }
@@ -190,56 +157,88 @@ impl Signs {
     }
 }
 
-fn read_list(mut table: Table, kind: PriorKind, named: &[usize], input: &mut Input) -> Result<RawPrior> {
-    ensure!(table.header.len() >= 2, "a network needs two columns of ids, with tabs or commas between them");
+/// Which columns of a list of edges hold what.
+struct ListColumns {
+    ends: [usize; 2],
+    weight: Option<usize>,
+    signs: Signs,
+}
+
+/// `ends` and `weight` are the columns that are named already. A first line that is no header joins the rows.
+fn list_columns(table: &mut Table, ends: Option<[usize; 2]>, weight: Option<usize>) -> ListColumns {
     // Most of BioGRID's rows have no `Score`, and the others have their own publication's.
     let is_biogrid = table.find(&["officialsymbolinteractora"]).is_some();
-    let mut weight = named.get(2).copied().or(table.find(&WEIGHT).filter(|_| !is_biogrid));
-    let mut signs = Signs::of(&table);
-    let ends = named.first_chunk().copied().unwrap_or_else(|| table.first_two());
-    if named.is_empty() && weight.is_none() {
-        let third = ends[1] + 1;
-        let third_name = table.header.get(third).map_or("", String::as_str);
-        if is_number(table.cells(third).next().unwrap_or(third_name)) {
-            weight = Some(third);
-        } else if signs == Signs::Absent {
-            signs = Signs::Column(third);
-        }
-        // A header that is not recognised and not plainly one becomes an edge that matches nothing.
-        if weight.is_none() || is_number(third_name) {
-            table.use_header_as_data();
+    let mut columns = ListColumns {
+        ends: ends.unwrap_or_else(|| table.first_two()),
+        weight: weight.or(if is_biogrid { None } else { table.find(&WEIGHT) }),
+        signs: Signs::of(table),
+    };
+    if ends.is_some() || columns.weight.is_some() {
+        return columns;
+    }
+    let [_, second] = columns.ends;
+    let third = second + 1;
+    let third_name = table.header.get(third).map_or("", String::as_str);
+    if is_number(table.cells(third).next().unwrap_or(third_name)) {
+        columns.weight = Some(third);
+    } else if columns.signs == Signs::Absent {
+        columns.signs = Signs::Column(third);
+    }
+    // A header that is not recognised and not plainly one becomes an edge that matches nothing.
+    if columns.weight.is_none() || is_number(third_name) {
+        table.use_header_as_data();
+    }
+    columns
+}
+
+pub fn read_list(
+    mut table: Table,
+    kind: PriorKind,
+    ends: Option<[usize; 2]>,
+    weight: Option<usize>,
+    input: &mut Input,
+) -> Result<RawPrior> {
+    ensure!(table.header.len() >= 2, "a network needs two columns of ids, with tabs or commas between them");
+    let columns = list_columns(&mut table, ends, weight);
+    let mut collector = collect_edges(&table, &columns, input)?;
+    let edges = &mut collector.edges;
+    // Where weights carry the sign, as in CollecTRI, the positive ones activate.
+    if columns.signs == Signs::Absent && edges.iter().any(|edge| edge.sign < 0) {
+        for edge in edges.iter_mut().filter(|edge| edge.sign == 0) {
+            edge.sign = 1;
         }
     }
+    let has_string_scores = columns.weight.is_some() && columns.weight == table.find(&["combinedscore"]);
+    let scale = if has_string_scores && edges.iter().any(|edge| edge.weight > 1.0) { STRING_SCALE } else { 1.0 };
+    for edge in edges {
+        edge.weight /= scale;
+    }
+    let names = columns.ends.map(|column| table.header[column].clone());
+    Ok(RawPrior { columns: Some(names), ..collector.finish(kind, scale) })
+}
+
+fn collect_edges<'a>(table: &'a Table, columns: &ListColumns, input: &mut Input) -> Result<Collector<'a>> {
     let grid = &table.grid;
+    let decimal = table.decimal_of(columns.weight)?;
     let mut collector = Collector::default();
     let mut unusable = Vec::new();
-    let decimal = table.decimal(table.body.iter().filter_map(|&line| Some((line.number, grid.cell(line, weight?)))))?;
     for &line in &table.body {
-        let ids = ends.map(|column| grid.cell(line, column));
-        let cell = weight.map_or("1", |column| grid.cell(line, column));
-        let number = table.number(cell, decimal).with_context(|| {
+        let ids = columns.ends.map(|column| grid.cell(line, column));
+        let cell = columns.weight.map_or("1", |column| grid.cell(line, column));
+        let weight = table.number(cell, decimal).with_context(|| {
             format!(
                 "line {}: the weight `{cell}` is not a number. Correct it, or name the right `columns`",
                 line.number
             )
         })? as f32;
-        if ids.contains(&"") || !number.is_normal() {
+        if ids.contains(&"") || !weight.is_normal() {
             unusable.push(line);
         } else {
-            collector.add(ids, number, signs.on(&table, line));
+            collector.add(ids, weight, columns.signs.on(table, line));
         }
     }
     input.count("rows without two ids, or with a missing or zero weight", line_numbers(&unusable));
-    let edges = &mut collector.edges;
-    // Where weights carry the sign, as in CollecTRI, the positive ones activate.
-    if signs == Signs::Absent && edges.iter().any(|edge| edge.sign < 0) {
-        edges.iter_mut().filter(|edge| edge.sign == 0).for_each(|edge| edge.sign = 1);
-    }
-    let is_string =
-        weight.is_some() && weight == table.find(&["combinedscore"]) && edges.iter().any(|edge| edge.weight > 1.0);
-    let scale = if is_string { 1000.0 } else { 1.0 };
-    edges.iter_mut().for_each(|edge| edge.weight /= scale);
-    Ok(RawPrior { columns: Some(ends.map(|column| table.header[column].clone())), ..collector.finish(kind, scale) })
+    Ok(collector)
 }
 
 /// The two sides of a square matrix may differ in letter case.
@@ -256,7 +255,7 @@ fn lacks_row_ids(table: &Table) -> bool {
     is_named && table.height() == table.header.len() && table.cells(0).all(|cell| is_number(cell) || is_missing(cell))
 }
 
-fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
+pub fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
     let matrix = match &options.labels {
         None if lacks_row_ids(&table) => wide::read_by_header(&table)?,
         None => {
@@ -274,7 +273,9 @@ fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input:
     let mut collector = Collector::default();
     for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {
         let related = column_ids.iter().zip(row).filter(|(other, weight)| **other != id && weight.is_normal());
-        related.for_each(|(other, &weight)| collector.add([id, other], weight, 0));
+        for (other, &weight) in related {
+            collector.add([id, other], weight, 0);
+        }
     }
     Ok(collector.finish(kind, 1.0))
 }

@@ -16,17 +16,33 @@ pub fn is_gct(grid: &Grid) -> bool {
     matches!(grid.cell(grid.lines()[0], 0), "#1.2" | "#1.3" | "#1,2" | "#1,3")
 }
 
-pub fn read(grid: Arc<Grid>, keys: &TableKeys, input: &mut Input) -> Result<Labelled> {
-    let sizes =
-        grid.lines().get(1).map(|&line| grid.cells(line).map_while(|cell| cell.parse().ok()).collect::<Vec<u32>>());
-    let [rows, columns, row_fields, column_fields] = match sizes.as_deref() {
-        Some(&[rows, columns]) => [rows, columns, 1, 0],
-        Some(&[rows, columns, row_fields, column_fields]) => [rows, columns, row_fields, column_fields],
+/// The header follows the lines of the version and the shape.
+const LINES_BEFORE_HEADER: usize = 2;
+
+/// What line 2 promises.
+struct Shape {
+    rows: usize,
+    columns: usize,
+    /// The numbers of annotations that each row and each column has.
+    row_fields: usize,
+    column_fields: usize,
+}
+
+fn read_shape(grid: &Grid) -> Result<Shape> {
+    let cells = grid.lines().get(1).into_iter().flat_map(|&line| grid.cells(line));
+    let sizes: Vec<usize> = cells.map_while(|cell| cell.parse::<u32>().ok()).map(|size| size as usize).collect();
+    match sizes[..] {
+        // Version 1.2 has one description for each row.
+        [rows, columns] => Ok(Shape { rows, columns, row_fields: 1, column_fields: 0 }),
+        [rows, columns, row_fields, column_fields] => Ok(Shape { rows, columns, row_fields, column_fields }),
         _ => bail!("line 2 of a GCT file must give its numbers of rows and columns"),
     }
-    .map(|size| size as usize);
+}
+
+pub fn read(grid: Arc<Grid>, keys: &TableKeys, input: &mut Input) -> Result<Labelled> {
+    let Shape { rows, columns, row_fields, column_fields } = read_shape(&grid)?;
     let keys = TableKeys { decimal: keys.decimal, missing: keys.missing.clone(), ..TableKeys::default() };
-    let mut table = Table::new(grid, 2, keys, input)?;
+    let mut table = Table::new(grid, LINES_BEFORE_HEADER, keys, input)?;
     let found_rows = table.body.len().saturating_sub(column_fields);
     let found_columns = table.header.len().saturating_sub(1 + row_fields);
     ensure!(

@@ -75,7 +75,9 @@ impl Grid {
     /// Drops empty columns on the left, as of a table that starts in cell B2.
     pub fn drop_margin(&mut self) {
         while !self.lines.is_empty() && self.lines.iter().all(|&line| self.text(line).starts_with(self.separator)) {
-            self.lines.iter_mut().for_each(|line| line.start += 1);
+            for line in &mut self.lines {
+                line.start += 1;
+            }
         }
     }
 

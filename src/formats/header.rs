@@ -9,11 +9,16 @@ use itertools::Itertools;
 /// Enough lines to tell a table's width.
 const LINES_SAMPLED: usize = 50;
 
-/// The lines between which Metabolomics Workbench's mwTab files keep their measurements.
-const BLOCKS: [[&str; 2]; 3] = [
-    ["MS_METABOLITE_DATA_START", "MS_METABOLITE_DATA_END"],
-    ["NMR_METABOLITE_DATA_START", "NMR_METABOLITE_DATA_END"],
-    ["NMR_BINNED_DATA_START", "NMR_BINNED_DATA_END"],
+/// The lines between which one of Metabolomics Workbench's mwTab files keeps its measurements.
+struct Block {
+    start: &'static str,
+    end: &'static str,
+}
+
+const BLOCKS: [Block; 3] = [
+    Block { start: "MS_METABOLITE_DATA_START", end: "MS_METABOLITE_DATA_END" },
+    Block { start: "NMR_METABOLITE_DATA_START", end: "NMR_METABOLITE_DATA_END" },
+    Block { start: "NMR_BINNED_DATA_START", end: "NMR_BINNED_DATA_END" },
 ];
 
 pub struct Parts {
@@ -32,6 +37,7 @@ pub fn divide(grid: &Grid, lines: &[Line], starts_with_header: bool) -> Result<P
     let (lines, mut remarks) = data_block(grid, lines);
     let content = lines.iter().filter(|&&line| !is_comment(grid, line));
     let spans = content.take(LINES_SAMPLED).map(|&line| grid.span(line)).sorted().collect_vec();
+    // The upper tercile, since titles and rows that end in gaps are shorter than the table.
     let width = *spans.get(spans.len() * 2 / 3).context("the file holds only comments")?;
     let place = if starts_with_header { 0 } else { header_place(grid, lines, width)? };
     let header_line = lines[place];
@@ -50,7 +56,7 @@ pub fn divide(grid: &Grid, lines: &[Line], starts_with_header: bool) -> Result<P
 /// The lines of the table, and those around it.
 fn data_block<'a>(grid: &Grid, lines: &'a [Line]) -> (&'a [Line], Vec<Line>) {
     let place = |mark: &str| lines.iter().position(|&line| grid.text(line).starts_with(mark));
-    let bounds = BLOCKS.iter().find_map(|[start, end]| place(start).zip(place(end)));
+    let bounds = BLOCKS.iter().find_map(|block| place(block.start).zip(place(block.end)));
     match bounds {
         Some((start, end)) if start < end => (&lines[start + 1..end], [&lines[..=start], &lines[end..]].concat()),
         _ => (lines, Vec::new()),
@@ -86,7 +92,8 @@ fn header_place(grid: &Grid, lines: &[Line], width: usize) -> Result<usize> {
     let is_words = |&line: &Line| {
         grid.span(line) == width && grid.cells(line).take(width).all(|cell| Decimal::Point.parse(cell).is_none())
     };
-    Ok(first + usize::from(has_gaps && lines.get(first + 1).is_some_and(is_words)))
+    let is_above_header = has_gaps && lines.get(first + 1).is_some_and(is_words);
+    Ok(if is_above_header { first + 1 } else { first })
 }
 
 fn column_names(grid: &Grid, header_line: Line, body: &[Line]) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! What the user can say about how a file is read.
 
+use super::lineage::Rank;
 use super::numbers::Decimal;
 use super::pattern::Pattern;
 use indexmap::IndexMap;
@@ -47,4 +48,24 @@ pub struct LongColumns {
     pub sample: String,
     /// Without it, a pair is 1 where the table lists it and 0 elsewhere.
     pub value: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PriorKind {
+    #[default]
+    Regulation,
+    Similarity,
+    #[serde(alias = "taxonomy")]
+    Mechanism,
+}
+
+#[derive(Default)]
+pub struct PriorOptions {
+    /// The two id columns (or the feature and its class), then the weight.
+    pub columns: Vec<String>,
+    /// The ids of a square matrix that has none.
+    pub labels: Option<Vec<String>>,
+    /// Of a taxonomy's classes.
+    pub rank: Option<Rank>,
 }

@@ -84,17 +84,72 @@ fn sides(table: &mut Table, entities: [Entity; 2], given: &[String]) -> Result<S
     Ok(Sides { columns, by_position: true })
 }
 
+struct Row<'a> {
+    cells: Vec<&'a str>,
+}
+
+impl<'a> Row<'a> {
+    /// Empty where the row is shorter.
+    fn cell(&self, column: usize) -> &'a str {
+        self.cells.get(column).copied().unwrap_or("")
+    }
+
+    fn optional_cell(&self, column: Option<usize>) -> &'a str {
+        column.map_or("", |column| self.cell(column))
+    }
+
+    /// Those of the cells that are not missing.
+    fn present(&self, columns: &[usize]) -> impl Iterator<Item = &'a str> {
+        columns.iter().map(|&column| self.cell(column)).filter(|cell| !is_missing(cell))
+    }
+}
+
+/// The columns that say more of a link than its ids.
+struct DetailColumns {
+    evidence: Vec<usize>,
+    databases: Vec<usize>,
+    papers: Vec<usize>,
+    mirna_species: Option<usize>,
+    target_species: Option<usize>,
+}
+
+impl DetailColumns {
+    fn of(table: &Table) -> Self {
+        Self {
+            evidence: table.find_all(&EVIDENCE),
+            databases: table.find_all(&DATABASE),
+            papers: table.find_all(&PAPERS),
+            mirna_species: table.find(&["speciesmirna"]),
+            target_species: table.find(&["speciestargetgene"]),
+        }
+    }
+
+    fn citations(&self, row: &Row) -> String {
+        let databases = row.present(&self.databases).map(str::to_owned);
+        let papers = row.present(&self.papers).map(|ids| format!("PMID {ids}"));
+        databases.chain(papers).join("; ")
+    }
+}
+
+impl RawKnown {
+    /// Adds each side's id, and its synonyms from the side's later columns.
+    fn push_ids(&mut self, ids: [&str; 2], row: &Row, sides: &[Vec<usize>; 2]) {
+        for (lists, id, columns) in itertools::izip!(&mut self.ids, ids, sides) {
+            lists[0].push(id.to_owned());
+            for (synonyms, &column) in lists.iter_mut().zip(columns).skip(1) {
+                synonyms.push(row.cell(column).to_owned());
+            }
+        }
+    }
+}
+
 /// `columns` names the two id columns, in the order of `entities`.
 pub fn read_known(source: Source, entities: [Entity; 2], columns: &[String], input: &mut Input) -> Result<RawKnown> {
     let mut table = Table::read(source, input)?;
     ensure!(table.header.len() >= 2, "known links need two columns of ids, with tabs or commas between them");
     ensure!(matches!(columns.len(), 0 | 2), "`columns` names the two id columns");
     let Sides { columns: sides, by_position } = sides(&mut table, entities, columns)?;
-    let evidence_columns = table.find_all(&EVIDENCE);
-    let database_columns = table.find_all(&DATABASE);
-    let paper_columns = table.find_all(&PAPERS);
-    let mirna_species = table.find(&["speciesmirna"]);
-    let target_species = table.find(&["speciestargetgene"]);
+    let details = DetailColumns::of(&table);
     // The Hub lists all of a drug's targets in one cell.
     let has_lists = table.find(&["pertiname"]).is_some();
     let mut known = RawKnown {
@@ -106,29 +161,21 @@ pub fn read_known(source: Source, entities: [Entity; 2], columns: &[String], inp
     let mut refuted = Vec::new();
     let mut across_species = Vec::new();
     for &line in &table.body {
-        let cells: Vec<&str> = table.grid.cells(line).map(without_decimal_zero).collect();
-        let cell = |column: usize| cells.get(column).copied().unwrap_or("");
-        let present = |columns: &[usize]| {
-            columns.iter().map(|&column| cell(column)).filter(|cell| !is_missing(cell)).collect_vec()
-        };
-        let evidence = present(&evidence_columns).join("; ");
+        let row = Row { cells: table.grid.cells(line).map(without_decimal_zero).collect() };
+        let evidence = row.present(&details.evidence).join("; ");
         if evidence.to_lowercase().contains("non-functional") {
             refuted.push(line);
             continue;
         }
-        let species = target_species.map_or("", cell);
-        if mirna_species.map(cell).is_some_and(|of_mirna| is_across_species(of_mirna, species)) {
+        let species = row.optional_cell(details.target_species);
+        if is_across_species(row.optional_cell(details.mirna_species), species) {
             across_species.push(line);
             continue;
         }
-        let papers = present(&paper_columns).into_iter().map(|ids| format!("PMID {ids}"));
-        let cited = present(&database_columns).into_iter().map(str::to_owned).chain(papers).join("; ");
-        let listed = |side: usize| cell(sides[side][0]).split(|c| has_lists && c == '|');
-        for (first, second) in listed(0).cartesian_product(listed(1).collect_vec()) {
-            for (side, id) in [first, second].into_iter().enumerate() {
-                let spellings = std::iter::once(id).chain(sides[side][1..].iter().map(|&column| cell(column)));
-                known.ids[side].iter_mut().zip(spellings).for_each(|(column, id)| column.push(id.to_owned()));
-            }
+        let cited = details.citations(&row);
+        let [firsts, seconds] = sides.each_ref().map(|columns| row.cell(columns[0]).split(|c| has_lists && c == '|'));
+        for (first, second) in firsts.cartesian_product(seconds) {
+            known.push_ids([first, second], &row, &sides);
             known.evidence.push(evidence.clone());
             known.cited.push(cited.clone());
             known.species.push(species.to_owned());

@@ -52,6 +52,19 @@ pub struct Labelled {
     pub layout: Option<&'static Layout>,
 }
 
+/// One value of a matrix that is given cell by cell.
+pub(super) struct Entry {
+    pub row: usize,
+    pub column: usize,
+    pub value: f32,
+}
+
+impl Entry {
+    pub fn transposed(self) -> Self {
+        Self { row: self.column, column: self.row, value: self.value }
+    }
+}
+
 fn picked<T: Clone>(items: &[T], places: &[usize]) -> Vec<T> {
     places.iter().filter_map(|&place| items.get(place).cloned()).collect()
 }
@@ -85,21 +98,21 @@ impl Labels {
 }
 
 impl Labelled {
-    /// From (row, column, value) entries of a format whose rows are features; all else is `rest`.
+    /// From the entries of a format whose rows are features; all else is `rest`.
     pub(super) fn from_entries(
         rows: Labels,
         columns: Labels,
         rest: f32,
-        entries: impl IntoIterator<Item = (usize, usize, f32)>,
+        entries: impl IntoIterator<Item = Entry>,
     ) -> Result<Self> {
         limits::ensure_shape(rows.ids.len(), columns.ids.len())?;
         let mut values = Matrix::filled(rows.ids.len(), columns.ids.len(), rest);
-        for (i, j, value) in entries {
+        for Entry { row, column, value } in entries {
             ensure!(
-                i < values.height() && j < values.width(),
-                "entry ({i}, {j}) lies outside the matrix: the file is damaged"
+                row < values.height() && column < values.width(),
+                "entry ({row}, {column}) lies outside the matrix: the file is damaged"
             );
-            values[(i, j)] = value;
+            values[(row, column)] = value;
         }
         Ok(Self { rows, columns, values, oriented: true, layout: None })
     }

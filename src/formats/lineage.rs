@@ -25,12 +25,21 @@ impl Rank {
         [Self::Kingdom, Self::Phylum, Self::Class, Self::Order, Self::Family, Self::Genus, Self::Species, Self::Strain];
 
     pub fn name(self) -> &'static str {
-        ["kingdom", "phylum", "class", "order", "family", "genus", "species", "strain"][self as usize]
+        match self {
+            Self::Kingdom => "kingdom",
+            Self::Phylum => "phylum",
+            Self::Class => "class",
+            Self::Order => "order",
+            Self::Family => "family",
+            Self::Genus => "genus",
+            Self::Species => "species",
+            Self::Strain => "strain",
+        }
     }
 
-    /// The letter before `__`.
+    /// The letter before `__`: the initial, but for a strain, whose `s` is the species'.
     fn letter(self) -> &'static str {
-        ["k", "p", "c", "o", "f", "g", "s", "t"][self as usize]
+        if self == Self::Strain { "t" } else { &self.name()[..1] }
     }
 }
 
@@ -48,9 +57,11 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(words).expect("a valid pattern")
 });
 
-/// The ranks that have a name.
 #[derive(Clone, Debug, Default)]
-pub struct Lineage(BTreeMap<Rank, String>);
+pub struct Lineage {
+    /// Only of the ranks that have one.
+    names: BTreeMap<Rank, String>,
+}
 
 impl Lineage {
     pub fn is_one(text: &str) -> bool {
@@ -76,7 +87,7 @@ impl Lineage {
 
     fn set(&mut self, rank: Rank, name: &str) {
         if !is_missing(name) && !PLACEHOLDER.is_match(name) {
-            self.0.insert(rank, name.to_owned());
+            self.names.insert(rank, name.to_owned());
         }
     }
 
@@ -93,18 +104,21 @@ impl Lineage {
 
     /// The taxon at a rank, as in `g__Bacteroides`.
     pub fn taxon(&self, rank: Rank) -> Option<String> {
-        Some(format!("{}__{}", rank.letter(), self.0.get(&rank)?))
+        Some(format!("{}__{}", rank.letter(), self.names.get(&rank)?))
     }
 
     /// The lineage down to a rank, which tells apart taxa of one name. `None` where that rank has no name.
     pub fn down_to(&self, rank: Rank) -> Option<String> {
-        self.0.contains_key(&rank).then(|| self.0.range(..=rank).filter_map(|(&rank, _)| self.taxon(rank)).join(";"))
+        if !self.names.contains_key(&rank) {
+            return None;
+        }
+        Some(self.names.range(..=rank).filter_map(|(&higher, _)| self.taxon(higher)).join(";"))
     }
 
     /// The lowest name, with its genus where that is a species.
     pub fn short_name(&self) -> Option<String> {
-        let (rank, lowest) = self.0.last_key_value()?;
-        Some(match self.0.get(&Rank::Genus) {
+        let (rank, lowest) = self.names.last_key_value()?;
+        Some(match self.names.get(&Rank::Genus) {
             Some(genus) if *rank == Rank::Species && !lowest.starts_with(genus) => format!("{genus} {lowest}"),
             _ => lowest.clone(),
         })

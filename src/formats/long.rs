@@ -2,7 +2,8 @@
 
 use super::grid::Line;
 use super::keys::MatrixOptions;
-use super::labelled::{Annotation, Labelled, Labels};
+use super::labelled::{Annotation, Entry, Labelled, Labels};
+use super::numbers::Decimal;
 use super::table::{Table, line_numbers};
 use super::values::not_a_number;
 use super::vocabulary::{SAMPLE_ID, spells_features};
@@ -85,75 +86,95 @@ pub fn columns(table: &Table, options: &MatrixOptions) -> Result<Option<Columns>
 /// A feature measured twice in one sample gets a second row, which the caller merges or refuses.
 pub fn read(table: &mut Table, columns: &Columns, input: &mut Input) -> Result<Labelled> {
     table.skip_rows(columns.feature, input);
-    let grid = &table.grid;
-    let &Columns { feature: feature_column, sample: sample_column, value: value_column } = columns;
     input.notes.push(describe(table, columns));
     if table.layout.is_none() {
-        for column in table.find_all(&PARTS).into_iter().filter(|&column| column != feature_column) {
+        for column in table.find_all(&PARTS).into_iter().filter(|&column| column != columns.feature) {
             table.ensure_one_part(column)?;
         }
     }
-    let decimal =
-        table.decimal(table.body.iter().filter_map(|&line| Some((line.number, grid.cell(line, value_column?)))))?;
-    let repeats_say_the_same = value_column.is_none() || table.layout.is_some_and(|layout| layout.repeats_rows);
+    let mut pivot = pivot(table, columns, input)?;
+    if columns.value.is_none() {
+        // A sample whose every mutation is silent was still sequenced.
+        for &line in &table.ruled_out {
+            let sample = table.grid.cell(line, columns.sample);
+            if !sample.is_empty() {
+                place_of(&mut pivot.samples, sample, line);
+            }
+        }
+    }
+    let features = labels(table, columns.feature, &pivot.rows.into_values().collect_vec(), spells_features);
+    let samples = labels(table, columns.sample, &pivot.samples.into_values().collect_vec(), |name| SAMPLE_ID.has(name));
+    let unlisted = if columns.value.is_some() { f32::NAN } else { 0.0 };
+    Labelled::from_entries(features, Labels { lines: Vec::new(), ..samples }, unlisted, pivot.entries)
+}
 
-    // Each row and sample of the matrix, with the line where it first stands.
-    let mut rows = IndexMap::<(&str, usize), Line>::new();
-    let mut samples = IndexMap::<&str, Line>::new();
-    let mut earlier = HashMap::<(&str, &str), (usize, Line)>::new();
+/// The table as a matrix. Each row and sample has the line where it first stands.
+#[derive(Default)]
+struct Pivot<'a> {
+    /// By feature, and by how often that was measured before in the same sample.
+    rows: IndexMap<(&'a str, usize), Line>,
+    samples: IndexMap<&'a str, Line>,
+    entries: Vec<Entry>,
+}
+
+/// Of one feature in one sample.
+struct Seen {
+    times: usize,
+    first_line: Line,
+}
+
+fn pivot<'a>(table: &'a Table, columns: &Columns, input: &mut Input) -> Result<Pivot<'a>> {
+    let decimal = table.decimal_of(columns.value)?;
+    let repeats_say_the_same = columns.value.is_none() || table.layout.is_some_and(|layout| layout.repeats_rows);
+    let mut pivot = Pivot::default();
+    let mut seen = HashMap::new();
     let mut first_repeat = None;
-    let mut entries = Vec::new();
     let mut nameless = Vec::new();
     let mut repeated = Vec::new();
     for &line in &table.body {
-        let feature = grid.cell(line, feature_column);
-        let sample = grid.cell(line, sample_column);
+        let feature = table.grid.cell(line, columns.feature);
+        let sample = table.grid.cell(line, columns.sample);
         if feature.is_empty() || matches!(sample, "" | "NA") {
             nameless.push(line);
             continue;
         }
-        let number = match value_column {
-            Some(column) => {
-                table.number(grid.cell(line, column), decimal).ok_or_else(|| not_a_number(table, line, column))?
+        let value = value_on(table, line, columns.value, decimal)?;
+        let pair = seen.entry((feature, sample)).or_insert(Seen { times: 0, first_line: line });
+        let times_before = pair.times;
+        pair.times += 1;
+        if times_before > 0 {
+            if repeats_say_the_same {
+                repeated.push(line);
+                continue;
             }
-            None => 1.0,
-        };
-        let (repeat, first_line) =
-            *earlier.entry((feature, sample)).and_modify(|(count, _)| *count += 1).or_insert((0, line));
-        if repeat > 0 && repeats_say_the_same {
-            repeated.push(line);
-            continue;
+            first_repeat.get_or_insert([pair.first_line, line]);
         }
-        if repeat > 0 {
-            first_repeat.get_or_insert([first_line, line]);
-        }
-        entries.push((
-            place_of(&mut rows, (feature, repeat), line),
-            place_of(&mut samples, sample, line),
-            number as f32,
-        ));
-    }
-    if value_column.is_none() {
-        // A sample whose every mutation is silent was still sequenced.
-        for &line in table.ruled_out.iter().filter(|&&line| !grid.cell(line, sample_column).is_empty()) {
-            place_of(&mut samples, grid.cell(line, sample_column), line);
-        }
+        let row = place_of(&mut pivot.rows, (feature, times_before), line);
+        let column = place_of(&mut pivot.samples, sample, line);
+        pivot.entries.push(Entry { row, column, value });
     }
     input.count("rows without a feature or sample", line_numbers(&nameless));
     input.count("rows that repeat a feature of a sample", line_numbers(&repeated));
-    if let Some([first, second]) = first_repeat {
-        let differing =
-            (0..table.header.len()).filter(|&j| Some(j) != value_column && grid.cell(first, j) != grid.cell(second, j));
-        input.count(
-            "columns that tell repeated measurements apart (setting: where)",
-            differing.map(|j| &table.header[j]),
-        );
+    if let Some(lines) = first_repeat {
+        note_differences(table, lines, columns.value, input);
     }
+    Ok(pivot)
+}
 
-    let features = labels(table, feature_column, &rows.into_values().collect_vec(), spells_features);
-    let samples = labels(table, sample_column, &samples.into_values().collect_vec(), |name| SAMPLE_ID.has(name));
-    let rest = if value_column.is_some() { f32::NAN } else { 0.0 };
-    Labelled::from_entries(features, Labels { lines: Vec::new(), ..samples }, rest, entries)
+/// 1 in a list of what is present.
+fn value_on(table: &Table, line: Line, column: Option<usize>, decimal: Decimal) -> Result<f32> {
+    let Some(column) = column else { return Ok(1.0) };
+    match table.number(table.grid.cell(line, column), decimal) {
+        Some(number) => Ok(number as f32),
+        None => Err(not_a_number(table, line, column)),
+    }
+}
+
+/// For two lines that measure one feature in one sample.
+fn note_differences(table: &Table, [first, second]: [Line; 2], value_column: Option<usize>, input: &mut Input) {
+    let differs = |&j: &usize| Some(j) != value_column && table.grid.cell(first, j) != table.grid.cell(second, j);
+    let names = (0..table.header.len()).filter(differs).map(|j| &table.header[j]);
+    input.count("columns that tell repeated measurements apart (setting: where)", names);
 }
 
 fn place_of<K: std::hash::Hash + Eq>(first_lines: &mut IndexMap<K, Line>, key: K, line: Line) -> usize {

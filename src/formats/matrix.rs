@@ -38,22 +38,27 @@ fn read_hdf5(bytes: Vec<u8>, options: &MatrixOptions) -> Result<Labelled> {
     if biom::is_biom(&file) { biom::read_hdf5(&file) } else { anndata::read(&file, options.layer.as_deref()) }
 }
 
+/// Refuses a layout that holds one sample, no matrix, or several.
+fn ensure_one_matrix(table: &Table, options: &MatrixOptions) -> Result<()> {
+    let Some(layout) = table.layout else { return Ok(()) };
+    let is_overridden = options.long.is_some() || !options.sample_columns.is_empty();
+    ensure!(
+        is_overridden || !layout.is_one_sample,
+        "this is {} of one sample. Name all samples' files with a `*` for the sample, as in file = \"results/*/FILE\"",
+        layout.name
+    );
+    if !is_overridden && let Some(remedy) = &layout.not_a_matrix {
+        bail!("this is no matrix but a table in the layout of {}. {remedy}", layout.name);
+    }
+    if let Some(column) = layout.parts.as_ref().and_then(|name| table.named(name)) {
+        table.ensure_one_part(column)?;
+    }
+    Ok(())
+}
+
 fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
     let layout = table.layout;
-    if let Some(layout) = layout {
-        let is_overridden = options.long.is_some() || !options.sample_columns.is_empty();
-        ensure!(
-            is_overridden || !layout.is_one_sample,
-            "this is {} of one sample. Name all samples' files with a `*` for the sample, as in file = \"results/*/FILE\"",
-            layout.name
-        );
-        if let Some(remedy) = layout.not_a_matrix.as_ref().filter(|_| !is_overridden) {
-            bail!("this is no matrix but a table in the layout of {}. {remedy}", layout.name);
-        }
-        if let Some(column) = layout.parts.as_ref().and_then(|name| table.named(name)) {
-            table.ensure_one_part(column)?;
-        }
-    }
+    ensure_one_matrix(&table, options)?;
     if let Some(columns) = long::columns(&table, options)? {
         return Ok(Labelled { layout, ..long::read(&mut table, &columns, input)? });
     }
@@ -77,17 +82,7 @@ fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> R
 fn select(mut matrix: Labelled, keys: &TableKeys, options: &MatrixOptions, input: &mut Input) -> Result<Labelled> {
     ensure!(keys.only.is_empty() && options.long.is_none(), "`where` and `long` are for plain tables. Remove them");
     if let Some(name) = &options.id_column {
-        let sides = [&mut matrix.rows, &mut matrix.columns];
-        let names: Vec<String> =
-            sides.iter().flat_map(|side| &side.annotations).map(|about| about.name.clone()).collect();
-        let found = sides.into_iter().find_map(|side| {
-            let place = side.annotations.iter().position(|annotation| annotation.name == *name)?;
-            Some((side, place))
-        });
-        let Some((side, place)) = found else {
-            bail!("id_column: there is no column `{name}`: {}", suggestion(name, names.iter().map(String::as_str)))
-        };
-        side.take_ids_from(place);
+        take_ids_from(&mut matrix, name)?;
     }
     let features = matrix.rows.ids.clone();
     let skipped = matrix.remove_rows(|i| Pattern::any_matches(&keys.skip_rows, &features[i]));
@@ -98,4 +93,17 @@ fn select(mut matrix: Labelled, keys: &TableKeys, options: &MatrixOptions, input
         matrix.remove_columns(|j| Pattern::any_matches(&keys.skip_columns, &samples[j]) || !is_chosen(&samples[j]));
     input.count("samples skipped by skip_columns or sample_columns", skipped);
     Ok(matrix)
+}
+
+/// Makes ids of the annotation of this name, on whichever side has it.
+fn take_ids_from(matrix: &mut Labelled, name: &str) -> Result<()> {
+    for side in [&mut matrix.rows, &mut matrix.columns] {
+        if let Some(place) = side.annotations.iter().position(|annotation| annotation.name == name) {
+            side.take_ids_from(place);
+            return Ok(());
+        }
+    }
+    let annotations = matrix.rows.annotations.iter().chain(&matrix.columns.annotations);
+    let names = annotations.map(|annotation| annotation.name.as_str());
+    bail!("id_column: there is no column `{name}`: {}", suggestion(name, names))
 }

@@ -85,16 +85,23 @@ impl Decimal {
     pub fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>, separator: Option<u8>) -> Result<Self> {
         let mut unsure = None;
         for (line, cell) in cells.filter(|(_, cell)| cell.contains([',', '.'])) {
+            if !cell.contains(|c: char| c.is_ascii_digit()) {
+                continue;
+            }
             match (WITH_POINT.is_match(cell), WITH_COMMA.is_match(cell)) {
-                _ if !cell.contains(|c: char| c.is_ascii_digit()) => {}
                 (true, false) => return Ok(Self::Point),
                 (false, true) => return Ok(Self::Comma),
                 // `1.234` is in doubt only where semicolons hint at a decimal comma.
-                (true, true) if cell.contains(',') || separator == Some(b';') => _ = unsure.get_or_insert((line, cell)),
+                (true, true) if cell.contains(',') || separator == Some(b';') => {
+                    unsure.get_or_insert((line, cell));
+                }
                 _ => {}
             }
         }
-        unsure.map_or(Ok(Self::Point), |(line, cell)| Err(in_doubt(line, cell)))
+        match unsure {
+            Some((line, cell)) => Err(in_doubt(line, cell)),
+            None => Ok(Self::Point),
+        }
     }
 
     /// Refuses counts such as `718`, `1.073` and `604`, in which the point may well group thousands.
@@ -106,32 +113,54 @@ impl Decimal {
                 Ok(1000..) => return Ok(()),
                 Ok(number) => has_hundreds |= number >= 100,
                 Err(_) if !cell.contains('.') => {}
-                Err(_) if WITH_COMMA.is_match(cell) => _ = first_with_point.get_or_insert((line, cell)),
+                Err(_) if WITH_COMMA.is_match(cell) => {
+                    first_with_point.get_or_insert((line, cell));
+                }
                 Err(_) => return Ok(()),
             }
         }
-        first_with_point.filter(|_| has_hundreds).map_or(Ok(()), |(line, cell)| Err(in_doubt(line, cell)))
+        match first_with_point {
+            Some((line, cell)) if has_hundreds => Err(in_doubt(line, cell)),
+            _ => Ok(()),
+        }
     }
 
     /// NaN for a missing value; `None` for text.
     pub fn parse(self, cell: &str) -> Option<f64> {
-        let (plain, pattern, mark) = match self {
-            Self::Point => (true, &WITH_POINT, '.'),
-            Self::Comma => (!cell.contains('.'), &WITH_COMMA, ','),
-        };
-        if plain && let Ok(number) = fast_float2::parse(cell) {
+        let may_be_plain = self == Self::Point || !cell.contains('.');
+        if may_be_plain && let Ok(number) = fast_float2::parse(cell) {
             return Some(number);
         }
         if is_missing(cell) || NOT_A_NUMBER.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
             return Some(f64::NAN);
         }
-        let respell = |c: char| match c {
-            '−' => Some('-'),
-            _ if c == mark => Some('.'),
-            _ => (c.is_ascii_alphanumeric() || "+-".contains(c)).then_some(c),
-        };
-        let plain: String = pattern.is_match(cell).then(|| cell.chars().filter_map(respell).collect())?;
-        fast_float2::parse(plain).ok()
+        if !self.pattern().is_match(cell) {
+            return None;
+        }
+        fast_float2::parse(self.respelt(cell)).ok()
+    }
+
+    fn pattern(self) -> &'static Regex {
+        match self {
+            Self::Point => &WITH_POINT,
+            Self::Comma => &WITH_COMMA,
+        }
+    }
+
+    /// With a decimal point and an ASCII minus, and without thousands separators.
+    fn respelt(self, number: &str) -> String {
+        let mark = if self == Self::Point { '.' } else { ',' };
+        let mut plain = String::new();
+        for c in number.chars() {
+            if c == '−' {
+                plain.push('-');
+            } else if c == mark {
+                plain.push('.');
+            } else if c.is_ascii_alphanumeric() || "+-".contains(c) {
+                plain.push(c);
+            }
+        }
+        plain
     }
 }
 

@@ -8,11 +8,14 @@ use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
+/// A long table has a row for each value, so it may have this many times the rows that a matrix may.
+const ROW_ALLOWANCE: usize = 16;
+
 pub fn read(bytes: Vec<u8>) -> Result<Grid> {
     let reader = SerializedFileReader::new(bytes::Bytes::from(bytes)).context("the Parquet file is damaged")?;
     let metadata = reader.metadata().file_metadata();
     let fields = metadata.schema().get_fields();
-    limits::ensure_shape(metadata.num_rows() as usize / 16, fields.len())?;
+    limits::ensure_shape(metadata.num_rows() as usize / ROW_ALLOWANCE, fields.len())?;
     let index = pandas_index(metadata).filter(|names| !names.is_empty());
     let is_text = |j: usize| fields[j].is_primitive() && fields[j].get_physical_type() == Type::BYTE_ARRAY;
     let is_index = |j: usize| match &index {
@@ -26,7 +29,9 @@ pub fn read(bytes: Vec<u8>) -> Result<Grid> {
     grid.push(1, order.iter().map(|&j| fields[j].name()))?;
     for (index, row) in reader.get_row_iter(None)?.enumerate() {
         let cells = row.context("the Parquet file is damaged")?.into_columns();
-        grid.push(index + 2, order.iter().map(|&j| text(&cells[j].1)))?;
+        let fields = order.iter().map(|&j| &cells[j]);
+        // Lines count from 1, and the first is the header.
+        grid.push(index + 2, fields.map(|(_, field)| text(field)))?;
     }
     Ok(grid)
 }

@@ -5,7 +5,9 @@ use regex::Regex;
 /// `*` stands for any text. Letter case does not matter, and a space is the same as the dot that R puts for it.
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(transparent)]
-pub struct Pattern(String);
+pub struct Pattern {
+    text: String,
+}
 
 /// Keeps the length in bytes, so that positions carry over.
 fn folded(text: &str) -> String {
@@ -14,12 +16,12 @@ fn folded(text: &str) -> String {
 
 impl Pattern {
     pub fn new(text: &str) -> Self {
-        Self(text.to_owned())
+        Self { text: text.to_owned() }
     }
 
     /// The pattern's text, where it has no wildcard.
     pub fn literal(&self) -> Option<&str> {
-        Some(self.0.as_str()).filter(|text| !text.contains('*'))
+        if self.text.contains('*') { None } else { Some(&self.text) }
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -32,7 +34,7 @@ impl Pattern {
 
     /// What the first `*` stands for, or the whole text where there is none.
     pub fn capture<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let pattern = folded(&self.0);
+        let pattern = folded(&self.text);
         let folded_text = folded(text);
         let mut pieces = pattern.split('*');
         let start = pieces.next()?;
@@ -50,13 +52,13 @@ impl Pattern {
 
     /// Finds the pattern within a longer text, exactly as it is written.
     pub fn as_part(&self) -> Result<Regex, regex::Error> {
-        Regex::new(&regex::escape(&self.0).replace(r"\*", ".*"))
+        Regex::new(&regex::escape(&self.text).replace(r"\*", ".*"))
     }
 }
 
 impl std::fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.0.fmt(formatter)
+        self.text.fmt(formatter)
     }
 }
 

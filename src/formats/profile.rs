@@ -18,21 +18,13 @@ pub fn read_profile(
     input: &mut Input,
 ) -> Result<Labelled> {
     let mut table = Table::read(source, input)?;
-    let holds_text = |column: &usize| table.cells(*column).next().is_some_and(|cell| !is_number(cell));
     let id = match id_column {
         Some(name) => table.column(name).context("id_column")?,
-        None if heads_ids(&table.header[0]) || ANY_ID.has(&table.header[0]) => 0,
-        None => (0..table.header.len()).find(holds_text).unwrap_or(0),
+        None => likely_id_column(&table),
     };
-    let by_layout = || table.layout?.value_column.iter().find_map(|name| table.column(name).ok());
     let value = match value_column {
         Some(name) => table.column(name).context("value_column")?,
-        None => by_layout().or((table.header.len() == 2).then(|| 1 - id)).with_context(|| {
-            format!(
-                "say which of its columns ({}) holds the values, with value_column = \"NAME\"",
-                examples(&table.header)
-            )
-        })?,
+        None => likely_value_column(&table, id)?,
     };
     ensure!(id != value, "the ids and the values cannot be one column. Set `id_column` and `value_column`");
     if is_number(&table.header[value]) {
@@ -41,12 +33,32 @@ pub fn read_profile(
     } else {
         input.notes.push(format!("the values are those of `{}` (setting: value_column)", table.header[value]));
     }
-    let role = |(column, name): (usize, &String)| match column {
-        _ if column == id => Role::Id,
-        _ if column == value => Role::Value,
-        _ if spells_features(name) => Role::Annotation,
-        _ => Role::Ignored,
-    };
-    let roles: Vec<Role> = table.header.iter().enumerate().map(role).collect();
+    let annotation_or_not = |name: &String| if spells_features(name) { Role::Annotation } else { Role::Ignored };
+    let mut roles: Vec<Role> = table.header.iter().map(annotation_or_not).collect();
+    roles[id] = Role::Id;
+    roles[value] = Role::Value;
     Ok(Labelled { layout: table.layout, ..values::read_strictly(&table, &roles)? })
+}
+
+/// The first column if it is called an id, and else the first of text.
+fn likely_id_column(table: &Table) -> usize {
+    if heads_ids(&table.header[0]) || ANY_ID.has(&table.header[0]) {
+        return 0;
+    }
+    let holds_text = |column: &usize| table.cells(*column).next().is_some_and(|cell| !is_number(cell));
+    (0..table.header.len()).find(holds_text).unwrap_or(0)
+}
+
+/// The layout's, or else the only one beside the ids.
+fn likely_value_column(table: &Table, id: usize) -> Result<usize> {
+    let mut of_layout = table.layout.iter().flat_map(|layout| &layout.value_column);
+    if let Some(column) = of_layout.find_map(|name| table.column(name).ok()) {
+        return Ok(column);
+    }
+    ensure!(
+        table.header.len() == 2,
+        "say which of its columns ({}) holds the values, with value_column = \"NAME\"",
+        examples(&table.header)
+    );
+    Ok(1 - id)
 }

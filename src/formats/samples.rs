@@ -50,6 +50,27 @@ pub fn read_samples(source: Source, id_column: Option<&str>, input: &mut Input) 
     if likely_ids > 0 {
         table.skip_rows(likely_ids, input);
     }
+    let width = table.header.len();
+    let mut columns = read_columns(&table)?;
+    read_declared_types(&table, &mut columns);
+    let is_read = |column: usize| !table.is_skipped(column) || id_column == Some(column);
+    input.count("columns skipped", (0..width).filter(|&column| !is_read(column)).map(|column| &table.header[column]));
+    let columns = columns.into_iter().enumerate().filter(|(place, _)| is_read(*place)).map(|(_, column)| column);
+    let columns = columns.collect_vec();
+    ensure!(!columns.is_empty(), "skip_columns leaves no column. Keep the one with the ids");
+    Ok(RawSamples {
+        columns,
+        lines: table.body.iter().map(|line| line.number).collect(),
+        header_line: table.header_line.number,
+        id_column: id_column.map(|id| (0..id).filter(|&column| is_read(column)).count()),
+        decimal: table.keys.decimal,
+        separator: table.grid.written_with,
+        repeats_rows: table.layout.is_some_and(|layout| layout.repeats_rows),
+    })
+}
+
+/// A cell that is declared missing becomes empty.
+fn read_columns(table: &Table) -> Result<Vec<Annotation>> {
     let grid = &table.grid;
     let width = table.header.len();
     let mut columns =
@@ -65,28 +86,17 @@ pub fn read_samples(source: Source, id_column: Option<&str>, input: &mut Input) 
             column.cells.push(if table.is_declared_missing(cell) { String::new() } else { cell.to_owned() });
         }
     }
-    // QIIME 2 declares the types in a line under the header.
-    if let Some(&line) = table.remarks.iter().find(|&&line| grid.cell(line, 0) == "#q2:types") {
-        for (column, cell) in columns.iter_mut().zip(grid.cells(line)) {
-            column.kind = match cell.to_lowercase().as_str() {
-                "categorical" => Some(ColumnType::Factor),
-                "numeric" => Some(ColumnType::Number),
-                _ => None,
-            };
-        }
+    Ok(columns)
+}
+
+/// QIIME 2 declares the types in a line under the header.
+fn read_declared_types(table: &Table, columns: &mut [Annotation]) {
+    let Some(&line) = table.remarks.iter().find(|&&line| table.grid.cell(line, 0) == "#q2:types") else { return };
+    for (column, cell) in columns.iter_mut().zip(table.grid.cells(line)) {
+        column.kind = match cell.to_lowercase().as_str() {
+            "categorical" => Some(ColumnType::Factor),
+            "numeric" => Some(ColumnType::Number),
+            _ => None,
+        };
     }
-    let is_read = |column: usize| !table.is_skipped(column) || id_column == Some(column);
-    input.count("columns skipped", (0..width).filter(|&column| !is_read(column)).map(|column| &table.header[column]));
-    let columns = columns.into_iter().enumerate().filter(|(place, _)| is_read(*place)).map(|(_, column)| column);
-    let columns = columns.collect_vec();
-    ensure!(!columns.is_empty(), "skip_columns leaves no column. Keep the one with the ids");
-    Ok(RawSamples {
-        columns,
-        lines: table.body.iter().map(|line| line.number).collect(),
-        header_line: table.header_line.number,
-        id_column: id_column.map(|id| (0..id).filter(|&column| is_read(column)).count()),
-        decimal: table.keys.decimal,
-        separator: grid.written_with,
-        repeats_rows: table.layout.is_some_and(|layout| layout.repeats_rows),
-    })
 }

@@ -11,6 +11,15 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+/// For each byte of a file: its cells and numbers need room too.
+const MEMORY_PER_BYTE: u64 = 4;
+
+/// The first bytes of each binary container. xlsx and ods are zip archives, and xls is an OLE file.
+const HDF5_START: &[u8] = b"\x89HDF";
+const PARQUET_MARK: &[u8] = b"PAR1";
+const ZIP_START: &[u8] = b"PK\x03\x04";
+const OLE_START: &[u8] = b"\xd0\xcf\x11\xe0";
+
 #[derive(Clone)]
 pub struct Source {
     /// In lower case.
@@ -32,7 +41,7 @@ pub(super) enum Container {
 impl Source {
     /// Reads a file and records its hash in `input`.
     pub fn open(path: &Path, input: &mut Input) -> Result<Self> {
-        let most = limits::FILE_BYTES.min(limits::memory() / 4);
+        let most = limits::FILE_BYTES.min(limits::memory() / MEMORY_PER_BYTE);
         let too_large =
             || format!("it holds more than {:.1} GB, the limit here. Keep fewer features", most as f64 / 1e9);
         let file = std::fs::File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
@@ -58,12 +67,17 @@ impl Source {
     }
 
     pub(super) fn container(&self) -> Container {
-        match self.bytes.trim_ascii_start() {
-            [0x89, b'H', b'D', b'F', ..] => Container::Hdf5,
-            [b'P', b'A', b'R', b'1', ..] if self.bytes.ends_with(b"PAR1") => Container::Parquet,
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Container::Workbook,
-            [b'{', ..] => Container::Json,
-            _ => Container::Text,
+        let content = self.bytes.trim_ascii_start();
+        if content.starts_with(HDF5_START) {
+            Container::Hdf5
+        } else if content.starts_with(PARQUET_MARK) && self.bytes.ends_with(PARQUET_MARK) {
+            Container::Parquet
+        } else if content.starts_with(ZIP_START) || content.starts_with(OLE_START) {
+            Container::Workbook
+        } else if content.starts_with(b"{") {
+            Container::Json
+        } else {
+            Container::Text
         }
     }
 

@@ -68,7 +68,9 @@ impl Table {
         let totals = body.pop_if(|line| TOTAL.has(grid.cell(*line, 0)));
         input.count("rows of totals skipped", line_numbers(totals.as_slice()));
         input.count("titles, comments and repeated headers skipped", line_numbers(&remarks));
-        input.notes.extend(keys.skip_lines.map(|count| format!("lines skipped by skip_lines: {count}")));
+        if let Some(count) = keys.skip_lines {
+            input.notes.push(format!("lines skipped by skip_lines: {count}"));
+        }
 
         let layout = Layout::of(&header);
         let mut table = Self { grid, header, header_line, body, remarks, ruled_out: Vec::new(), layout, keys };
@@ -203,7 +205,15 @@ impl Table {
 
     /// The decimal mark that was given, or that the cells show, each with its line.
     pub(super) fn decimal<'a>(&self, cells: impl Iterator<Item = (usize, &'a str)>) -> Result<Decimal> {
-        self.keys.decimal.map_or_else(|| Decimal::of(cells, self.grid.written_with), Ok)
+        match self.keys.decimal {
+            Some(given) => Ok(given),
+            None => Decimal::of(cells, self.grid.written_with),
+        }
+    }
+
+    /// As [`Self::decimal`], for a table with at most one column of numbers.
+    pub(super) fn decimal_of(&self, column: Option<usize>) -> Result<Decimal> {
+        self.decimal(self.body.iter().filter_map(|&line| Some((line.number, self.grid.cell(line, column?)))))
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {

@@ -14,6 +14,8 @@ use rayon::prelude::*;
 
 /// Enough rows to meet a number that settles what a point means.
 const ROWS_CHECKED: usize = 200;
+/// In characters. A longer cell is no code for a missing value, and would fill the message.
+const LONGEST_CODE: usize = 100;
 
 /// What a column is read as.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,10 +45,12 @@ struct RowText<'a> {
 /// Refuses text among the values.
 pub fn read_strictly(table: &Table, roles: &[Role]) -> Result<Labelled> {
     let parsed = read(table, roles)?;
-    match parsed.strays.iter().enumerate().find_map(|(row, strays)| Some((row, *strays.first()?))) {
-        Some((row, j)) => Err(not_a_number(table, table.body[row], parsed.value_columns[j])),
-        None => Ok(parsed.matrix),
+    for (&line, strays) in table.body.iter().zip(&parsed.strays) {
+        if let Some(&j) = strays.first() {
+            return Err(not_a_number(table, line, parsed.value_columns[j]));
+        }
     }
+    Ok(parsed.matrix)
 }
 
 pub fn not_a_number(table: &Table, line: Line, column: usize) -> anyhow::Error {
@@ -56,7 +60,7 @@ pub fn not_a_number(table: &Table, line: Line, column: usize) -> anyhow::Error {
          missing = [{}]. To leave out the whole row or column, list it in `skip_rows` or `skip_columns`",
         line.number,
         table.header[column],
-        toml::Value::from(table.grid.cell(line, column).chars().take(100).collect::<String>())
+        toml::Value::from(table.grid.cell(line, column).chars().take(LONGEST_CODE).collect::<String>())
     )
 }
 
@@ -117,22 +121,16 @@ fn parse_row<'a>(
     let text = table.grid.text(line);
     let bytes = text.as_bytes();
     let separator = table.grid.separator();
-    let wrong_length = || {
-        format!(
-            "line {} has {} cells where the header has {}. Write NA for a missing value, and quote ids that hold the separator",
-            line.number,
-            table.grid.cells(line).count(),
-            roles.len()
-        )
-    };
     let mut found = RowText::default();
     let mut at = 0;
     let mut filled = 0;
     for &role in roles {
         if at > text.len() {
             // Some programs leave out empty cells at the end of a line.
-            ensure!(role != Role::Value, wrong_length());
-            found.annotations.extend((role == Role::Annotation).then_some(""));
+            ensure!(role != Role::Value, wrong_length(table, line, roles.len()));
+            if role == Role::Annotation {
+                found.annotations.push("");
+            }
             continue;
         }
         // Nearly every cell is a plain number, whose end the number parser finds by itself.
@@ -155,13 +153,23 @@ fn parse_row<'a>(
             Role::Ignored => {}
             Role::Value => {
                 let number = table.number(cell, decimal);
-                found.strays.extend(number.is_none().then_some(filled));
+                if number.is_none() {
+                    found.strays.push(filled);
+                }
                 row[filled] = number.unwrap_or(f64::NAN) as f32;
                 filled += 1;
             }
         }
     }
     let mut beyond = text.get(at..).unwrap_or("").split(char::from(separator));
-    ensure!(beyond.all(|cell| cell.trim().is_empty()), wrong_length());
+    ensure!(beyond.all(|cell| cell.trim().is_empty()), wrong_length(table, line, roles.len()));
     Ok(found)
+}
+
+fn wrong_length(table: &Table, line: Line, expected: usize) -> String {
+    format!(
+        "line {} has {} cells where the header has {expected}. Write NA for a missing value, and quote ids that hold the separator",
+        line.number,
+        table.grid.cells(line).count()
+    )
 }

@@ -10,18 +10,20 @@ pub fn plain(name: &str) -> String {
 }
 
 /// A family of [`plain`] names.
-pub struct Words(LazyLock<Regex>);
+pub struct Words {
+    pattern: LazyLock<Regex>,
+}
 
 impl Words {
     pub fn has(&self, name: &str) -> bool {
-        self.0.is_match(&plain(name))
+        self.pattern.is_match(&plain(name))
     }
 }
 
 /// The pattern matches a whole name, and its white space is only layout.
 macro_rules! words {
     ($pattern:literal) => {
-        Words(LazyLock::new(|| Regex::new(concat!("(?x)^(?:", $pattern, ")$")).expect("a valid pattern")))
+        Words { pattern: LazyLock::new(|| Regex::new(concat!("(?x)^(?:", $pattern, ")$")).expect("a valid pattern")) }
     };
 }
 

@@ -130,15 +130,22 @@ fn id_column(table: &Table, is_text: &[bool]) -> usize {
         let least_distinct = if heads_ids(name) { cells.len() } else { cells.len() / 2 + 1 };
         return later_id_column(table, is_text, least_distinct).unwrap_or(0);
     }
-    // The ids come after the values where the table starts with two columns of plain numbers.
+    id_column_after_values(table, is_text, &cells).unwrap_or(0)
+}
+
+/// The ids come after the values where the table starts with two columns of plain numbers.
+fn id_column_after_values(table: &Table, is_text: &[bool], first_cells: &[&str]) -> Option<usize> {
     let is_measured = |column: usize| {
         let name = &table.header[column];
         !is_text[column] && !name.is_empty() && !heads_ids(name) && !ABOUT_FEATURES.has(name)
     };
     let starts_with_values = table.header.len() > 1 && is_measured(0) && (is_measured(1) || table.header.len() == 2);
-    let has_fractions = cells.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
-    let later = starts_with_values.then(|| later_id_column(table, is_text, cells.len() / 2 + 1)).flatten();
-    later.filter(|&column| has_fractions || heads_ids(&table.header[column])).unwrap_or(0)
+    if !starts_with_values {
+        return None;
+    }
+    let later = later_id_column(table, is_text, first_cells.len() / 2 + 1)?;
+    let has_fractions = first_cells.iter().any(|cell| cell.contains(['.', ',']) && is_number(cell));
+    (has_fractions || heads_ids(&table.header[later])).then_some(later)
 }
 
 /// Of the columns after the first that have enough distinct cells: one that is called an id, or else one of text.
@@ -162,32 +169,54 @@ fn chosen_columns(table: &Table, options: &MatrixOptions) -> Result<Option<BTree
         }
         chosen.extend(columns.into_iter().map(|column| (column, table.header[column].clone())));
     }
-    let Some(layout) = table.layout else { return Ok(Some(chosen).filter(|chosen| !chosen.is_empty())) };
+    Ok(if chosen.is_empty() { chosen_by_layout(table) } else { Some(chosen) })
+}
+
+/// Those of the layout's first pattern that matches any column.
+fn chosen_by_layout(table: &Table) -> Option<BTreeMap<usize, String>> {
+    let layout = table.layout?;
     for pattern in &layout.sample_columns {
-        if chosen.is_empty() {
-            let names =
-                table.header.iter().enumerate().filter(|(_, name)| !Pattern::any_matches(&layout.skip_columns, name));
-            chosen.extend(names.filter_map(|(column, name)| Some((column, pattern.capture(name)?.to_owned()))));
+        let mut chosen = BTreeMap::new();
+        for (column, name) in table.header.iter().enumerate() {
+            if !Pattern::any_matches(&layout.skip_columns, name)
+                && let Some(sample) = pattern.capture(name)
+            {
+                chosen.insert(column, sample.to_owned());
+            }
+        }
+        if !chosen.is_empty() {
+            return Some(chosen);
         }
     }
-    Ok(Some(chosen).filter(|chosen| !chosen.is_empty()))
+    None
 }
 
 fn roles(table: &Table, id: usize, is_text: &[bool], chosen: Option<&BTreeMap<usize, String>>) -> Vec<Role> {
     let skipped_by_layout = table.layout.map_or(&[][..], |layout| &layout.skip_columns);
-    let role = |(column, name): (usize, &String)| match chosen.map(|chosen| chosen.contains_key(&column)) {
-        _ if column == id => Role::Id,
-        _ if table.is_skipped(column) => Role::Ignored,
-        Some(true) => Role::Value,
-        _ if Pattern::any_matches(skipped_by_layout, name) => Role::Ignored,
-        _ if is_text[column] || heads_ids(name) => Role::Annotation,
-        _ if column == 0 && vocabulary::counts_up(&table.cells(0).collect_vec()) => Role::Annotation,
-        _ if table.has_row_numbers(column) && column < id => Role::Annotation,
-        _ if table.has_row_numbers(column) => Role::Ignored,
-        Some(false) => Role::Ignored,
-        None => Role::Value,
-    };
-    let mut roles = table.header.iter().enumerate().map(role).collect_vec();
+    let mut roles = Vec::with_capacity(table.header.len());
+    for (column, name) in table.header.iter().enumerate() {
+        let role = if column == id {
+            Role::Id
+        } else if table.is_skipped(column) {
+            Role::Ignored
+        } else if chosen.is_some_and(|chosen| chosen.contains_key(&column)) {
+            Role::Value
+        } else if Pattern::any_matches(skipped_by_layout, name) {
+            Role::Ignored
+        } else if is_text[column]
+            || heads_ids(name)
+            || (column == 0 && vocabulary::counts_up(&table.cells(0).collect_vec()))
+        {
+            Role::Annotation
+        } else if table.has_row_numbers(column) {
+            if column < id { Role::Annotation } else { Role::Ignored }
+        } else if chosen.is_some() {
+            Role::Ignored
+        } else {
+            Role::Value
+        };
+        roles.push(role);
+    }
     if chosen.is_none() {
         ignore_totals(table, &mut roles);
         keep_main_block(table, is_text, &mut roles);
@@ -261,9 +290,12 @@ fn without_text(table: &Table, parsed: Parsed, columns_are_certain: bool) -> Res
         has_no_number || heads_annotation(&matrix.rows.ids[i])
     };
     let text_rows = (0..strays.len()).map(is_text_row).collect_vec();
+    // For each column with text in another row, the first such row.
     let mut first_strays = BTreeMap::new();
     for row in (0..strays.len()).filter(|&row| !text_rows[row]) {
-        strays[row].iter().for_each(|&j| _ = first_strays.entry(j).or_insert(row));
+        for &j in &strays[row] {
+            first_strays.entry(j).or_insert(row);
+        }
     }
     let is_text_column = |j: usize, row: usize| {
         let has_no_number = matrix.values.column(j).all(f32::is_nan) && is_word(table, cell(row, j));

@@ -4,40 +4,22 @@ use super::grid::Grid;
 use crate::limits;
 use crate::wording::suggestion;
 use anyhow::{Context, Result, bail};
-use calamine::{Data, Reader};
+use calamine::{Data, Range, Reader, Sheets};
+use std::io::Cursor;
+
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
-    let mut workbook = calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes))
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         .context("this is not a workbook that can be read. If it is a zip archive or a QIIME 2 artifact, unpack it")?;
     let names = workbook.sheet_names();
-    // One stray cell far from the table would make the library allocate everything in between.
-    if let calamine::Sheets::Xlsx(xlsx) = &mut workbook {
-        for name in names.iter().filter(|name| sheet.is_none_or(|wanted| wanted == *name)) {
-            let Ok(calamine::Dimensions { start, end }) =
-                xlsx.worksheet_cells_reader(name).map(|cells| cells.dimensions())
-            else {
-                continue;
-            };
-            let cells = u64::from(end.0.saturating_sub(start.0) + 1) * u64::from(end.1.saturating_sub(start.1) + 1);
-            limits::ensure_memory(&format!("the sheet `{name}`"), cells * size_of::<Data>() as u64)?;
-        }
+    for name in names.iter().filter(|name| sheet.is_none_or(|wanted| wanted == *name)) {
+        ensure_room(&mut workbook, name)?;
     }
     let range = match sheet {
         Some(name) if names.iter().any(|other| other == name) => workbook.worksheet_range(name)?,
         Some(name) => bail!("there is no sheet `{name}`: {}", suggestion(name, names.iter().map(String::as_str))),
-        None => {
-            // A sheet of one column holds notes, not a table.
-            let mut filled: Vec<_> = workbook.worksheets().into_iter().filter(|(_, range)| range.width() > 1).collect();
-            if filled.len() > 1 {
-                let names: Vec<&str> = filled.iter().map(|(name, _)| name.as_str()).collect();
-                bail!(
-                    "the workbook has several tables ({}). Choose one with sheet = \"{}\"",
-                    names.join(", "),
-                    names[0]
-                );
-            }
-            filled.pop().context("the workbook holds no table")?.1
-        }
+        None => only_table(&mut workbook)?,
     };
     limits::ensure_shape(range.height(), range.width())?;
     let mut grid = Grid::default();
@@ -46,6 +28,28 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
         grid.push(first + index + 1, row.iter().map(text))?;
     }
     Ok(grid)
+}
+
+/// One stray cell far from the table would make the library allocate everything in between.
+fn ensure_room(workbook: &mut Workbook, sheet: &str) -> Result<()> {
+    let Sheets::Xlsx(xlsx) = workbook else { return Ok(()) };
+    let Ok(dimensions) = xlsx.worksheet_cells_reader(sheet).map(|cells| cells.dimensions()) else { return Ok(()) };
+    let (first_row, first_column) = dimensions.start;
+    let (last_row, last_column) = dimensions.end;
+    let height = u64::from(last_row.saturating_sub(first_row) + 1);
+    let width = u64::from(last_column.saturating_sub(first_column) + 1);
+    limits::ensure_memory(&format!("the sheet `{sheet}`"), height * width * size_of::<Data>() as u64)
+}
+
+fn only_table(workbook: &mut Workbook) -> Result<Range<Data>> {
+    // A sheet of one column holds notes, not a table.
+    let mut tables: Vec<_> = workbook.worksheets().into_iter().filter(|(_, range)| range.width() > 1).collect();
+    if tables.len() > 1 {
+        let names: Vec<&str> = tables.iter().map(|(name, _)| name.as_str()).collect();
+        bail!("the workbook has several tables ({}). Choose one with sheet = \"{}\"", names.join(", "), names[0]);
+    }
+    let (_, range) = tables.pop().context("the workbook holds no table")?;
+    Ok(range)
 }
 
 fn text(cell: &Data) -> String {

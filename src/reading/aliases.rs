@@ -15,27 +15,29 @@ use std::path::Path;
 
 /// Each spelling, with the features that it stands for.
 #[derive(Default)]
-struct Spellings(IndexMap<String, Vec<usize>>);
+struct Spellings {
+    features_of: IndexMap<String, Vec<usize>>,
+}
 
 impl Spellings {
     fn add(&mut self, spelling: &str, feature: usize) {
-        let features = self.0.entry(spelling.to_owned()).or_default();
+        let features = self.features_of.entry(spelling.to_owned()).or_default();
         if features.last() != Some(&feature) {
             features.push(feature);
         }
     }
 
     fn features(&self, spelling: &str) -> Vec<usize> {
-        self.0.get(spelling).into_iter().flatten().copied().unique().collect()
+        self.features_of.get(spelling).into_iter().flatten().copied().unique().collect()
     }
 
     /// Offers the unmatched ids to the spellings, by the rules that hold for features.
     fn offer(&self, rule: &'static str, matches: &mut Matches, ids: &[String], view: &View) {
         let unmatched = matches.unmatched(ids).cloned().collect_vec();
-        if self.0.is_empty() || unmatched.is_empty() {
+        if self.features_of.is_empty() || unmatched.is_empty() {
             return;
         }
-        let spellings = self.0.keys().cloned().collect_vec();
+        let spellings = self.features_of.keys().cloned().collect_vec();
         let found = match_features(&unmatched, &spellings, view.entity).targets;
         let spelling_of: HashMap<&str, &String> =
             unmatched.iter().zip(found).filter_map(|(id, at)| Some((id.as_str(), &spellings[*at.first()?]))).collect();
@@ -55,8 +57,10 @@ fn parts(id: &str, entity: Entity) -> Vec<String> {
     if Lineage::is_one(id) {
         return Lineage::parse(id).short_name().into_iter().collect();
     }
+    if !matches!(entity, Entity::Gene | Entity::Protein | Entity::Feature) {
+        return Vec::new();
+    }
     let parts = match symbol_and_entrez(id) {
-        _ if !matches!(entity, Entity::Gene | Entity::Protein | Entity::Feature) => Vec::new(),
         Some(parts) => parts.to_vec(),
         // A protein group, or `ENSG00000141510|TP53`.
         None if id.contains([';', '|']) => id.split([';', '|']).collect(),
@@ -71,25 +75,34 @@ impl Aliases {
     pub fn own(view: &View, annotations: &[Annotation]) -> Self {
         let mut own = Spellings::default();
         for (feature, id) in view.features.iter().enumerate() {
-            parts(id, view.entity).iter().for_each(|part| own.add(part, feature));
+            for part in parts(id, view.entity) {
+                own.add(&part, feature);
+            }
         }
         for column in annotations.iter().filter(|column| spells_features(&column.name)) {
             for (feature, cell) in column.cells.iter().enumerate() {
                 // Arrays list a probe's genes as `A /// B`.
                 let listed =
                     cell.split(';').flat_map(|part| part.split("///")).map(str::trim).map(without_decimal_zero);
-                listed.filter(|id| !is_missing(id)).for_each(|id| own.add(id, feature));
+                for id in listed.filter(|id| !is_missing(id)) {
+                    own.add(id, feature);
+                }
             }
         }
         Self { own, given: Spellings::default() }
     }
 
+    /// From the view's ids and display names, where its file is no longer at hand.
+    pub fn from_names(view: &View) -> Self {
+        Self::own(view, &[Annotation::new("name", view.names.iter().cloned())])
+    }
+
     pub fn read(&mut self, folder: &Path, file: &str, view: &View) -> Result<Input> {
         let reading = read_table(folder, file, format!("aliases of {}", view.name), |table, input| {
-            if self.add(&read_aliases(table), view, input) == 0 {
-                input
-                    .notes
-                    .push(format!("warning: no row names a feature, whose ids are like {}", examples(&view.features)));
+            let rows_used = self.add(&read_aliases(table), view, input);
+            if rows_used == 0 {
+                let ids = examples(&view.features);
+                input.notes.push(format!("warning: no row names a feature, whose ids are like {ids}"));
             }
             Ok(())
         });
@@ -98,9 +111,7 @@ impl Aliases {
 
     /// Each id of a row stands for the feature that one of them names. Returns how many rows name one.
     pub fn add(&mut self, table: &RawAliases, view: &View, input: &mut Input) -> usize {
-        let features_by_column = table.current.iter().map(|column| features_of_rows(column, view));
-        let rows_named = |column: &Vec<Vec<usize>>| column.iter().filter(|features| !features.is_empty()).count();
-        let features_by_column = features_by_column.sorted_by_key(rows_named).rev().collect_vec();
+        let features_by_column = features_by_column(table, view);
         let current: HashSet<&String> = table.current.iter().flatten().flatten().collect();
         let former_counts = table.former.iter().flatten().counts();
         let is_unambiguous = |id: &&String| former_counts[id] == 1 && !current.contains(id);
@@ -113,13 +124,17 @@ impl Aliases {
                 unused.push(ids.clone().next().map_or("", String::as_str));
                 continue;
             };
-            for id in ids.chain(table.former.get(row).into_iter().flatten().filter(is_unambiguous)) {
-                let others = features.iter().filter(|&&feature| view.features[feature] != *id);
-                others.for_each(|&feature| self.given.add(id, feature));
+            let former_ids = table.former.get(row).into_iter().flatten().filter(is_unambiguous);
+            for id in ids.chain(former_ids) {
+                for &feature in features {
+                    if view.features[feature] != *id {
+                        self.given.add(id, feature);
+                    }
+                }
             }
         }
         input.count("rows that name no measured feature", &unused);
-        input.summary = format!("{} aliases", self.given.0.len());
+        input.summary = format!("{} aliases", self.given.features_of.len());
         height - unused.len()
     }
 
@@ -133,6 +148,13 @@ impl Aliases {
         match_micro_rnas(&mut matches, ids, &view.features);
         matches
     }
+}
+
+/// For each column and row, the features that it names. The column that names them in the most rows is first.
+fn features_by_column(table: &RawAliases, view: &View) -> Vec<Vec<Vec<usize>>> {
+    let columns = table.current.iter().map(|column| features_of_rows(column, view));
+    let rows_named = |column: &Vec<Vec<usize>>| column.iter().filter(|features| !features.is_empty()).count();
+    columns.sorted_by_key(rows_named).rev().collect()
 }
 
 /// For each row, the features that its ids in one column name.

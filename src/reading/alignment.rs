@@ -6,7 +6,7 @@ use super::id_columns::{self, Standing};
 use super::joins::Keys;
 use super::looks::Look;
 use super::orientation::{self, Placement, Sides};
-use super::sample_ids::{Barcode, match_samples};
+use super::sample_ids::{match_samples, tcga_sample};
 use super::sample_table::{SampleTable, TableFile};
 use super::view_file::ViewFile;
 use crate::account::Input;
@@ -75,7 +75,7 @@ pub fn place(file: &mut ViewFile, placement: Option<Placement>) -> Result<()> {
     };
     let side = if samples_as == Axis::Rows { &mut matrix.rows } else { &mut matrix.columns };
     if let Some(rival) = rival {
-        let name = |column: usize| column.checked_sub(1).map_or(&side.title, |place| &side.annotations[place].name);
+        let name = |column: usize| if column == 0 { &side.title } else { &side.annotations[column - 1].name };
         bail!(id_columns::two_readings([name(id_column), name(rival)]));
     }
     if let Some(annotation) = id_column.checked_sub(1) {
@@ -93,6 +93,11 @@ pub fn place(file: &mut ViewFile, placement: Option<Placement>) -> Result<()> {
 
 /// Once all samples are columns: spells their ids alike, and sets aside what is no sample or no feature.
 pub fn tidy(files: &mut [ViewFile], tables: &mut [SampleTable]) -> Result<()> {
+    trim_all_ids(files, tables);
+    set_aside_annotations(files, tables)
+}
+
+fn trim_all_ids(files: &mut [ViewFile], tables: &mut [SampleTable]) {
     let listed = sample_lists(tables);
     let mut measured = files.iter().map(|file| Keys::of(file.samples())).collect_vec();
     for (v, file) in files.iter_mut().enumerate() {
@@ -109,6 +114,9 @@ pub fn tidy(files: &mut [ViewFile], tables: &mut [SampleTable]) -> Result<()> {
             trim(&mut table.ids, &measured.iter().collect_vec(), &mut table.input);
         }
     }
+}
+
+fn set_aside_annotations(files: &mut [ViewFile], tables: &[SampleTable]) -> Result<()> {
     let listed = Keys::of(tables.iter().flat_map(|table| &table.ids));
     for v in 0..files.len() {
         let elsewhere = all_but(files, v).into_iter().flat_map(ViewFile::samples).unique().cloned().collect_vec();
@@ -142,34 +150,40 @@ fn trim(ids: &mut [String], others: &[&Keys], input: &mut Input) {
 /// Two vials of one TCGA sample are repeats of it, unless another file tells them apart.
 fn merge_vials(file: &mut ViewFile, others: &[&Vec<String>]) {
     let ids = file.samples().iter().unique().cloned().collect_vec();
-    let sample_of = |id: &str| Barcode::parse(id)?.sample();
-    let mut repeated = ids.iter().filter_map(|id| sample_of(id)).counts();
+    let mut repeated = ids.iter().filter_map(|id| tcga_sample(id)).counts();
     repeated.retain(|_, vials| *vials > 1);
     if repeated.is_empty() {
         return;
     }
     for other in others {
-        let matched = ids.iter().zip(match_samples(&ids, other).targets).filter(|(_, found)| !found.is_empty());
-        matched.filter_map(|(id, _)| sample_of(id)).for_each(|sample| _ = repeated.remove(&sample));
+        for (id, found) in ids.iter().zip(match_samples(&ids, other).targets) {
+            if !found.is_empty()
+                && let Some(sample) = tcga_sample(id)
+            {
+                repeated.remove(&sample);
+            }
+        }
     }
-    let vials = file
-        .matrix
-        .columns
-        .ids
-        .iter_mut()
-        .filter_map(|id| Some((sample_of(id).filter(|sample| repeated.contains_key(sample))?, id)));
-    if file.spec.duplicates.is_some() {
-        vials.for_each(|(sample, id)| *id = sample);
-    } else {
-        let what = "warning: vials of one TCGA sample, which join nothing until duplicates = \"mean\" merges them";
-        file.input.count(what, vials.map(|(_, id)| id).sorted());
+    let mut unmerged = Vec::new();
+    for id in &mut file.matrix.columns.ids {
+        let Some(sample) = tcga_sample(id).filter(|sample| repeated.contains_key(sample)) else { continue };
+        if file.spec.duplicates.is_some() {
+            *id = sample;
+        } else {
+            unmerged.push(id);
+        }
     }
+    unmerged.sort();
+    let what = "warning: vials of one TCGA sample, which join nothing until duplicates = \"mean\" merges them";
+    file.input.count(what, unmerged);
 }
 
 pub fn ensure_shared(files: &[ViewFile], tables: &[SampleTable]) -> Result<()> {
     // Of two views that share nothing, the one whose ids look least like samples is the likelier to be misread.
-    let mut suspects = (0..files.len()).rev().sorted_by_key(|&v| Look::of(files[v].samples()));
-    suspects.try_for_each(|v| ensure_view_shares(files, v, tables))
+    for v in (0..files.len()).rev().sorted_by_key(|&v| Look::of(files[v].samples())) {
+        ensure_view_shares(files, v, tables)?;
+    }
+    Ok(())
 }
 
 fn ensure_view_shares(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> Result<()> {

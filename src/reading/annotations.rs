@@ -24,7 +24,9 @@ const INITIALS: usize = 2;
 /// Those that are `ignored` count as words.
 fn series(ids: &[String], ignored: &[bool]) -> Option<Range<usize>> {
     let is_numbered = |&place: &usize| has_digit(&ids[place]) && !ignored[place];
-    let numbered = (0..ids.len()).find(is_numbered)?..(0..ids.len()).rfind(is_numbered)? + 1;
+    let first = (0..ids.len()).find(is_numbered)?;
+    let last = (0..ids.len()).rfind(is_numbered)?;
+    let numbered = first..last + 1;
     let inner = &ids[numbered.clone()];
     let stems = inner.iter().map(|id| stem(id)).unique().count();
     let is_alike =
@@ -183,15 +185,25 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
     let is_omics = entity != Entity::Feature || mostly(ids, has_digit);
     let is_named = |id: &String| !has_digit(id) && (DESIGN.has(id) || (is_omics && CLINICAL.has(id)));
     // People append a sample table's columns to a matrix whose samples are rows, as QIIME's bar plots do.
-    let was_a_column = !matrix.columns.lines.is_empty();
+    let were_columns = !matrix.columns.lines.is_empty();
+    let is_appended = if were_columns { appended_rows(matrix, entity, tables) } else { vec![false; ids.len()] };
+    let is_suspect = (0..ids.len()).map(|i| is_named(&ids[i]) || is_appended[i]).collect_vec();
+    let is_at_an_end = at_the_ends(&is_suspect);
+    // Amid the features, `rin` or `os` is a fly's gene.
+    (0..ids.len()).map(|i| is_suspect[i] && (is_at_an_end(i) || DESIGN.has(&ids[i]))).collect()
+}
+
+/// For each row, whether it seems to come from a sample table: it is unlike the features, or a copy of a column.
+fn appended_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) -> Vec<bool> {
+    let ids = &matrix.rows.ids;
     let are_lineages = mostly(ids, Lineage::is_one);
     // Genes and taxa have accessions or numbers throughout, where metabolites may have a name or only a number.
-    let has_accessions =
-        was_a_column && matches!(entity, Entity::Gene | Entity::MicroRna | Entity::Microbe) && !are_lineages;
-    let numbered = has_accessions.then(|| series(ids, &vec![false; ids.len()])).flatten().unwrap_or(0..ids.len());
+    let has_accessions = matches!(entity, Entity::Gene | Entity::MicroRna | Entity::Microbe) && !are_lineages;
+    let numbered = if has_accessions { series(ids, &vec![false; ids.len()]) } else { None };
+    let numbered = numbered.unwrap_or(0..ids.len());
     let are_symbols = entity == Entity::Gene && mostly(ids, |id| !id.contains(char::is_lowercase));
     let table_columns: HashSet<String> =
-        tables.iter().flat_map(|table| &table.columns).map(|(name, _)| plain(name)).collect();
+        tables.iter().flat_map(|table| &table.columns).map(|column| plain(&column.name)).collect();
     let is_appended = |i: usize| {
         let is_remainder = ids[i].to_lowercase().starts_with("un") || ids[i] == "Other";
         let is_unlike_the_rest = if are_lineages {
@@ -205,10 +217,7 @@ fn describing_rows(matrix: &Labelled, entity: Entity, tables: &[SampleTable]) ->
             entity != Entity::Drug && table_columns.contains(&plain(&ids[i])) && is_in_a_table(matrix, i, tables);
         (is_unlike_the_rest && !is_remainder) || is_copied
     };
-    let is_suspect = (0..ids.len()).map(|i| is_named(&ids[i]) || (was_a_column && is_appended(i))).collect_vec();
-    let is_at_an_end = at_the_ends(&is_suspect);
-    // Amid the features, `rin` or `os` is a fly's gene.
-    (0..ids.len()).map(|i| is_suspect[i] && (is_at_an_end(i) || DESIGN.has(&ids[i]))).collect()
+    (0..ids.len()).map(is_appended).collect()
 }
 
 /// Whether a sample table has a column with this row's name and values.
@@ -217,10 +226,16 @@ fn is_in_a_table(matrix: &Labelled, row: usize, tables: &[SampleTable]) -> bool 
     let samples = matrix.columns.ids.iter().map(|id| loose_key(id));
     let measured: HashMap<String, f32> = samples.zip(matrix.values.row(row).iter().copied()).collect();
     tables.iter().any(|table| {
-        let Some((_, values)) = table.columns.iter().find(|(other, _)| plain(other) == name) else { return false };
-        let both =
-            |(id, value): (&String, &serde_json::Value)| Some((*measured.get(&loose_key(id))?, value.as_f64()? as f32));
-        let pairs = table.ids.iter().zip(values).filter_map(both).collect_vec();
-        pairs.len() > 1 && pairs.iter().all(|(here, there)| here == there)
+        let Some(column) = table.columns.iter().find(|column| plain(&column.name) == name) else { return false };
+        let mut compared = 0;
+        for (id, value) in table.ids.iter().zip(&column.values) {
+            if let (Some(&here), Some(there)) = (measured.get(&loose_key(id)), value.as_f64()) {
+                if here != there as f32 {
+                    return false;
+                }
+                compared += 1;
+            }
+        }
+        compared > 1
     })
 }

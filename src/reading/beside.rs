@@ -3,17 +3,12 @@
 use super::aliases::Aliases;
 use super::file::read_file;
 use crate::account::Input;
-use crate::formats::{Annotation, PriorKind, PriorOptions, TableKeys, read_prior};
+use crate::formats::{PriorKind, PriorOptions, TableKeys, read_prior};
 use crate::study::{Relations, View};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 use std::path::Path;
-
-/// A view's ids and display names.
-fn spellings(view: &View) -> Aliases {
-    Aliases::own(view, &[Annotation::new("name", view.names.iter().cloned())])
-}
 
 /// Named sets of ids, as a file gives them.
 pub struct GeneSets {
@@ -36,13 +31,15 @@ impl GeneSets {
             "{file} holds no sets. Each line of a GMT file is a name, a description and the members, with tabs between them"
         );
         let mut members = BTreeMap::<String, Vec<usize>>::new();
-        memberships.into_iter().for_each(|member| members.entry(member.class).or_default().push(member.feature));
+        for member in memberships {
+            members.entry(member.class).or_default().push(member.feature);
+        }
         Ok(Self { ids: reading.content.ids, members, input: reading.input })
     }
 
     /// Each set's name, with its members among the view's features, in order.
     pub fn measured_in(&self, view: &View) -> Vec<(String, Vec<usize>)> {
-        let features = spellings(view).find(&self.ids, view).targets;
+        let features = Aliases::from_names(view).find(&self.ids, view).targets;
         let measured = |ids: &Vec<usize>| ids.iter().flat_map(|&id| &features[id]).copied().sorted().dedup().collect();
         self.members.iter().map(|(name, ids)| (name.clone(), measured(ids))).collect()
     }
@@ -51,7 +48,7 @@ impl GeneSets {
 /// For each feature of `ours`, the one feature of `theirs` that it is: by its id, or else by its name.
 /// Each row of `aliases` gives several ids of one thing, in any order.
 pub fn counterparts(ours: &View, theirs: &View, aliases: Option<&Path>) -> Result<Vec<Option<usize>>> {
-    let mut spellings = spellings(theirs);
+    let mut spellings = Aliases::from_names(theirs);
     if let Some(file) = aliases {
         spellings.read(Path::new(""), &file.to_string_lossy(), theirs)?;
     }

@@ -44,8 +44,10 @@ impl Typing {
     }
 
     pub fn ensure_columns_exist(&self, samples: &Samples) -> Result<()> {
-        let stored = self.declared.keys().map(|name| Samples::stored_name(name));
-        stored.into_iter().try_for_each(|name| samples.column(&name).map(drop)).context("column_types")
+        for name in self.declared.keys() {
+            samples.column(&Samples::stored_name(name)).context("column_types")?;
+        }
+        Ok(())
     }
 
     pub fn values(&self, column: &Annotation, origin: &Origin, input: &mut Input) -> Result<Vec<Value>> {
@@ -120,16 +122,14 @@ fn are_numbers(cells: &[&str]) -> bool {
 
 fn numbers(column: &Annotation, origin: &Origin, input: &mut Input) -> Result<Vec<Option<f64>>> {
     let cells = origin.lines.iter().copied().zip(column.cells.iter().map(String::as_str));
-    let decimal = origin.decimal.map_or_else(|| Decimal::of(cells, origin.separator), Ok)?;
+    let decimal = match origin.decimal {
+        Some(given) => given,
+        None => Decimal::of(cells, origin.separator)?,
+    };
     let numbers = column.cells.iter().map(|cell| decimal.parse(cell)).collect_vec();
-    let unread = numbers
-        .iter()
-        .positions(Option::is_none)
-        .map(|row| format!("`{}` in {}", column.cells[row], origin.places[row]));
-    input.count(
-        &format!("warning: text among the numbers of `{}`, read as missing (setting: column_types)", column.name),
-        unread,
-    );
+    let unread = numbers.iter().positions(Option::is_none);
+    let what = format!("warning: text among the numbers of `{}`, read as missing (setting: column_types)", column.name);
+    input.count(&what, unread.map(|row| format!("`{}` in {}", column.cells[row], origin.places[row])));
     Ok(numbers.into_iter().map(|number| number.filter(|number| number.is_finite())).collect())
 }
 

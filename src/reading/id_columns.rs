@@ -51,13 +51,18 @@ fn standing(column: usize, name: &str, cells: &[String]) -> Option<Standing> {
     }
     // cBioPortal puts the patient before the sample.
     let leads = is_first && !SUBJECT_ID.has(name);
-    Some(match () {
-        _ if leads && !are_numbers => Standing::FirstNames,
-        _ if SAMPLE_ID.has(name) && plain(name) != "run" => Standing::CalledSample,
-        _ if leads => Standing::FirstNumbers,
-        _ if is_called_id || is_first => Standing::CalledId,
-        _ => Standing::Distinct,
-    })
+    let standing = if leads && !are_numbers {
+        Standing::FirstNames
+    } else if SAMPLE_ID.has(name) && plain(name) != "run" {
+        Standing::CalledSample
+    } else if leads {
+        Standing::FirstNumbers
+    } else if is_called_id || is_first {
+        Standing::CalledId
+    } else {
+        Standing::Distinct
+    };
+    Some(standing)
 }
 
 /// Those of the (name, cells) `columns` that could be ids. The first always could.
@@ -99,11 +104,9 @@ fn disagree(first: &Candidate, second: &Candidate) -> bool {
 /// The message for a choice that has a rival.
 pub fn two_readings(names: [&String; 2]) -> String {
     // Only row numbers go without a name, and they come first.
-    let key = |side: usize| if names[side].is_empty() { "1".to_owned() } else { quoted(names[side]) };
+    let [first, second] = names.map(|name| if name.is_empty() { "1".to_owned() } else { quoted(name) });
     format!(
         "two columns could hold the sample ids, and they pair the rows with different samples. Choose with \
-         id_column = {} or id_column = {}",
-        key(0),
-        key(1)
+         id_column = {first} or id_column = {second}"
     )
 }

@@ -47,11 +47,18 @@ impl Affixes {
     }
 }
 
+/// The keys that a list has without one pair of affixes.
+#[derive(Clone)]
+struct Trimmed {
+    affixes: Affixes,
+    keys: HashSet<String>,
+}
+
 /// A list of ids, reduced to what is compared.
 #[derive(Clone, Default)]
 pub struct Keys {
     whole: HashSet<String>,
-    trimmed: Vec<(Affixes, HashSet<String>)>,
+    trimmed: Vec<Trimmed>,
     are_numbers: bool,
 }
 
@@ -69,7 +76,7 @@ impl Keys {
         let whole = key_set(ids.iter().copied());
         let with_keys = |affixes: Affixes| {
             let keys = key_set(ids.iter().filter_map(|id| affixes.trim(id)));
-            (affixes, keys)
+            Trimmed { affixes, keys }
         };
         let numbers = whole.iter().filter(|key| !key.contains(char::is_alphabetic)).count();
         Self {
@@ -94,14 +101,18 @@ impl Keys {
 
     /// One side may be trimmed, never both: `tumour_S1` is not `normal_S1`.
     pub fn join(&self, other: &Self) -> Join {
-        let ours = self.trimmed.iter().map(|(_, keys)| shared(keys, &other.whole));
-        let theirs = other.trimmed.iter().map(|(_, keys)| shared(keys, &self.whole));
+        let ours = self.trimmed.iter().map(|trimmed| shared(&trimmed.keys, &other.whole));
+        let theirs = other.trimmed.iter().map(|trimmed| shared(&trimmed.keys, &self.whole));
         let count = ours.chain(theirs).fold(self.shared_with(other), usize::max);
         Join {
-            is_adequate: count > 0 && count as f64 >= LEAST_SHARE * self.size().min(other.size()) as f64,
+            is_adequate: count > 0 && self.is_beyond_chance(count, other),
             is_by_name: count > 0 && !self.are_numbers && !other.are_numbers,
             count,
         }
+    }
+
+    fn is_beyond_chance(&self, shared: usize, other: &Self) -> bool {
+        shared as f64 >= LEAST_SHARE * self.size().min(other.size()) as f64
     }
 
     pub fn best_join(&self, others: &[&Self]) -> Join {
@@ -110,9 +121,8 @@ impl Keys {
 
     /// The affixes without which far more of these ids would join `other`.
     pub fn affixes_against(&self, other: &Self) -> Option<&Affixes> {
-        let counted = self.trimmed.iter().map(|(affixes, keys)| (shared(keys, &other.whole), affixes));
+        let counted = self.trimmed.iter().map(|Trimmed { affixes, keys }| (shared(keys, &other.whole), affixes));
         let (count, affixes) = counted.rev().max_by_key(|(count, _)| *count)?;
-        let is_adequate = count as f64 >= LEAST_SHARE * self.size().min(other.size()) as f64;
-        (is_adequate && count > 2 * self.shared_with(other)).then_some(affixes)
+        (self.is_beyond_chance(count, other) && count > 2 * self.shared_with(other)).then_some(affixes)
     }
 }

@@ -4,7 +4,7 @@ use super::aliases::Aliases;
 use super::file::{Reading, read_file};
 use super::spec::KnownSpec;
 use crate::account::Input;
-use crate::formats::{Annotation, RawKnown, read_known};
+use crate::formats::{RawKnown, intern, read_known};
 use crate::study::{KnownLink, KnownSet, Study, View};
 use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
@@ -15,6 +15,10 @@ use std::path::Path;
 
 /// Lower than for a prior: a database may well know few of an untargeted assay's features.
 const MIN_OVERLAP: f64 = 0.01;
+
+/// The file's side for each end of the links.
+pub const AS_WRITTEN: [usize; 2] = [0, 1];
+const SWAPPED: [usize; 2] = [1, 0];
 
 /// One end of the links: a view, and the ways to spell its features.
 #[derive(Clone, Copy)]
@@ -42,8 +46,7 @@ pub fn read_known_file(path: &Path, study: &Study, views: [usize; 2]) -> Result<
     let file = path.to_string_lossy().into_owned();
     let spec = KnownSpec { between: views.map(|v| study.views[v].name.clone()), file, ..KnownSpec::default() };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let with_names = |view: &View| Aliases::own(view, &[Annotation::new("name", view.names.iter().cloned())]);
-    let aliases = study.views.iter().map(with_names).collect_vec();
+    let aliases = study.views.iter().map(Aliases::from_names).collect_vec();
     let reading = read(Path::new(""), &name, &spec, study, &aliases)?;
     Ok((reading.content, reading.input))
 }
@@ -56,9 +59,10 @@ pub(super) fn read(
     aliases: &[Aliases],
 ) -> Result<Reading<KnownSet>> {
     let position = |side: usize| study.view_position(&spec.between[side]).with_context(|| format!("[known.{name}]"));
-    let views = [position(0)?, position(1)?];
-    ensure!(views[0] != views[1], "[known.{name}] must lie between two different views");
-    let ends = views.map(|v| End { view: &study.views[v], aliases: &aliases[v] });
+    let first = position(0)?;
+    let second = position(1)?;
+    ensure!(first != second, "[known.{name}] must lie between two different views");
+    let ends = [first, second].map(|v| End { view: &study.views[v], aliases: &aliases[v] });
     read_file(folder, &spec.file, format!("known links {name}"), spec.table_keys(), |source, input| {
         let raw = read_known(source, ends.map(|end| end.view.entity), &spec.columns, input)?;
         let height = raw.evidence.len();
@@ -66,25 +70,29 @@ pub(super) fn read(
             height > 0 || spec.min_overlap == Some(0.0),
             "the file holds no link. Fill it, or remove it from the study file"
         );
-        let mut resolved = Resolved::of(&raw, ends, [0, 1]);
-        if raw.by_position && 2 * resolved.rows().len() < height {
-            let swapped = Resolved::of(&raw, ends, [1, 0]);
-            if swapped.rows().len() > resolved.rows().len() {
-                input.notes.push("the two id columns are in the other order than `between`".into());
-                resolved = swapped;
-            }
-        }
+        let mut resolved = resolve_either_way(&raw, ends, input);
         resolved.ensure_overlap(&raw, ends, spec.min_overlap)?;
         input.notes.append(&mut resolved.notes);
         let mut rows = resolved.rows();
-        input
-            .notes
-            .extend((rows.len() < height).then(|| format!("rows with an unmeasured id: {}", height - rows.len())));
+        input.tally("rows with an unmeasured id", height - rows.len());
         keep_one_species(&mut rows, &raw, input);
-        let links = resolved.links(&raw, &rows, views[0] > views[1]);
+        let links = resolved.links(&raw, &rows, first > second);
         input.summary = format!("{} distinct pairs from {} of {height} rows", links.len(), rows.len());
-        Ok(KnownSet { name: name.to_owned(), views: [views[0].min(views[1]), views[0].max(views[1])], links })
+        Ok(KnownSet { name: name.to_owned(), views: [first.min(second), first.max(second)], links })
     })
+}
+
+/// Where no header says which column is which and few rows match, the other order is tried too.
+fn resolve_either_way(raw: &RawKnown, ends: [End; 2], input: &mut Input) -> Resolved {
+    let as_written = Resolved::of(raw, ends, AS_WRITTEN);
+    if raw.by_position && 2 * as_written.rows().len() < raw.evidence.len() {
+        let swapped = Resolved::of(raw, ends, SWAPPED);
+        if swapped.rows().len() > as_written.rows().len() {
+            input.notes.push("the two id columns are in the other order than `between`".into());
+            return swapped;
+        }
+    }
+    as_written
 }
 
 /// A mouse's `Pten` matches a human's `PTEN` by letter case. The study's species is the one with the most rows.
@@ -146,8 +154,9 @@ impl Resolved {
     /// A link runs from the earlier view to the later, so it is reversed where `between` lists them the other way.
     fn links(&self, raw: &RawKnown, rows: &[usize], is_reversed: bool) -> Vec<KnownLink> {
         let mut supports = BTreeMap::<(usize, usize), Support>::new();
+        let [firsts, seconds] = &self.features;
         for &row in rows {
-            for (&a, &b) in self.features[0][row].iter().cartesian_product(&self.features[1][row]) {
+            for (&a, &b) in firsts[row].iter().cartesian_product(&seconds[row]) {
                 let support = supports.entry(if is_reversed { (b, a) } else { (a, b) }).or_default();
                 support.evidence.extend(raw.evidence[row].split("; ").filter(|text| !text.is_empty()));
                 support.cited.extend(raw.cited[row].split("; ").filter(|text| !text.is_empty()));
@@ -168,7 +177,7 @@ fn resolve(columns: &[Vec<String>], end: End, input: &mut Input) -> Vec<Vec<usiz
     let mut features = vec![Vec::new(); columns[0].len()];
     for (place, column) in columns.iter().enumerate() {
         let mut distinct = IndexSet::new();
-        let positions: Vec<usize> = column.iter().map(|id| distinct.insert_full(id).0).collect();
+        let positions: Vec<usize> = column.iter().map(|id| intern(&mut distinct, id)).collect();
         let matches = end.aliases.find(&distinct.into_iter().cloned().collect_vec(), end.view);
         if place == 0 {
             matches.report(input);

@@ -1,15 +1,14 @@
 //! Finds the features that a person means by an id, a name or a pattern.
 
-use super::ids::{Matches, feature_rules, folded, match_micro_rnas};
+use super::ids::{Matches, Rule, feature_rules, folded, match_micro_rnas};
 use crate::study::{Entity, Study, name_with_id, short_id};
-use crate::wording::suggestion;
+use crate::wording::{MOST_CHOICES, suggestion};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use regex::RegexBuilder;
 
+/// More would not be read in one message.
 const MOST_SUGGESTIONS: usize = 8;
-/// Beyond this many choices, a list of the first few helps nobody.
-const MOST_LISTED: usize = 30;
 
 /// Something that can be asked for.
 #[derive(Clone, Copy)]
@@ -69,7 +68,7 @@ fn by_letters(given: &str, entries: &[Entry]) -> Vec<usize> {
 fn by_rules_of_ids(given: &str, entries: &[Entry]) -> Vec<usize> {
     let mut found = Vec::new();
     for entity in entries.iter().map(|entry| entry.entity).unique() {
-        for (_, key) in feature_rules(entity) {
+        for Rule { key, .. } in feature_rules(entity) {
             let Some(wanted) = key(given).filter(|wanted| !wanted.is_empty()) else { continue };
             let has_key = |text: &str| key(text).is_some_and(|own| own == wanted);
             found.extend(entries.iter().positions(|entry| entry.entity == entity && entry.is_spelt(has_key)));
@@ -115,7 +114,8 @@ fn suggestions(given: &str, entries: &[Entry]) -> String {
         };
     }
     let hint = suggestion(given, spellings.iter().map(AsRef::as_ref));
-    if hint.ends_with('?') || spellings.len() <= MOST_LISTED {
+    // The first few of a very long list help nobody.
+    if hint.ends_with('?') || spellings.len() <= MOST_CHOICES {
         return hint;
     }
     let first_of_each_view = entries.iter().unique_by(|entry| entry.view).map(|entry| short_id(entry.name));

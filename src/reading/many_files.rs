@@ -3,7 +3,7 @@
 use super::file::{Reading, read_file};
 use super::spec::ViewSpec;
 use crate::account::Input;
-use crate::formats::{Labelled, Labels, Pattern, read_profile};
+use crate::formats::{Labelled, Labels, Pattern, intern, read_profile};
 use crate::hashing::fingerprint;
 use crate::limits;
 use crate::numeric::Matrix;
@@ -48,15 +48,24 @@ pub fn read(folder: &Path, spec: &ViewSpec, role: String) -> Result<Reading<Labe
         }
     }
     input.sha256 = fingerprint(&hashes);
-    let unlisted = unlisted(&matrix);
-    let value = |i: usize, j: usize| columns[j].get(i).copied().unwrap_or(unlisted);
-    matrix.values = Matrix::build(rows.len(), files.len(), |i, row| (0..row.len()).for_each(|j| row[j] = value(i, j)));
+    matrix.values = side_by_side(&columns, rows.len(), unlisted(&matrix));
     let mut annotations = std::mem::take(&mut matrix.rows.annotations);
-    annotations.iter_mut().for_each(|annotation| annotation.cells.resize(rows.len(), String::new()));
+    for annotation in &mut annotations {
+        annotation.cells.resize(rows.len(), String::new());
+    }
     matrix.rows = Labels { annotations, ..Labels::certain(rows.into_iter().collect()) };
     matrix.columns = Labels::certain(files.into_iter().map(|file| file.sample).collect());
     matrix.clear_non_values(&spec.missing, &mut input);
     Ok(Reading { content: matrix, input })
+}
+
+/// A column lacks the features that only later files have. Those get the value `unlisted`.
+fn side_by_side(columns: &[Vec<f32>], height: usize, unlisted: f32) -> Matrix {
+    Matrix::build(height, columns.len(), |i, row| {
+        for (value, column) in row.iter_mut().zip(columns) {
+            *value = column.get(i).copied().unwrap_or(unlisted);
+        }
+    })
 }
 
 struct SampleFile {
@@ -87,12 +96,14 @@ fn unlisted(profile: &Labelled) -> f32 {
 /// The profile's values in the order of `rows`, to which its new features are added.
 fn column(profile: &Labelled, rows: &mut IndexSet<String>) -> Result<Vec<f32>> {
     let ids = &profile.rows.ids;
-    let place = |id: &String| rows.get_index_of(id).unwrap_or_else(|| rows.insert_full(id.clone()).0);
+    let place = |id: &String| rows.get_index_of(id).unwrap_or_else(|| intern(rows, id.clone()));
     let places = ids.iter().map(place).collect_vec();
     if let Some(&place) = places.iter().duplicates().next() {
         anyhow::bail!("`{}` stands in several rows. Choose a column of distinct ids with `id_column`", rows[place]);
     }
     let mut values = vec![unlisted(profile); rows.len()];
-    places.into_iter().zip(profile.values.data()).for_each(|(place, &value)| values[place] = value);
+    for (place, &value) in places.into_iter().zip(profile.values.data()) {
+        values[place] = value;
+    }
     Ok(values)
 }

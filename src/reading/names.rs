@@ -17,8 +17,8 @@ const NAME_COLUMNS: [&str; 7] =
     ["symbol", "approvedsymbol", "name", "compoundname", "genename", "genesymbol", "hgncsymbol"];
 
 fn shortened(name: &str) -> String {
-    let lowest = Lineage::is_one(name).then(|| Lineage::parse(name).short_name());
-    lowest.flatten().unwrap_or_else(|| name.to_owned())
+    let lowest = if Lineage::is_one(name) { Lineage::parse(name).short_name() } else { None };
+    lowest.unwrap_or_else(|| name.to_owned())
 }
 
 /// The names that the matrix's file gives, or else the ids.
@@ -74,7 +74,9 @@ pub fn apply(table: &Table, mut columns: Vec<usize>, view: &mut View) -> usize {
     }
     let matches = match_features(&names.keys().cloned().collect_vec(), &view.features, view.entity);
     for (name, features) in names.values().zip(&matches.targets) {
-        features.iter().for_each(|&feature| view.names[feature].clone_from(name));
+        for &feature in features {
+            view.names[feature].clone_from(name);
+        }
     }
     matches.matched()
 }

@@ -70,26 +70,72 @@ impl Sides {
 
 /// `None` for a matrix that can be read either way. `listed` are the ids of the sample tables.
 pub fn decide(files: &[ViewFile], sides: &[Sides], listed: &[&Keys]) -> Vec<Option<Placement>> {
-    let mut placements: Vec<Option<Placement>> = vec![None; files.len()];
-    loop {
-        let decided = sides.iter().zip(&placements).filter_map(|(sides, placement)| sides.keys_of((*placement)?));
-        let known = listed.iter().copied().chain(decided).collect_vec();
-        let open = placements.iter().positions(Option::is_none).collect_vec();
-        let joined =
-            |&v: &usize| Some((v, sides[v].place(by_known_samples(&files[v].matrix, &sides[v], &known)?, &known)));
-        let unaided = |&v: &usize| {
-            let others = (0..sides.len()).filter(|&w| w != v).flat_map(|w| match placements[w] {
-                Some(placement) => sides[w].keys_of(placement).into_iter().collect_vec(),
-                None => sides[w].keys().collect(),
-            });
-            let others = others.chain(listed.iter().copied()).collect_vec();
-            Some((v, sides[v].place(by_itself(&files[v], &sides[v], &others)?, &others)))
-        };
-        let oriented_first = open.iter().sorted_by_key(|&&v| !files[v].matrix.oriented).copied().collect_vec();
-        match open.iter().find_map(joined).or_else(|| oriented_first.iter().find_map(unaided)) {
-            Some((v, placement)) => placements[v] = Some(placement),
-            None => return placements,
+    let mut search = Search { files, sides, listed, placements: vec![None; files.len()] };
+    while search.place_one_by_known_samples() || search.place_one_by_itself() {}
+    search.placements
+}
+
+/// Each matrix that is placed is evidence for the next.
+struct Search<'a> {
+    files: &'a [ViewFile],
+    sides: &'a [Sides],
+    listed: &'a [&'a Keys],
+    placements: Vec<Option<Placement>>,
+}
+
+impl<'a> Search<'a> {
+    fn undecided(&self) -> Vec<usize> {
+        self.placements.iter().positions(Option::is_none).collect()
+    }
+
+    /// The ids of the sample tables and of the matrices that are placed.
+    fn known_samples(&self) -> Vec<&'a Keys> {
+        let mut known = self.listed.to_vec();
+        for (sides, placement) in self.sides.iter().zip(&self.placements) {
+            if let Some(placement) = *placement {
+                known.extend(sides.keys_of(placement));
+            }
         }
+        known
+    }
+
+    /// Every list that may hold samples, apart from those of matrix `v`.
+    fn possible_samples(&self, v: usize) -> Vec<&'a Keys> {
+        let mut possible = Vec::new();
+        for (other, sides) in self.sides.iter().enumerate().filter(|&(other, _)| other != v) {
+            match self.placements[other] {
+                Some(placement) => possible.extend(sides.keys_of(placement)),
+                None => possible.extend(sides.keys()),
+            }
+        }
+        possible.extend(self.listed);
+        possible
+    }
+
+    /// Whether there was one to place.
+    fn place_one_by_known_samples(&mut self) -> bool {
+        let known = self.known_samples();
+        for v in self.undecided() {
+            if let Some(axis) = by_known_samples(&self.files[v].matrix, &self.sides[v], &known) {
+                self.placements[v] = Some(self.sides[v].place(axis, &known));
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether there was one to place. Those whose format says where the samples are go first.
+    fn place_one_by_itself(&mut self) -> bool {
+        let mut undecided = self.undecided();
+        undecided.sort_by_key(|&v| !self.files[v].matrix.oriented);
+        for v in undecided {
+            let others = self.possible_samples(v);
+            if let Some(axis) = by_itself(&self.files[v], &self.sides[v], &others) {
+                self.placements[v] = Some(self.sides[v].place(axis, &others));
+                return true;
+            }
+        }
+        false
     }
 }
 

@@ -7,6 +7,7 @@ use crate::account::Input;
 use crate::formats::Pattern;
 use crate::wording::examples;
 use anyhow::{Result, ensure};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use regex::Regex;
 use std::collections::HashMap;
@@ -39,22 +40,20 @@ impl Renaming {
     }
 
     fn stripped(&self, ids: &[String]) -> Vec<String> {
-        let strip = |id: &String| self.strip.iter().fold(id.clone(), |id, part| part.replace(&id, "").into_owned());
-        ids.iter().map(strip).collect()
+        let mut ids = ids.to_vec();
+        for id in &mut ids {
+            for part in &self.strip {
+                *id = part.replace(id, "").into_owned();
+            }
+        }
+        ids
     }
 
     /// For each of the ids that the table lists, what it gives in its other column.
     fn listed(&self, ids: &[String]) -> HashMap<String, Vec<&String>> {
         let distinct = ids.iter().unique().cloned().collect_vec();
-        let from_column = |from: usize| -> HashMap<String, Vec<&String>> {
-            let others = self.pairs.iter().map(|pair| (&pair[from], &pair[1 - from])).into_group_map();
-            let listed = self.pairs.iter().map(|pair| &pair[from]).unique().cloned().collect_vec();
-            let found = match_samples(&distinct, &listed).targets;
-            let entry = |(id, at): (&String, Vec<usize>)| Some((id.clone(), others[&listed[*at.first()?]].clone()));
-            distinct.iter().zip(found).filter_map(entry).collect()
-        };
-        let forward = from_column(0);
-        let backward = from_column(1);
+        let forward = look_up(&distinct, self.pairs.iter().map(|[first, second]| (first, second)));
+        let backward = look_up(&distinct, self.pairs.iter().map(|[first, second]| (second, first)));
         if backward.len() > forward.len() { backward } else { forward }
     }
 
@@ -94,4 +93,23 @@ impl Renaming {
         *ids = renamed;
         Ok(())
     }
+}
+
+/// For each of the distinct `ids` that is on the left of a row, what stands on its right.
+fn look_up<'a>(
+    ids: &[String],
+    rows: impl Iterator<Item = (&'a String, &'a String)>,
+) -> HashMap<String, Vec<&'a String>> {
+    let mut right_of = IndexMap::<&String, Vec<&String>>::new();
+    for (left, right) in rows {
+        right_of.entry(left).or_default().push(right);
+    }
+    let listed = right_of.keys().copied().cloned().collect_vec();
+    let mut found = HashMap::new();
+    for (id, places) in ids.iter().zip(match_samples(ids, &listed).targets) {
+        if let Some(&place) = places.first() {
+            found.insert(id.clone(), right_of[place].clone());
+        }
+    }
+    found
 }

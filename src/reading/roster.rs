@@ -25,13 +25,15 @@ impl Roster {
     pub fn enrol(&mut self, ids: &[String], input: &mut Input) -> Vec<String> {
         let matches = match_samples(ids, &self.ids);
         matches.report(input);
-        let enrol_one = |(id, found): (&String, &Vec<usize>)| match found.first() {
-            Some(&position) => self.ids[position].clone(),
-            None => {
+        let mut enrolled = Vec::with_capacity(ids.len());
+        for (id, found) in ids.iter().zip(&matches.targets) {
+            if let Some(&position) = found.first() {
+                enrolled.push(self.ids[position].clone());
+            } else {
                 self.ids.push(id.clone());
-                id.clone()
+                enrolled.push(id.clone());
             }
-        };
-        ids.iter().zip(&matches.targets).map(enrol_one).collect()
+        }
+        enrolled
     }
 }

@@ -1,6 +1,6 @@
 //! The ways in which files spell one sample's id.
 
-use super::ids::{ACCENTS, CASE, Matches, PUNCTUATION, Rule};
+use super::ids::{ACCENTS, CASE, Matches, PUNCTUATION, Rule, without_punctuation};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ pub struct Barcode<'a> {
 }
 
 impl<'a> Barcode<'a> {
-    /// `TCGA-3C-AALI`, or with more as in `TCGA-3C-AALI-01A-11R`. A regex here took a third of a whole training.
+    /// `TCGA-3C-AALI`, or with more as in `TCGA-3C-AALI-01A-11R`. Split by hand, as a regex is too slow here.
     pub fn parse(id: &'a str) -> Option<Self> {
         let mut parts = id.splitn(4, ['-', '.', '_']);
         parts.next().filter(|project| project.eq_ignore_ascii_case("TCGA"))?;
@@ -49,21 +49,38 @@ impl<'a> Barcode<'a> {
     }
 }
 
-const FILE_NAME: Rule = ("file name without folder and extension", |id| {
+const FILE_NAME: Rule = Rule { name: "file name without folder and extension", key: |id| Some(bare_file_name(id)) };
+const NUMBER: Rule = Rule { name: "numbers without leading zeros or `.0`", key: bare_number };
+const TCGA_VIAL: Rule = Rule { name: "TCGA patient, sample type and vial", key: tcga_vial };
+const TCGA_SAMPLE: Rule = Rule { name: "TCGA patient and sample type", key: tcga_sample };
+const TCGA_PATIENT: Rule = Rule { name: "TCGA patient and their primary tumour", key: tcga_patient };
+
+/// TCGA's sample types of a primary solid tumour and of a primary blood cancer.
+const PRIMARY_TUMOURS: [&str; 2] = ["01", "03"];
+
+fn bare_file_name(id: &str) -> String {
     let name = FILE.captures(id).and_then(|parts| parts.get(1));
-    PUNCTUATION.1(name.map_or(id, |name| name.as_str()))
-});
-const NUMBER: Rule = ("numbers without leading zeros or `.0`", |id| Some(WHOLE_NUMBER.captures(id)?[1].to_owned()));
-const TCGA_VIAL: Rule = ("TCGA patient, sample type and vial", |id| {
+    without_punctuation(name.map_or(id, |name| name.as_str()))
+}
+
+fn bare_number(id: &str) -> Option<String> {
+    Some(WHOLE_NUMBER.captures(id)?[1].to_owned())
+}
+
+fn tcga_vial(id: &str) -> Option<String> {
     let barcode = Barcode::parse(id)?;
     Some(barcode.sample()? + &barcode.vial?.to_uppercase())
-});
-const TCGA_SAMPLE: Rule = ("TCGA patient and sample type", |id| Barcode::parse(id)?.sample());
-const TCGA_PATIENT: Rule = ("TCGA patient and their primary tumour", |id| {
-    Barcode::parse(id)
-        .filter(|barcode| matches!(barcode.sample_type, None | Some("01" | "03")))
-        .map(|barcode| barcode.patient)
-});
+}
+
+pub fn tcga_sample(id: &str) -> Option<String> {
+    Barcode::parse(id)?.sample()
+}
+
+fn tcga_patient(id: &str) -> Option<String> {
+    let barcode = Barcode::parse(id)?;
+    let stands_for_patient = barcode.sample_type.is_none_or(|code| PRIMARY_TUMOURS.contains(&code));
+    stands_for_patient.then_some(barcode.patient)
+}
 
 /// Matches one file's distinct `ids` one to one with `others`.
 pub fn match_samples(ids: &[String], others: &[String]) -> Matches {
@@ -74,8 +91,10 @@ pub fn match_samples(ids: &[String], others: &[String]) -> Matches {
 
 /// The same for any two ids that a rule might match. It tells which lists belong together, not which samples.
 pub fn loose_key(id: &str) -> String {
-    let patient = Barcode::parse(id).map(|barcode| format!("tcga{}", barcode.patient));
-    patient.or_else(|| NUMBER.1(id)).or_else(|| FILE_NAME.1(id)).unwrap_or_default()
+    if let Some(barcode) = Barcode::parse(id) {
+        return format!("tcga{}", barcode.patient);
+    }
+    bare_number(id).unwrap_or_else(|| bare_file_name(id))
 }
 
 #[cfg(test)]

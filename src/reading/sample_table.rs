@@ -30,10 +30,19 @@ pub struct SampleTable {
     /// The name of the id column.
     pub key: String,
     pub ids: Vec<String>,
-    pub columns: Vec<(String, Vec<Value>)>,
+    pub columns: Vec<Column>,
     pub min_overlap: Option<f64>,
     pub input: Input,
 }
+
+pub struct Column {
+    pub name: String,
+    /// One for each id.
+    pub values: Vec<Value>,
+}
+
+/// The rows that have each id, in the order of the file.
+type RowsOfIds<'a> = IndexMap<&'a str, Vec<usize>>;
 
 impl TableFile {
     pub fn open(folder: &Path, spec: &SamplesSpec) -> Result<Self> {
@@ -78,46 +87,8 @@ impl TableFile {
         }
         let mut ids = raw.columns[id_column].cells.clone();
         renaming.apply(&mut ids, &mut input)?;
-        let mut rows_of = IndexMap::<&str, Vec<usize>>::new();
-        ids.iter().enumerate().for_each(|(row, id)| rows_of.entry(id).or_default().push(row));
-        let nameless = rows_of.shift_remove("").unwrap_or_default();
-        ensure!(!rows_of.is_empty(), "the file has no row with an id. Fill it, or remove it from `samples`");
-        ensure!(
-            rows_of.len() <= limits::SAMPLES,
-            "{} samples are past the limit of {}",
-            rows_of.len(),
-            limits::SAMPLES
-        );
-        input.count("rows without an id", nameless.iter().map(|&row| format!("line {}", raw.lines[row])));
-        input.count("repeated rows", rows_of.iter().flat_map(|(id, rows)| rows[1..].iter().map(move |_| id)));
-
-        let lines = rows_of.values().map(|rows| raw.lines[rows[0]]).collect_vec();
-        let places = lines.iter().map(|line| format!("line {line}")).collect();
-        let origin = Origin { places, lines, decimal: raw.decimal, separator: raw.separator };
-        let mut columns = Vec::new();
-        let mut empty = Vec::new();
-        let mut numbering = Vec::new();
-        let mut differing = Vec::new();
-        for (place, column) in raw.columns.iter().enumerate().filter(|(place, _)| *place != id_column) {
-            let name = if column.name.is_empty() { format!("column_{}", place + 1) } else { column.name.clone() };
-            if (place < id_column || column.name.is_empty()) && is_row_numbers(&column.name, &column.cells) {
-                numbering.push(name);
-                continue;
-            }
-            let merged = one_cell_each(column, &rows_of, &raw)?;
-            differing.extend(merged.iter().any(Option::is_none).then(|| name.clone()));
-            let column = Annotation {
-                kind: column.kind,
-                ..Annotation::new(&name, merged.into_iter().map(Option::unwrap_or_default))
-            };
-            match typing.values(&column, &origin, &mut input)? {
-                values if values.iter().all(Value::is_null) => empty.push(name),
-                values => columns.push((name, values)),
-            }
-        }
-        input.count("columns of row numbers, skipped", numbering);
-        input.count("columns in which a patient's rows differ, missing for those patients", differing);
-        input.count("empty columns", empty);
+        let rows_of = rows_of_ids(&ids, &raw, &mut input)?;
+        let columns = typed_columns(&raw, id_column, &rows_of, typing, &mut input)?;
         let cells = raw.columns.iter().flat_map(|column| &column.cells);
         let terms = cells.filter(|cell| !matches!(cell.as_str(), "" | "NA") && is_missing(cell)).unique();
         input.count("terms read as missing", terms);
@@ -126,28 +97,75 @@ impl TableFile {
     }
 }
 
-/// Each id's cell. Rows that differ are an error, unless the layout repeats them: that cell is then `None`.
-fn one_cell_each<'a>(
-    column: &'a Annotation,
-    rows_of: &IndexMap<&str, Vec<usize>>,
+fn rows_of_ids<'a>(ids: &'a [String], raw: &RawSamples, input: &mut Input) -> Result<RowsOfIds<'a>> {
+    let mut rows_of = RowsOfIds::new();
+    for (row, id) in ids.iter().enumerate() {
+        rows_of.entry(id).or_default().push(row);
+    }
+    let nameless = rows_of.shift_remove("").unwrap_or_default();
+    ensure!(!rows_of.is_empty(), "the file has no row with an id. Fill it, or remove it from `samples`");
+    ensure!(rows_of.len() <= limits::SAMPLES, "{} samples are past the limit of {}", rows_of.len(), limits::SAMPLES);
+    input.count("rows without an id", nameless.iter().map(|&row| format!("line {}", raw.lines[row])));
+    input.count("repeated rows", rows_of.iter().flat_map(|(id, rows)| std::iter::repeat_n(id, rows.len() - 1)));
+    Ok(rows_of)
+}
+
+/// All but the ids, row numbers and empty columns.
+fn typed_columns(
     raw: &RawSamples,
-) -> Result<Vec<Option<&'a str>>> {
-    let cell = |row: usize| column.cells[row].as_str();
-    let merge = |(id, rows): (&&str, &Vec<usize>)| {
-        let Some(&other) = rows.iter().find(|&&row| cell(row) != cell(rows[0])) else { return Ok(Some(cell(rows[0]))) };
-        if raw.repeats_rows {
-            return Ok(rows.iter().map(|&row| cell(row)).filter(|cell| !is_missing(cell)).unique().exactly_one().ok());
+    id_column: usize,
+    rows_of: &RowsOfIds,
+    typing: &Typing,
+    input: &mut Input,
+) -> Result<Vec<Column>> {
+    let lines = rows_of.values().map(|rows| raw.lines[rows[0]]).collect_vec();
+    let places = lines.iter().map(|line| format!("line {line}")).collect();
+    let origin = Origin { places, lines, decimal: raw.decimal, separator: raw.separator };
+    let mut columns = Vec::new();
+    let mut empty = Vec::new();
+    let mut numbering = Vec::new();
+    let mut differing = Vec::new();
+    for (place, column) in raw.columns.iter().enumerate().filter(|(place, _)| *place != id_column) {
+        let name = if column.name.is_empty() { format!("column_{}", place + 1) } else { column.name.clone() };
+        if (place < id_column || column.name.is_empty()) && is_row_numbers(&column.name, &column.cells) {
+            numbering.push(name);
+            continue;
         }
-        bail!(
-            "lines {} and {} both describe `{id}`, and differ in `{}`. Keep one, choose rows with `where`, choose other \
-             ids with `id_column`, or leave the column out with samples = {{ file = \"...\", skip_columns = [{}] }}",
-            raw.lines[rows[0]],
-            raw.lines[other],
-            column.name,
-            quoted(&column.name)
-        )
-    };
-    rows_of.iter().map(merge).collect()
+        let cells: Vec<_> = rows_of.iter().map(|(id, rows)| one_cell(column, id, rows, raw)).try_collect()?;
+        if cells.contains(&None) {
+            differing.push(name.clone());
+        }
+        let cells = cells.into_iter().map(Option::unwrap_or_default);
+        let merged = Annotation { kind: column.kind, ..Annotation::new(&name, cells) };
+        let values = typing.values(&merged, &origin, input)?;
+        if values.iter().all(Value::is_null) {
+            empty.push(name);
+        } else {
+            columns.push(Column { name, values });
+        }
+    }
+    input.count("columns of row numbers, skipped", numbering);
+    input.count("columns in which a patient's rows differ, missing for those patients", differing);
+    input.count("empty columns", empty);
+    Ok(columns)
+}
+
+/// The cell of one id. Rows that differ are an error, unless the layout repeats them: the cell is then `None`.
+fn one_cell<'a>(column: &'a Annotation, id: &str, rows: &[usize], raw: &RawSamples) -> Result<Option<&'a str>> {
+    let cell = |row: usize| column.cells[row].as_str();
+    let first = rows[0];
+    let Some(&other) = rows.iter().find(|&&row| cell(row) != cell(first)) else { return Ok(Some(cell(first))) };
+    if raw.repeats_rows {
+        return Ok(rows.iter().map(|&row| cell(row)).filter(|cell| !is_missing(cell)).unique().exactly_one().ok());
+    }
+    bail!(
+        "lines {} and {} both describe `{id}`, and differ in `{}`. Keep one, choose rows with `where`, choose other \
+         ids with `id_column`, or leave the column out with samples = {{ file = \"...\", skip_columns = [{}] }}",
+        raw.lines[first],
+        raw.lines[other],
+        column.name,
+        quoted(&column.name)
+    )
 }
 
 impl SampleTable {
@@ -155,11 +173,11 @@ impl SampleTable {
     pub fn joining_column(&self, tables: &[Self]) -> Option<String> {
         let others = tables.iter().filter(|other| !other.key.eq_ignore_ascii_case(&self.key));
         let mut columns =
-            others.flat_map(|other| &other.columns).filter(|(name, _)| name.eq_ignore_ascii_case(&self.key));
+            others.flat_map(|other| &other.columns).filter(|column| column.name.eq_ignore_ascii_case(&self.key));
         let holds_ids = |values: &[Value]| {
             let ids: HashSet<&String> = self.ids.iter().collect();
             values.iter().filter_map(Samples::label).any(|id| ids.contains(&id))
         };
-        columns.find(|(_, values)| holds_ids(values)).map(|(name, _)| name.clone())
+        columns.find(|column| holds_ids(&column.values)).map(|column| column.name.clone())
     }
 }

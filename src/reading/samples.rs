@@ -1,10 +1,9 @@
 //! Joins sample tables on their ids. A table of patients applies to each of a patient's samples.
 
 use super::column_types::{Origin, Typing};
-
 use super::roster::Roster;
 use super::sample_ids::{Barcode, match_samples};
-use super::sample_table::SampleTable;
+use super::sample_table::{Column, SampleTable};
 use crate::formats::Annotation;
 use crate::formats::vocabulary::is_row_numbers;
 use crate::study::{Samples, Study, View};
@@ -82,7 +81,7 @@ fn account(table: &mut SampleTable, targets: &[Vec<usize>], ids: &[String], is_m
 }
 
 fn add_columns(samples: &mut Samples, table: &mut SampleTable, targets: &[Vec<usize>]) -> Result<()> {
-    for (written, values) in &table.columns {
+    for Column { name: written, values } in &table.columns {
         let name = Samples::stored_name(written);
         if name != *written {
             table.input.notes.push(format!("the column `{written}` is stored as `{name}`"));

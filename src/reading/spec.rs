@@ -9,6 +9,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Deserializer};
 use std::path::Path;
 
+/// The names of a study, its views and its known sets are keys in the graph, and stand in messages.
+const LONGEST_NAME: usize = 200;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StudySpec {
@@ -58,7 +61,7 @@ macro_rules! with_table_keys {
                     skip_lines: self.skip_lines,
                     skip_rows: self.skip_rows.clone(),
                     skip_columns: self.skip_columns.clone(),
-                    only: self.only.iter().map(|(column, wanted)| (column.clone(), wanted.0.clone())).collect(),
+                    only: self.only.iter().map(|(column, wanted)| (column.clone(), wanted.patterns.clone())).collect(),
                     missing: self.missing.clone(),
                 }
             }
@@ -68,7 +71,11 @@ macro_rules! with_table_keys {
 
 /// The values that `where` accepts in one column.
 #[derive(Clone, Deserialize)]
-pub struct Wanted(#[serde(deserialize_with = "texts")] pub Vec<Pattern>);
+#[serde(transparent)]
+pub struct Wanted {
+    #[serde(deserialize_with = "texts")]
+    patterns: Vec<Pattern>,
+}
 
 with_table_keys! {
     pub struct ViewSpec {
@@ -207,37 +214,41 @@ fn files_or_tables<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Sam
 
 /// Turns serde's "unknown field `x`, expected one of ..." into a suggestion.
 pub fn with_suggestion(message: &str) -> String {
+    let what = if message.starts_with("unknown field") {
+        "key"
+    } else if message.starts_with("unknown variant") {
+        "value"
+    } else {
+        return message.to_owned();
+    };
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let what = [("unknown field", "key"), ("unknown variant", "value")]
-        .into_iter()
-        .find(|(start, _)| message.starts_with(start));
-    match (what, quoted.next()) {
-        (Some((_, what)), Some(given)) => format!("unknown {what} `{given}`: {}", suggestion(given, quoted)),
-        _ => message.to_owned(),
-    }
+    let Some(given) = quoted.next() else { return message.to_owned() };
+    format!("unknown {what} `{given}`: {}", suggestion(given, quoted))
 }
 
 impl StudySpec {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read the study file {}", path.display()))?;
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Self::parse(&text).with_context(|| path.display().to_string())
     }
 
     fn parse(text: &str) -> Result<Self> {
         let spec: Self = toml::from_str(text).map_err(|error| {
-            let line = error
-                .span()
-                .map_or(1, |span| text.as_bytes()[..span.start].iter().filter(|&&byte| byte == b'\n').count() + 1);
+            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+            let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
             anyhow!("line {line}: {}", with_suggestion(error.message()))
         })?;
         ensure!(!spec.views.is_empty(), "the study has no view. Add a [views.NAME] table with a `file`");
         for name in spec.views.keys().chain(spec.known.keys()).chain([&spec.name]) {
-            ensure!(!name.trim().is_empty() && name.len() <= 200, "the name `{name}` must have 1 to 200 characters");
+            ensure!(
+                !name.trim().is_empty() && name.len() <= LONGEST_NAME,
+                "the name `{name}` must have 1 to {LONGEST_NAME} characters"
+            );
         }
         for (name, view) in &spec.views {
-            if let Some((file, _)) = view.priors.iter().map(|prior| (&prior.file, prior.kind as u8)).duplicates().next()
-            {
-                anyhow::bail!("view `{name}` lists the prior {file} twice. Keep one");
+            if let Some(prior) = view.priors.iter().duplicates_by(|prior| (&prior.file, prior.kind as u8)).next() {
+                anyhow::bail!("view `{name}` lists the prior {} twice. Keep one", prior.file);
             }
         }
         Ok(spec)

@@ -45,8 +45,8 @@ fn is_nested(matrix: &Labelled) -> bool {
 }
 
 fn keep_rank(matrix: &mut Labelled, wanted: Option<Rank>, input: &mut Input) -> Result<()> {
-    let ranks =
-        matrix.rows.ids.iter().map(|id| Lineage::is_one(id).then(|| Lineage::last_rank(id)).flatten()).collect_vec();
+    let rank_of = |id: &String| if Lineage::is_one(id) { Lineage::last_rank(id) } else { None };
+    let ranks = matrix.rows.ids.iter().map(rank_of).collect_vec();
     let present = ranks.iter().flatten().copied().sorted().dedup().collect_vec();
     let lowest = present.iter().copied().rfind(|&rank| rank <= Rank::Species);
     let rank = wanted.or(lowest).filter(|rank| present.contains(rank));
@@ -68,10 +68,8 @@ fn lineages(folder: &Path, spec: &ViewSpec, features: &Labels) -> Result<Vec<Lin
     }
     let priors = spec.priors.iter().filter(|prior| prior.kind == PriorKind::Mechanism).map(|prior| &prior.file);
     for file in spec.names.iter().chain(priors) {
-        let Some(rows) = read_table(folder, file, String::new(), |table, _| Ok(read_lineages(table, None)))?.content
-        else {
-            continue;
-        };
+        let reading = read_table(folder, file, String::new(), |table, _| Ok(read_lineages(table, None)))?;
+        let Some(rows) = reading.content else { continue };
         let (ids, listed): (Vec<String>, Vec<Lineage>) = rows.into_iter().unzip();
         let found = match_features(&features.ids, &ids, spec.entity).targets;
         return Ok(found.iter().map(|rows| rows.first().map(|&row| listed[row].clone()).unwrap_or_default()).collect());

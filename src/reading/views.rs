@@ -1,7 +1,7 @@
 //! From a matrix as read to a view: one row per feature, sorted, named and prepared.
 
 use super::roster::Roster;
-use super::spec::Merge;
+use super::spec::{Merge, ViewSpec};
 use super::view_file::ViewFile;
 use super::{names, taxa};
 use crate::account::Input;
@@ -37,7 +37,9 @@ type Groups = BTreeMap<String, Vec<usize>>;
 
 fn group(ids: &[String]) -> Groups {
     let mut groups = Groups::new();
-    ids.iter().enumerate().for_each(|(position, id)| groups.entry(id.clone()).or_default().push(position));
+    for (position, id) in ids.iter().enumerate() {
+        groups.entry(id.clone()).or_default().push(position);
+    }
     groups
 }
 
@@ -58,9 +60,7 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
     let ViewFile { name, spec, input, .. } = file;
     let mut matrix = std::mem::take(&mut file.matrix);
     let is_summed = taxa::to_one_rank(folder, spec, &mut matrix, input)?;
-    let mut features = group(&matrix.rows.ids);
-    let nameless = features.remove("").unwrap_or_default();
-    input.count("rows without an id", nameless.into_iter().map(|row| place(&matrix.rows, row)));
+    let features = named_features(&matrix.rows, input);
     let samples = measured_samples(&matrix, input)?;
     ensure!(!features.is_empty() && !samples.is_empty(), "the file holds no measurements");
     account_for_repeats("feature", &features, &matrix.rows, spec.duplicates, input)?;
@@ -80,13 +80,24 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
         values,
         ..View::default()
     };
+    prepare(&mut view, spec, input)?;
+    Ok(Built {
+        about_features: annotations_of(&matrix.rows, view.features.iter().map(|id| &features[id])),
+        about_samples: annotations_of(&matrix.columns, samples.values()),
+        view,
+        is_summed,
+    })
+}
+
+/// Applies the filters, and completes the account of the file.
+fn prepare(view: &mut View, spec: &ViewSpec, input: &mut Input) -> Result<()> {
     if spec.transform.is_none() && view.transform == Transform::Clr {
         input.notes.push(
             "these look like counts or proportions: the models use log-ratios and adjust for depth (setting: transform)"
                 .into(),
         );
     }
-    warn_of_oddities(&view, input);
+    warn_of_oddities(view, input);
     let filters = Filters {
         min_prevalence: spec.min_prevalence,
         min_variance: spec.min_variance,
@@ -96,17 +107,19 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
     let missing = view.values.data().iter().filter(|x| x.is_nan()).count();
     input.summary =
         format!("{} features x {} samples, {missing} missing values", view.features.len(), view.samples.len());
-    Ok(Built {
-        about_features: annotations_of(&matrix.rows, view.features.iter().map(|id| &features[id])),
-        about_samples: annotations_of(&matrix.columns, samples.values()),
-        view,
-        is_summed,
-    })
+    Ok(())
 }
 
 /// Where an id stands in its file.
 fn place(labels: &Labels, position: usize) -> String {
     labels.lines.get(position).map_or_else(|| format!("place {}", position + 1), |line| format!("line {line}"))
+}
+
+fn named_features(rows: &Labels, input: &mut Input) -> Groups {
+    let mut features = group(&rows.ids);
+    let nameless = features.remove("").unwrap_or_default();
+    input.count("rows without an id", nameless.into_iter().map(|row| place(rows, row)));
+    features
 }
 
 fn measured_samples(matrix: &Labelled, input: &mut Input) -> Result<Groups> {
@@ -150,7 +163,9 @@ fn merged(values: &Matrix, features: &Groups, samples: &Groups, merge: Merge) ->
     Matrix::build(features.len(), samples.len(), |i, row| match (&row_groups[i][..], &single_columns) {
         (&[source], Some(columns)) => {
             let source = values.row(source);
-            row.iter_mut().zip(columns).for_each(|(value, &j)| *value = source[j]);
+            for (value, &j) in row.iter_mut().zip(columns) {
+                *value = source[j];
+            }
         }
         (sources, _) => {
             for (value, columns) in row.iter_mut().zip(samples.values()) {

@@ -1,5 +1,6 @@
 //! Drafts a study file from what a set of files look like, by the same evidence that reads it later.
 
+mod entities;
 mod given;
 mod placing;
 mod views;

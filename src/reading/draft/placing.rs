@@ -3,10 +3,10 @@
 use super::given::{Given, new_key};
 use super::views::DraftView;
 use crate::account::Input;
-use crate::formats::{self, PriorKind, PriorOptions, RawPrior, Table};
+use crate::formats::{self, PriorKind, PriorOptions, Table};
 use crate::reading::id_columns::{self, Standing};
 use crate::reading::joins::Keys;
-use crate::reading::known::{End, Resolved};
+use crate::reading::known::{AS_WRITTEN, End, Resolved};
 use crate::reading::spec::PriorSpec;
 use crate::reading::{names, priors};
 use crate::study::{Entity, Relations};
@@ -56,6 +56,20 @@ impl DraftView {
     }
 }
 
+/// How many rows of the file link these two views. `None` where it is more likely to be something else.
+fn rows_linking(given: &Given, ends: [End; 2], lists_classes: bool) -> Option<usize> {
+    let entities = ends.map(|end| end.view.entity);
+    let raw = given.read(|source, input| formats::read_known(source, entities, &[], input)).ok()?;
+    let across = Resolved::of(&raw, ends, AS_WRITTEN);
+    across.ensure_overlap(&raw, ends, None).ok()?;
+    // A mechanism such as `FLT3` can be spelt like a gene, and a network lies within one view.
+    let is_guess = raw.by_position && lists_classes;
+    let rows_within = |end: End| Resolved::of(&raw, [end, end], AS_WRITTEN).rows().len();
+    let most_within = ends.into_iter().map(rows_within).max()?;
+    let rows = across.rows().len();
+    (!is_guess && rows > most_within).then_some(rows)
+}
+
 impl Placed {
     fn add_samples(&mut self, given: &Given, remarks: &mut Vec<String>) -> bool {
         let Some(mut table) = given.as_sample_table().filter(|table| table.raw.columns.len() > 1) else { return false };
@@ -92,35 +106,28 @@ impl Placed {
 
     fn add_known(&mut self, given: &Given) -> bool {
         let lists_classes = given.read(formats::lists_classes).unwrap_or(false);
-        let fit = |first: &DraftView, second: &DraftView| {
-            let ends = [first.end(), second.end()];
-            let raw = given
-                .read(|source, input| formats::read_known(source, ends.map(|end| end.view.entity), &[], input))
-                .ok()?;
-            let rows_between = |ends: [End; 2]| Resolved::of(&raw, ends, [0, 1]).rows().len();
-            let across = Resolved::of(&raw, ends, [0, 1]);
-            across.ensure_overlap(&raw, ends, None).ok()?;
-            // A mechanism such as `FLT3` can be spelt like a gene, and a network lies within one view.
-            let is_guess = raw.by_position && lists_classes;
-            let within = ends.into_iter().map(|end| rows_between([end, end])).max()?;
-            Some(across.rows().len()).filter(|&rows| !is_guess && rows > within)
-        };
-        let pairs = self.views.iter().permutations(2);
-        let fits =
-            pairs.filter_map(|pair| Some((fit(pair[0], pair[1])?, [0, 1].map(|end| pair[end].view.name.clone()))));
-        let Some((_, between)) = fits.min_by_key(|(rows, _)| std::cmp::Reverse(*rows)) else { return false };
+        let mut most_rows = 0;
+        let mut best = None;
+        for pair in self.views.iter().permutations(2) {
+            let ends = [pair[0].end(), pair[1].end()];
+            let rows = rows_linking(given, ends, lists_classes).unwrap_or(0);
+            if rows > most_rows {
+                most_rows = rows;
+                best = Some(ends.map(|end| end.view.name.clone()));
+            }
+        }
+        let Some(between) = best else { return false };
         let name = new_key(&given.stem(), |key| self.known.contains_key(key));
         self.known.insert(name, DraftKnown { between, path: given.path.clone() });
         true
     }
 
     fn add_prior(&mut self, given: &Given) -> bool {
-        let read =
-            |kind| given.read(|source, input| formats::read_prior(source, kind, &PriorOptions::default(), input)).ok();
-        let as_edges = || read(PriorKind::Regulation).and_then(|raw| self.best_view(raw));
-        let lists_classes = || given.read(formats::lists_classes).unwrap_or(false);
-        let as_classes = || lists_classes().then(|| self.best_view(read(PriorKind::Mechanism)?))?;
-        let Some((v, relations)) = as_edges().or_else(as_classes) else { return false };
+        let mut best = self.best_view(given, PriorKind::Regulation);
+        if best.is_none() && given.read(formats::lists_classes).unwrap_or(false) {
+            best = self.best_view(given, PriorKind::Mechanism);
+        }
+        let Some((v, relations)) = best else { return false };
         let is_taxonomy = given.read(Table::read).is_ok_and(|table| formats::read_lineages(&table, None).is_some());
         let draft = &mut self.views[v];
         let kind = match relations {
@@ -136,8 +143,10 @@ impl Placed {
         true
     }
 
-    /// The view in which the prior has the most relations, and those.
-    fn best_view(&self, raw: RawPrior) -> Option<(usize, Relations)> {
+    /// The view in which the file, read as a prior of this kind, has the most relations, and those.
+    fn best_view(&self, given: &Given, kind: PriorKind) -> Option<(usize, Relations)> {
+        let raw =
+            given.read(|source, input| formats::read_prior(source, kind, &PriorOptions::default(), input)).ok()?;
         let matched = |(v, draft): (usize, &DraftView)| {
             let prior =
                 priors::matched(raw.clone(), &PriorSpec::default(), &draft.view, &draft.aliases, &mut Input::default());
@@ -154,16 +163,16 @@ impl Placed {
         let lists_links = 2 * table.cells(table.first_two()[0]).unique().count() <= table.height();
         let mut is_placed = false;
         for draft in &mut self.views {
-            let is_open = |key: &str| !draft.settings.contains_key(key);
-            let mut keys = Vec::new();
-            if aliases.is_recognised && !lists_links && is_open("aliases") {
-                keys.extend((draft.aliases.add(&aliases, &draft.view, &mut Input::default()) > 0).then_some("aliases"));
+            let may_give_aliases = aliases.is_recognised && !lists_links && !draft.settings.contains_key("aliases");
+            if may_give_aliases && draft.aliases.add(&aliases, &draft.view, &mut Input::default()) > 0 {
+                draft.settings.insert("aliases", given.path.clone());
+                is_placed = true;
             }
-            if names::are_listed_in(&table) && is_open("names") {
-                keys.extend((names::apply(&table, Vec::new(), &mut draft.view) > 1).then_some("names"));
+            let may_give_names = names::are_listed_in(&table) && !draft.settings.contains_key("names");
+            if may_give_names && names::apply(&table, Vec::new(), &mut draft.view) > 1 {
+                draft.settings.insert("names", given.path.clone());
+                is_placed = true;
             }
-            is_placed |= !keys.is_empty();
-            draft.settings.extend(keys.into_iter().map(|key| (key, given.path.clone())));
         }
         is_placed
     }

@@ -1,56 +1,82 @@
 //! Tells the matrices of measurements from the other files, and drafts a view of each.
 
+use super::entities::{self, is_called_omics};
 use super::given::{Given, new_key};
 use crate::account::Input;
 use crate::formats::vocabulary::{CLINICAL, DESIGN, SAMPLE_ID, SUBJECT_ID, is_row_numbers};
-use crate::formats::{Axis, Labelled, Lineage, MatrixOptions, Pattern, SeveralParts, read_matrix};
+use crate::formats::{Axis, Labelled, MatrixOptions, Pattern, SeveralParts, read_matrix};
 use crate::reading::aliases::Aliases;
 use crate::reading::file::quoted;
 use crate::reading::joins::Keys;
-use crate::reading::looks::{Look, has_common_genes, has_digit, mostly};
+use crate::reading::looks::{Look, has_digit, mostly};
 use crate::reading::orientation::{self, Placement, Sides};
 use crate::reading::renaming::Renaming;
 use crate::reading::roster::Roster;
 use crate::reading::spec::{Merge, ViewSpec};
 use crate::reading::view_file::ViewFile;
 use crate::reading::{alignment, id_columns, views};
-use crate::study::{Entity, Transform, View};
+use crate::study::{Transform, View};
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use std::path::Path;
 
-/// Words of a file's name that tell its entity. Earlier ones win.
-const HINTS: [(Entity, &[&str]); 6] = [
-    (Entity::MicroRna, &["mirna", "microrna"]),
-    (Entity::Drug, &["drug", "response", "ic50", "auc"]),
-    (Entity::Metabolite, &["metabol", "lcms", "lipid", "peak", "mwtab"]),
-    (Entity::Microbe, &["microb", "otu", "asv", "taxa", "biom", "species", "seqtab"]),
-    (Entity::Protein, &["prot", "rppa"]),
-    (Entity::Gene, &["gene", "expr", "rna", "cnv", "gct", "h5ad", "rsem"]),
-];
 /// Words in the name of a sample table's file.
 const ABOUT_SAMPLES: [&str; 6] = ["sample", "metadata", "clinical", "pheno", "coldata", "split"];
 /// A table with fewer columns of numbers than this may hold clinical variables or the weights of links.
 const FEW_COLUMNS: usize = 12;
+/// With fewer, it is no matrix unless its format says so.
+const LEAST_COLUMNS: usize = 3;
+
+/// Keys of the study file, and their values as written.
+type Settings = IndexMap<&'static str, String>;
 
 pub struct DraftView {
     pub view: View,
     pub aliases: Aliases,
-    /// Keys of the study file, and their values as written.
-    pub settings: IndexMap<&'static str, String>,
+    pub settings: Settings,
     pub priors: Vec<String>,
 }
 
 struct Matrix {
     file: ViewFile,
-    settings: IndexMap<&'static str, String>,
+    settings: Settings,
     /// The position of its file among those given.
     given: usize,
 }
 
 /// The views, and the files that are none.
 pub fn draft(mut givens: Vec<Given>, remarks: &mut Vec<String>) -> (Vec<DraftView>, Vec<Given>) {
+    let matrices = read_matrices(&mut givens);
+    let (matrices, sides) = without_descriptions(matrices, &givens);
+    let mut others = Vec::new();
+    for (place, given) in givens.into_iter().enumerate() {
+        if matrices.iter().all(|matrix| matrix.given != place) {
+            others.push(given);
+        }
+    }
+    let (mut files, mut settings): (Vec<ViewFile>, Vec<Settings>) =
+        matrices.into_iter().map(|matrix| (matrix.file, matrix.settings)).unzip();
+    let listed = others.iter().filter_map(|given| listed_samples(given, &sides)).collect_vec();
+    let placements = orientation::decide(&files, &sides, &listed.iter().collect_vec());
+    for (file, settings, placement) in itertools::izip!(&mut files, &mut settings, placements) {
+        orient(file, settings, placement, remarks);
+        file.spec.entity = entities::guess(file);
+        file.spec.duplicates = Some(Merge::Mean);
+    }
+    if let Err(error) = alignment::tidy(&mut files, &mut []) {
+        remarks.push(format!("Not decided: {error:#}"));
+    }
+    if listed.is_empty()
+        && let Err(error) = alignment::ensure_shared(&files, &[])
+    {
+        remarks.push(format!("Not joined: {error:#}"));
+    }
+    (build_all(files, settings, remarks), others)
+}
+
+/// Those that look like measurements. A file that is no matrix keeps the reason.
+fn read_matrices(givens: &mut [Given]) -> Vec<Matrix> {
     let mut matrices = Vec::new();
     for (place, given) in givens.iter_mut().enumerate() {
         match matrices_in(given, place) {
@@ -58,41 +84,45 @@ pub fn draft(mut givens: Vec<Given>, remarks: &mut Vec<String>) -> (Vec<DraftVie
             Err(error) => given.as_matrix = Some(error.root_cause().to_string()),
         }
     }
+    matrices
+}
+
+/// The matrices that do not merely describe another, and the sides of each.
+fn without_descriptions(matrices: Vec<Matrix>, givens: &[Given]) -> (Vec<Matrix>, Vec<Sides>) {
     let sides = matrices.iter().map(|matrix| Sides::of(&matrix.file)).collect_vec();
-    let is_table =
+    let describes =
         (0..matrices.len()).map(|m| describes_another(&matrices, &sides, m, &givens[matrices[m].given])).collect_vec();
     // Of files that all describe each other, none does.
-    let is_view = |m: usize| !is_table[m] || is_table.iter().all(|&is_table| is_table);
-    let (matrices, sides): (Vec<Matrix>, Vec<Sides>) =
-        matrices.into_iter().zip(sides).enumerate().filter(|(m, _)| is_view(*m)).map(|(_, both)| both).unzip();
-    let others =
-        givens.into_iter().enumerate().filter(|(place, _)| matrices.iter().all(|matrix| matrix.given != *place));
-    let others = others.map(|(_, given)| given).collect_vec();
-
-    let (mut files, mut settings): (Vec<ViewFile>, Vec<_>) =
-        matrices.into_iter().map(|matrix| (matrix.file, matrix.settings)).unzip();
-    let listed = others.iter().filter_map(|given| listed_samples(given, &sides)).collect_vec();
-    let placements = orientation::decide(&files, &sides, &listed.iter().collect_vec());
-    for ((file, settings), placement) in files.iter_mut().zip(&mut settings).zip(placements) {
-        if placement.is_some_and(|placement| placement.samples_as == Axis::Rows) {
-            settings.insert("samples_as", quoted("rows"));
-        }
-        if let Err(error) = alignment::place(file, placement) {
-            remarks.push(format!("Not decided: {}: {error:#}", file.spec.file));
-            let as_written = Placement { samples_as: Axis::Columns, id_column: 0, rival: None };
-            let _ = alignment::place(
-                file,
-                Some(placement.map_or(as_written, |placement| Placement { rival: None, ..placement })),
-            );
-        }
-        file.spec.entity = entity(file);
-        file.spec.duplicates = Some(Merge::Mean);
+    if !describes.contains(&false) {
+        return (matrices, sides);
     }
-    remarks.extend(alignment::tidy(&mut files, &mut []).err().map(|error| format!("Not decided: {error:#}")));
-    if listed.is_empty() {
-        remarks.extend(alignment::ensure_shared(&files, &[]).err().map(|error| format!("Not joined: {error:#}")));
+    let mut kept_matrices = Vec::new();
+    let mut kept_sides = Vec::new();
+    for (matrix, sides, describes) in itertools::izip!(matrices, sides, describes) {
+        if !describes {
+            kept_matrices.push(matrix);
+            kept_sides.push(sides);
+        }
     }
+    (kept_matrices, kept_sides)
+}
 
+/// Where the ids do not decide, the draft goes on with a guess and says so.
+fn orient(file: &mut ViewFile, settings: &mut Settings, placement: Option<Placement>, remarks: &mut Vec<String>) {
+    if placement.is_some_and(|placement| placement.samples_as == Axis::Rows) {
+        settings.insert("samples_as", quoted("rows"));
+    }
+    if let Err(error) = alignment::place(file, placement) {
+        remarks.push(format!("Not decided: {}: {error:#}", file.spec.file));
+        let guess = match placement {
+            Some(placement) => Placement { rival: None, ..placement },
+            None => Placement { samples_as: Axis::Columns, id_column: 0, rival: None },
+        };
+        let _ = alignment::place(file, Some(guess));
+    }
+}
+
+fn build_all(files: Vec<ViewFile>, settings: Vec<Settings>, remarks: &mut Vec<String>) -> Vec<DraftView> {
     let mut drafts: Vec<DraftView> = Vec::new();
     for (mut file, settings) in files.into_iter().zip(settings) {
         file.name = new_key(&file.name, |key| drafts.iter().any(|draft| draft.view.name == key));
@@ -101,30 +131,39 @@ pub fn draft(mut givens: Vec<Given>, remarks: &mut Vec<String>) -> (Vec<DraftVie
             Err(error) => remarks.push(format!("Not placed: {}: {error:#}", file.spec.file)),
         }
     }
-    (drafts, others)
+    drafts
 }
 
 /// One matrix, or one for each part of a table that has several.
 fn matrices_in(given: &Given, place: usize) -> Result<Vec<Matrix>> {
-    let read = |part: Option<(&String, &String)>| {
-        let mut settings = IndexMap::from([("file", given.path.clone())]);
-        let matrix = given.read(|mut source, input| {
-            if let Some((column, value)) = part {
-                source.keys.only.insert(column.clone(), vec![Pattern::new(value)]);
-                settings.insert("where", format!("{{ {} = {} }}", quoted(column), quoted(value)));
-            }
-            read_matrix(source, &MatrixOptions::default(), input)
-        })?;
-        let spec = ViewSpec { file: given.file.clone(), ..ViewSpec::default() };
-        let name = part.map_or_else(|| given.stem(), |(_, value)| value.clone());
-        let file = ViewFile { name, spec, matrix, renaming: Renaming::default(), input: Input::default() };
-        Ok(Matrix { file, settings, given: place })
+    let error = match matrix_in(given, place, None) {
+        Ok(matrix) => return Ok(vec![matrix]),
+        Err(error) => error,
     };
-    match read(None).map_err(anyhow::Error::downcast::<SeveralParts>) {
-        Ok(matrix) => Ok(vec![matrix]),
-        Err(Ok(parts)) => parts.values.iter().map(|value| read(Some((&parts.column, value)))).collect(),
-        Err(Err(error)) => Err(error),
-    }
+    let SeveralParts { column, values } = error.downcast()?;
+    values.iter().map(|value| matrix_in(given, place, Some(Part { column: &column, value }))).collect()
+}
+
+/// The rows that have one value in a column.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    column: &'a str,
+    value: &'a str,
+}
+
+fn matrix_in(given: &Given, place: usize, part: Option<Part>) -> Result<Matrix> {
+    let mut settings = Settings::from([("file", given.path.clone())]);
+    let matrix = given.read(|mut source, input| {
+        if let Some(Part { column, value }) = part {
+            source.keys.only.insert(column.to_owned(), vec![Pattern::new(value)]);
+            settings.insert("where", format!("{{ {} = {} }}", quoted(column), quoted(value)));
+        }
+        read_matrix(source, &MatrixOptions::default(), input)
+    })?;
+    let spec = ViewSpec { file: given.file.clone(), ..ViewSpec::default() };
+    let name = part.map_or_else(|| given.stem(), |part| part.value.to_owned());
+    let file = ViewFile { name, spec, matrix, renaming: Renaming::default(), input: Input::default() };
+    Ok(Matrix { file, settings, given: place })
 }
 
 fn text_columns(matrix: &Labelled) -> usize {
@@ -139,7 +178,7 @@ fn looks_measured(matrix: &Labelled) -> bool {
     let repeats = 2 * rows.iter().unique().count() < rows.len();
     let is_narrow = columns.len() < FEW_COLUMNS && !mostly(columns, has_digit);
     let is_list = text_columns(matrix) > 0 && (repeats || is_narrow || text_columns(matrix) > columns.len());
-    matrix.oriented || (columns.len() >= 3 && !is_square && !is_list)
+    matrix.oriented || (columns.len() >= LEAST_COLUMNS && !is_square && !is_list)
 }
 
 /// Whether a table of numbers gives a few facts about the samples or the features of another.
@@ -152,53 +191,27 @@ fn describes_another(matrices: &[Matrix], sides: &[Sides], m: usize, given: &Giv
     if matrix.oriented || !shares(Axis::Rows) || shares(Axis::Columns) || Look::of(columns) != Look::Unknown {
         return false;
     }
-    let is_called_omics = HINTS.iter().any(|(_, words)| given.is_called(words));
     let is_clinical =
         mostly(columns, |name| CLINICAL.has(name) || DESIGN.has(name)) || 2 * text_columns(matrix) > columns.len();
-    is_clinical || (!is_called_omics && (given.is_called(&ABOUT_SAMPLES) || columns.len() < FEW_COLUMNS))
+    is_clinical || (!is_called_omics(given) && (given.is_called(&ABOUT_SAMPLES) || columns.len() < FEW_COLUMNS))
 }
 
 /// The ids of a file whose name or header says that it lists samples.
 fn listed_samples(given: &Given, sides: &[Sides]) -> Option<Keys> {
     let header = given.read(crate::formats::Table::read).ok()?.header;
     let says_samples = header.iter().take(2).any(|name| SAMPLE_ID.has(name) || SUBJECT_ID.has(name));
-    let table = (says_samples || given.is_called(&ABOUT_SAMPLES)).then(|| given.as_sample_table())??;
+    if !says_samples && !given.is_called(&ABOUT_SAMPLES) {
+        return None;
+    }
+    let table = given.as_sample_table()?;
     let candidates = table.candidates();
     let choice = id_columns::choose(&candidates, &sides.iter().flat_map(Sides::keys).collect_vec())?;
     let are_features = Look::of(&table.raw.columns[choice.candidate.column].cells) == Look::Features;
-    let is_about_features = !says_samples && HINTS.iter().any(|(_, words)| given.is_called(words));
+    let is_about_features = !says_samples && is_called_omics(given);
     (choice.join.is_adequate && !are_features && !is_about_features).then(|| choice.candidate.keys.clone())
 }
 
-fn entity(file: &ViewFile) -> Entity {
-    let features = &file.matrix.rows.ids;
-    let starts =
-        |starts: &[&str]| mostly(features, |id| starts.iter().any(|start| id.to_lowercase().starts_with(start)));
-    let is_sequence = |id: &str| id.len() > 40 && id.bytes().all(|base| b"ACGT".contains(&base));
-    let by_ids = if mostly(features, |id| ["mir-", "let-", "mimat"].iter().any(|word| id.to_lowercase().contains(word)))
-    {
-        Some(Entity::MicroRna)
-    } else if starts(&["ensg", "ensmusg"]) {
-        Some(Entity::Gene)
-    } else if starts(&["otu", "asv"]) || mostly(features, |id| Lineage::is_one(id) || is_sequence(id)) {
-        Some(Entity::Microbe)
-    } else {
-        None
-    };
-    let file_name = Path::new(&file.spec.file).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let by_name =
-        |name: &str| HINTS.iter().find(|(_, words)| words.iter().any(|word| name.contains(word))).map(|hint| hint.0);
-    let by_layout = file.matrix.layout.and_then(|layout| layout.entity);
-    let by_names = by_name(&file.name.to_lowercase()).or_else(|| by_name(&file_name));
-    by_ids
-        .or(by_layout)
-        .or(by_names)
-        .or_else(|| by_name(&file.matrix.rows.title.to_lowercase()))
-        .or(has_common_genes(features).then_some(Entity::Gene))
-        .unwrap_or(Entity::Feature)
-}
-
-fn build(file: &mut ViewFile, mut settings: IndexMap<&'static str, String>) -> Result<DraftView> {
+fn build(file: &mut ViewFile, mut settings: Settings) -> Result<DraftView> {
     if !file.matrix.rows.ids.iter().filter(|id| !id.is_empty()).all_unique() {
         settings.insert("duplicates", "\"mean\"  # some features stand more than once".into());
     } else if !file.samples().iter().all_unique() {
