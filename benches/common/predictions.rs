@@ -247,7 +247,10 @@ fn scales() {
         let divided = Divided::new(study(name), deepimv::Settings { folds: 2, ..of_target(target) }, 0);
         let predict = |cohort: &Study, transfer: Transfer| apply(&divided.model, &divided.study, cohort, &transfer);
         let figure = |applied: Single| {
-            let scored = divided.labelled(&applied).into_iter().map(|(label, one)| (label, &one.estimate.values[..]));
+            let scored = divided
+                .labelled(&applied)
+                .into_iter()
+                .map(|(label, one)| metrics::Scored { label, values: &one.estimate.values });
             let metrics = metrics::measure(&applied.target, &scored.collect_vec());
             format!("{:.3} (Brier {:.3})", metrics[0].unwrap(), metrics["brier"].unwrap())
         };

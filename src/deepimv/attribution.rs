@@ -19,6 +19,8 @@ pub const MOST_SAMPLES: usize = 256;
 /// An explanation keeps about so many contributions, shared evenly among the sample's views: those
 /// of a small view are each larger, and would else be all that it shows.
 const FEATURES_KEPT: usize = 12;
+/// Keeps a mean over no sample from a division by zero.
+const LEAST_WEIGHT: f64 = 1e-12;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Attribution {
@@ -88,7 +90,10 @@ impl Path {
         // A class stands against the mean of the others, which for two gives the log odds.
         let weight = |s: usize, k: usize| if k == classes[s] { 1.0 } else { -1.0 / (outputs - 1) as f32 };
         let directions = Matrix::from_fn(classes.len(), outputs, weight).tensor(Device::Cpu);
-        Tensor::run_backward(&[(&self.integral * directions).sum(None)], &self.standard_scores, true, false)
+        let objective = (&self.integral * directions).sum(None);
+        // The path is differentiated once for each class.
+        let keep_graph = true;
+        Tensor::run_backward(&[objective], &self.standard_scores, keep_graph, false)
     }
 
     /// Towards one output. `membership` has each sample's probability of that class, where there are more than two.
@@ -99,22 +104,26 @@ impl Path {
         output: usize,
         membership: Option<&[f32]>,
     ) -> Vec<Vec<Attribution>> {
-        let of_view = |(slopes, scores, table): (Tensor, &Tensor, &ViewTable)| {
-            let weight = |s: usize| f32::from(table.has(samples[s])) * membership.map_or(1.0, |chances| chances[s]);
+        let class = membership.map(|_| output);
+        let mut by_view = Vec::new();
+        for (view, slopes) in self.slopes(&vec![output; samples.len()]).into_iter().enumerate() {
+            let weight = |s: usize| f32::from(tables[view].has(samples[s])) * membership.map_or(1.0, |p| p[s]);
             let weights = Matrix::from_fn(1, samples.len(), |_, s| weight(s)).tensor(Device::Cpu);
-            let mean =
-                |terms: &Tensor| Matrix::from_tensor(&(weights.matmul(terms) / weights.sum(None).clamp_min(1e-12)));
-            let contributions = &slopes * scores.detach();
+            let contributions = &slopes * self.standard_scores[view].detach();
             // By size alone, a marker of one class would lead the lists of all the others too.
-            let importances = mean(&if membership.is_some() { contributions } else { contributions.abs() });
-            let class = membership.map(|_| output);
-            let attribution = |(&importance, &slope)| Attribution { importance, slope, class };
-            importances.data().iter().zip(mean(&slopes).data()).map(attribution).collect_vec()
-        };
-        itertools::izip!(self.slopes(&vec![output; samples.len()]), &self.standard_scores, tables)
-            .map(of_view)
-            .collect()
+            let terms = if membership.is_some() { contributions } else { contributions.abs() };
+            let importances = weighted_means(&terms, &weights);
+            let slopes = weighted_means(&slopes, &weights);
+            let features = importances.data().iter().zip(slopes.data());
+            by_view.push(features.map(|(&importance, &slope)| Attribution { importance, slope, class }).collect());
+        }
+        by_view
     }
+}
+
+/// Of each column. `weights` is one row.
+fn weighted_means(terms: &Tensor, weights: &Tensor) -> Matrix {
+    Matrix::from_tensor(&(weights.matmul(terms) / weights.sum(None).clamp_min(LEAST_WEIGHT)))
 }
 
 /// For each view and feature, over the `samples` that have the view: one set for each of more than two
@@ -148,25 +157,37 @@ pub fn explain(
     target: &Target,
     settings: &Settings,
 ) -> Vec<Explanation> {
-    let piece = |(samples, estimates): (&[usize], &[Estimate])| {
-        let classes = estimates.iter().map(|estimate| estimate.headline(target)).collect_vec();
-        let share = 1.0 / predictors.len() as f64;
-        let zeros = || tables.iter().map(|_| Tensor::from(0f32)).collect_vec();
-        let mut amounts = zeros();
-        let mut scores = zeros();
-        for predictor in predictors {
-            let path = Path::new(predictor, tables, samples, target, settings);
-            for (v, slopes) in path.slopes(&classes).into_iter().enumerate() {
-                let weighted = path.standard_scores[v].detach() * share;
-                amounts[v] = &amounts[v] + slopes * &weighted * f64::from(predictor.origin.unit);
-                scores[v] = &scores[v] + weighted;
-            }
+    let pieces = samples.par_chunks(MOST_SAMPLES).zip(estimates.par_chunks(MOST_SAMPLES));
+    pieces
+        .flat_map_iter(|(samples, estimates)| explain_piece(predictors, tables, samples, estimates, target, settings))
+        .collect()
+}
+
+fn explain_piece(
+    predictors: &[Predictor],
+    tables: &[ViewTable],
+    samples: &[usize],
+    estimates: &[Estimate],
+    target: &Target,
+    settings: &Settings,
+) -> Vec<Explanation> {
+    let classes = estimates.iter().map(|estimate| estimate.headline(target)).collect_vec();
+    let share = 1.0 / predictors.len() as f64;
+    // For each view, means over the predictors.
+    let zeros = || tables.iter().map(|_| Tensor::from(0f32)).collect_vec();
+    let mut amounts = zeros();
+    let mut scores = zeros();
+    for predictor in predictors {
+        let path = Path::new(predictor, tables, samples, target, settings);
+        for (v, slopes) in path.slopes(&classes).into_iter().enumerate() {
+            let weighted = path.standard_scores[v].detach() * share;
+            amounts[v] = &amounts[v] + slopes * &weighted * f64::from(predictor.origin.unit);
+            scores[v] = &scores[v] + weighted;
         }
-        let amounts = amounts.iter().map(Matrix::from_tensor).collect_vec();
-        let scores = scores.iter().map(Matrix::from_tensor).collect_vec();
-        (0..samples.len()).map(|row| Explanation::new(&amounts, &scores, row)).collect_vec()
-    };
-    samples.par_chunks(MOST_SAMPLES).zip(estimates.par_chunks(MOST_SAMPLES)).flat_map_iter(piece).collect()
+    }
+    let amounts = amounts.iter().map(Matrix::from_tensor).collect_vec();
+    let scores = scores.iter().map(Matrix::from_tensor).collect_vec();
+    (0..samples.len()).map(|row| Explanation::new(&amounts, &scores, row)).collect()
 }
 
 impl Explanation {
@@ -176,11 +197,11 @@ impl Explanation {
         let views = amounts.iter().positions(|view| view.row(row).iter().any(|&amount| amount != 0.0)).collect_vec();
         let mut features = Vec::new();
         for &view in &views {
-            let all = amounts[view].row(row).iter().zip(scores[view].row(row)).enumerate();
-            let all =
-                all.map(|(feature, (&amount, &standard_score))| Contribution { view, feature, standard_score, amount });
-            features
-                .extend(all.filter(|one| one.amount != 0.0).k_largest_by(FEATURES_KEPT.div_ceil(views.len()), by_size));
+            let cells = amounts[view].row(row).iter().zip(scores[view].row(row)).enumerate();
+            let contributions = cells
+                .map(|(feature, (&amount, &standard_score))| Contribution { view, feature, standard_score, amount })
+                .filter(|contribution| contribution.amount != 0.0);
+            features.extend(contributions.k_largest_by(FEATURES_KEPT.div_ceil(views.len()), by_size));
         }
         features.sort_by(|a, b| by_size(b, a));
         Self { by_view: amounts.iter().map(|view| view.row(row).iter().sum()).collect(), features }

@@ -6,7 +6,20 @@ use super::Settings;
 use super::loss::Batch;
 use super::training::FEW_TO_VALIDATE;
 use itertools::Itertools;
+use std::ops::RangeInclusive;
 use tch::Tensor;
+
+/// The linear models' share is tried from 0 to 0.7, so the networks always keep a part.
+const SHARE_STEPS: RangeInclusive<i32> = 0..=7;
+const SHARE_STEP: f32 = 0.1;
+/// Scales are tried in even ratios, from about 0.1 to 2.7.
+const SCALE_STEPS: RangeInclusive<i32> = -16..=7;
+const SCALE_RATIO: f32 = 1.15;
+/// Shifts of the log odds are tried from about -1 to 1.
+const SHIFT_STEPS: RangeInclusive<i32> = -15..=15;
+const SHIFT_STEP: f32 = 0.07;
+/// The grid of what the settings turn off.
+const NO_STEPS: RangeInclusive<i32> = 0..=0;
 
 /// A Gaussian prior, which keeps a small validation set from deciding alone.
 struct Prior {
@@ -87,10 +100,12 @@ impl Calibration {
             let costs = tried.iter().map(|candidate| candidate.cost(parts, labels));
             tried[costs.position_min_by(f32::total_cmp).expect("a grid is never empty")]
         };
-        // Shares of 0 to 0.7, scales of about 0.1 to 2.7, and shifts of about -1 to 1.
-        let shares = if settings.linear_blend { 0..=7 } else { 0..=0 }.map(|step| 0.1 * step as f32);
-        let scales = if settings.calibration { -16..=7 } else { 0..=0 }.map(|step| 1.15f32.powi(step));
-        let shifts = if settings.calibration { -15..=15 } else { 0..=0 }.map(|step| 0.07 * step as f32);
+        let share_steps = if settings.linear_blend { SHARE_STEPS } else { NO_STEPS };
+        let scale_steps = if settings.calibration { SCALE_STEPS } else { NO_STEPS };
+        let shift_steps = if settings.calibration { SHIFT_STEPS } else { NO_STEPS };
+        let shares = share_steps.map(|step| SHARE_STEP * step as f32);
+        let scales = scale_steps.map(|step| SCALE_RATIO.powi(step));
+        let shifts = shift_steps.map(|step| SHIFT_STEP * step as f32);
 
         let unshifted =
             shares.cartesian_product(scales).map(|(linear_share, scale)| Self { linear_share, scale, shift: 0.0 });

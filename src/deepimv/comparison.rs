@@ -30,8 +30,11 @@ impl Interval {
     fn of(resampled: impl ExactSizeIterator<Item = Option<f64>>) -> Option<Self> {
         let count = resampled.len();
         let sorted = resampled.flatten().sorted_by(f64::total_cmp).collect_vec();
+        if 2 * sorted.len() <= count {
+            return None;
+        }
         let left_out = (TAIL * sorted.len() as f64) as usize;
-        (2 * sorted.len() > count).then(|| Self { low: sorted[left_out], high: sorted[sorted.len() - 1 - left_out] })
+        Some(Self { low: sorted[left_out], high: sorted[sorted.len() - 1 - left_out] })
     }
 }
 
@@ -84,14 +87,19 @@ pub fn add_intervals(
     seed: u64,
     measure: impl Fn(&Method, &[usize]) -> Metrics + Sync,
 ) {
-    let members = (0..groups.len()).into_group_map_by(|&row| groups[row]).into_values().sorted().collect_vec();
+    let members = (0..groups.len()).into_group_map_by(|&row| groups[row]);
+    // Sorted, so that the order of a hash map cannot change the draws.
+    let members = members.into_values().sorted().collect_vec();
     if members.len() < 2 {
         return;
     }
     let resample = |index: usize| {
         let mut rng = random::stream(seed, "bootstrap", index);
-        let drawn = (0..members.len()).flat_map(|_| &members[rng.random_range(0..members.len())]);
-        let rows = drawn.copied().collect_vec();
+        let mut rows = Vec::with_capacity(groups.len());
+        for _ in 0..members.len() {
+            let group = rng.random_range(0..members.len());
+            rows.extend_from_slice(&members[group]);
+        }
         methods.iter().map(|method| measure(method, &rows)).collect_vec()
     };
     let count = (PREDICTIONS_DRAWN / methods[0].values.data().len()).clamp(FEWEST_RESAMPLES, MOST_RESAMPLES);
@@ -100,8 +108,12 @@ pub fn add_intervals(
         for metric in method.metrics.keys() {
             let own = resamples.iter().map(|found| found[m][metric]);
             let differences = resamples.iter().map(|found| Some(found[0][metric]? - found[m][metric]?));
-            method.intervals.extend(Interval::of(own).map(|interval| (metric.clone(), interval)));
-            method.differences.extend(Interval::of(differences).map(|interval| (metric.clone(), interval)));
+            if let Some(interval) = Interval::of(own) {
+                method.intervals.insert(metric.clone(), interval);
+            }
+            if let Some(interval) = Interval::of(differences) {
+                method.differences.insert(metric.clone(), interval);
+            }
         }
     }
 }

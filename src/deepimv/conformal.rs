@@ -1,6 +1,6 @@
 //! Bounds that hold the truth for nine samples in ten, by conformal prediction (Vovk, Gammerman and Shafer 2005).
 //!
-//! The errors on samples that a model was not fitted to say how far a bound must reach. Errors grow as
+//! The errors on samples that a model was not fitted to say how wide a bound must be. Errors grow as
 //! views are missing, and samples that lack views are often unlike the others. So a sample is compared
 //! with those that have as many views. Where these are few, or where a whole cohort lacks a view, it is
 //! compared with all, cut down to its one view or to as many as it has.
@@ -45,9 +45,12 @@ pub struct Bounds {
 impl Bounds {
     /// `None` without bounds, and for times, which censoring hides.
     pub fn hold(&self, label: Label) -> Option<bool> {
-        match self.low.zip(self.high) {
-            Some((low, high)) => Some((low..=high).contains(&label.value)),
-            None => (!self.classes.is_empty()).then(|| self.classes.contains(&label.class())),
+        if let (Some(low), Some(high)) = (self.low, self.high) {
+            Some((low..=high).contains(&label.value))
+        } else if self.classes.is_empty() {
+            None
+        } else {
+            Some(self.classes.contains(&label.class()))
         }
     }
 }
@@ -56,7 +59,11 @@ impl Bounds {
 pub fn error_bound(errors: impl Iterator<Item = f32>) -> Option<f32> {
     let mut errors = errors.collect_vec();
     let rank = (COVERAGE * (errors.len() + 1) as f64).ceil() as usize;
-    (rank <= errors.len()).then(|| *errors.select_nth_unstable_by(rank - 1, f32::total_cmp).1)
+    if rank > errors.len() {
+        return None;
+    }
+    let (_, &mut bound, _) = errors.select_nth_unstable_by(rank - 1, f32::total_cmp);
+    Some(bound)
 }
 
 /// How to bound the samples that have certain views.
@@ -75,6 +82,28 @@ enum Rule {
 }
 
 impl Rule {
+    /// From the cases that have a prediction.
+    fn learn(target: &Target, cases: &[&Case], predicted: impl Fn(&Case) -> Option<&Vec<f32>>) -> Self {
+        let mut labels = Vec::new();
+        let mut values = Vec::new();
+        for case in cases {
+            if let Some(prediction) = predicted(case) {
+                labels.push(case.label);
+                values.push(prediction.as_slice());
+            }
+        }
+        Self::new(target, &labels, &values)
+    }
+
+    /// Where too few cases have that prediction, the others add theirs from all their views.
+    fn learn_topped_up(target: &Target, cases: &[&Case], predicted: impl Fn(&Case) -> Option<&Vec<f32>>) -> Self {
+        if cases.iter().filter(|case| predicted(case).is_some()).count() >= FEWEST_CASES {
+            Self::learn(target, cases, predicted)
+        } else {
+            Self::learn(target, cases, |case| predicted(case).or(case.with_all_views()))
+        }
+    }
+
     fn new(target: &Target, labels: &[Label], predicted: &[&[f32]]) -> Self {
         let cases = labels.iter().zip(predicted);
         match target.kind {
@@ -106,8 +135,8 @@ impl Rule {
                 Bounds { classes, ..Bounds::default() }
             }
             Self::Number { half_width } => Bounds {
-                low: half_width.map(|reach| values[0] - reach),
-                high: half_width.map(|reach| values[0] + reach),
+                low: half_width.map(|half_width| values[0] - half_width),
+                high: half_width.map(|half_width| values[0] + half_width),
                 ..Bounds::default()
             },
             Self::Survival { hazard, limit } => Bounds { low: hazard.time_of(*limit, values[0]), ..Bounds::default() },
@@ -124,37 +153,30 @@ pub struct Rules {
     by_count: Vec<Rule>,
 }
 
-/// A case's prediction from certain views, if it has those.
-type Predicted<'a> = &'a dyn Fn(&Case) -> Option<&Vec<f32>>;
-
 impl Rules {
     /// `None` without cases. `has_every_view` is about the cohort that is to be bounded, taken as a whole.
     pub fn new(target: &Target, cases: &[&Case], has_every_view: bool) -> Option<Self> {
-        let views = 0..cases.first()?.alone.len();
-        let are_enough = |predicted: Predicted| cases.iter().filter_map(|case| predicted(case)).count() >= FEWEST_CASES;
-        let rule = |predicted: Predicted| {
-            let usable = cases.iter().filter_map(|case| Some((case.label, &predicted(case)?[..])));
-            let (labels, values): (Vec<_>, Vec<_>) = usable.unzip();
-            Rule::new(target, &labels, &values)
-        };
-        let if_enough = |predicted: Predicted| (has_every_view && are_enough(predicted)).then(|| rule(predicted));
-        let topped_up = |predicted: Predicted| match are_enough(predicted) {
-            true => rule(predicted),
-            false => rule(&|case| predicted(case).or(case.with_all_views())),
-        };
-        let alike = |more: usize| if_enough(&|case| case.with_all_views().filter(|_| case.by_count.len() == more + 1));
-        Some(Self {
-            alike: views.clone().map(alike).collect(),
-            alone: views.clone().map(|v| topped_up(&|case| case.alone[v].as_ref())).collect(),
-            by_count: views.map(|more| topped_up(&|case| case.by_count.get(more))).collect(),
-        })
+        let views = cases.first()?.alone.len();
+        let mut alike = Vec::new();
+        let mut by_count = Vec::new();
+        for count in 1..=views {
+            let with_exactly = cases.iter().copied().filter(|case| case.by_count.len() == count).collect_vec();
+            let are_usable = has_every_view && with_exactly.len() >= FEWEST_CASES;
+            alike.push(are_usable.then(|| Rule::learn(target, &with_exactly, Case::with_all_views)));
+            by_count.push(Rule::learn_topped_up(target, cases, |case| case.by_count.get(count - 1)));
+        }
+        let of_view = |view: usize| Rule::learn_topped_up(target, cases, |case| case.alone[view].as_ref());
+        Some(Self { alike, alone: (0..views).map(of_view).collect(), by_count })
     }
 
     pub fn bounds(&self, estimate: &Estimate, times: &[f64]) -> Bounds {
         let views = estimate.views();
-        let more = views.len() - 1;
-        let cut_down = if more == 0 { &self.alone[views[0]] } else { &self.by_count[more] };
-        let mut bounds = self.alike[more].as_ref().unwrap_or(cut_down).bounds(&estimate.values);
+        let cut_down = match views[..] {
+            [only] => &self.alone[only],
+            _ => &self.by_count[views.len() - 1],
+        };
+        let rule = self.alike[views.len() - 1].as_ref().unwrap_or(cut_down);
+        let mut bounds = rule.bounds(&estimate.values);
         // A whole curve needs more samples than one quantile does.
         if let Rule::Survival { hazard, .. } = cut_down {
             bounds.survival = times.iter().map(|&time| hazard.survival(time as f32, estimate.values[0])).collect();

@@ -45,10 +45,10 @@ impl Covariate {
     }
 
     pub fn features(&self) -> Vec<String> {
-        match self.is_number() {
-            true => vec![self.name.clone()],
-            false => self.levels.iter().map(|level| format!("{}={level}", self.name)).collect(),
+        if self.is_number() {
+            return vec![self.name.clone()];
         }
+        self.levels.iter().map(|level| format!("{}={level}", self.name)).collect()
     }
 
     /// A row for each of `chosen`, with NaN where the value is missing or of an unknown level.
@@ -77,12 +77,12 @@ impl Covariate {
 
 /// Those that the settings name.
 pub fn read(settings: &Settings, samples: &Samples, training: &[usize]) -> Result<Vec<Covariate>> {
-    let outcomes = [Some(&settings.target).filter(|_| settings.target_view.is_none()), settings.event.as_ref()];
+    let is_outcome = |name: &str| {
+        let is_target = settings.target_view.is_none() && settings.target.eq_ignore_ascii_case(name);
+        is_target || settings.event.as_ref().is_some_and(|event| event.eq_ignore_ascii_case(name))
+    };
     let read_one = |name: &String| {
-        ensure!(
-            !outcomes.iter().flatten().any(|outcome| outcome.eq_ignore_ascii_case(name)),
-            "`{name}` is what is predicted, so it cannot be a covariate. Leave it out"
-        );
+        ensure!(!is_outcome(name), "`{name}` is what is predicted, so it cannot be a covariate. Leave it out");
         Covariate::new(name, samples, training)
     };
     settings.covariates.iter().unique().map(read_one).collect()

@@ -1,7 +1,6 @@
 //! The features that matter most to a prediction, in order.
 
 use super::Attribution;
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -17,11 +16,14 @@ pub struct Driver {
 
 /// The `most` important features, with the `most_per_view` of each view. `attributions` is by view and feature.
 pub fn select(attributions: &[Vec<Attribution>], most: usize, most_per_view: usize) -> Vec<Driver> {
-    let all = attributions.iter().enumerate().flat_map(|(view, features)| {
-        let unranked = move |(feature, &attribution)| Driver { view, feature, rank: 0, view_rank: 0, attribution };
-        features.iter().enumerate().map(unranked)
-    });
-    let mut drivers = all.filter(|driver| driver.attribution.importance > 0.0).collect_vec();
+    let mut drivers = Vec::new();
+    for (view, features) in attributions.iter().enumerate() {
+        for (feature, &attribution) in features.iter().enumerate() {
+            if attribution.importance > 0.0 {
+                drivers.push(Driver { view, feature, rank: 0, view_rank: 0, attribution });
+            }
+        }
+    }
     drivers.sort_by(|a, b| b.attribution.importance.total_cmp(&a.attribution.importance));
     let mut counts = vec![0; attributions.len()];
     for (driver, rank) in drivers.iter_mut().zip(1..) {

@@ -3,11 +3,12 @@
 use super::attribution::{self, Attribution, Explanation};
 use super::baselines::{self, natural};
 use super::conformal::Case;
+use super::estimate::Estimate;
 use super::front_end::FrontEnd;
 use super::loss::{self, Origin};
 use super::network::fuse;
 use super::partition::Fold;
-use super::predictor::{Estimate, Predictor, inputs, only};
+use super::predictor::{Predictor, inputs, only};
 use super::table::ViewTable;
 use super::training::{self, Examples, Inputs};
 use super::{Label, Settings, Target};
@@ -28,6 +29,13 @@ pub struct Data<'a> {
     pub settings: &'a Settings,
 }
 
+impl Data<'_> {
+    /// Of those of `samples` that have one.
+    fn labels_of(&self, samples: &[usize]) -> Vec<Label> {
+        samples.iter().filter_map(|&s| self.labels[s]).collect()
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Trained {
     pub predictor: Predictor,
@@ -37,6 +45,7 @@ pub struct Trained {
     pub explanations: Vec<Explanation>,
     /// What conformal bounds are learnt from.
     pub cases: Vec<Case>,
+    /// By view and feature: one set for each of more than two classes, and else one in all.
     pub attributions: Vec<Vec<Vec<Attribution>>>,
 }
 
@@ -73,13 +82,12 @@ pub fn front_ends(
 pub fn train(data: &Data, fold: &Fold, index: usize, device: Device) -> Result<Trained> {
     let &Data { tables, target, settings, .. } = data;
     let stream = streams(settings, index);
-    let labels_of = |samples: &[usize]| samples.iter().filter_map(|&s| data.labels[s]).collect_vec();
-    let origin = Origin::of(target, &labels_of(&fold.train));
-    let signals = loss::signals(target, &labels_of(&fold.train));
+    let origin = Origin::of(target, &data.labels_of(&fold.train));
+    let signals = loss::signals(target, &data.labels_of(&fold.train));
     let front_ends = front_ends(tables, &fold.train, &signals, settings, index);
     let examples = |samples: &[usize]| Examples {
         inputs: inputs(&front_ends, tables, samples),
-        labels: labels_of(samples),
+        labels: data.labels_of(samples),
         target,
         origin: &origin,
     };
@@ -91,26 +99,44 @@ pub fn train(data: &Data, fold: &Fold, index: usize, device: Device) -> Result<T
 
     let trial =
         |samples: &[usize], inputs: &Inputs| Trial::new(&predictor, data, samples, inputs, &mut stream("masks", 0));
-    let fit_baselines = || match fold.test.is_empty() {
-        true => Vec::new(),
-        false => baselines::predict(&predictor.linear, &train, &validation, &test_inputs, data.covariates),
+    let fit_baselines = || {
+        if fold.test.is_empty() {
+            return Vec::new();
+        }
+        baselines::predict(&predictor.linear, &train, &validation, &test_inputs, data.covariates)
     };
     let (baselines, test) = rayon::join(fit_baselines, || trial(&fold.test, &test_inputs));
     // The test labels of a given split must shape nothing, so its validation samples serve.
     let gather_cases = || match settings.split {
         Some(_) => trial(&fold.validation, &validation.inputs).cases(&validation.labels, index),
-        None => test.cases(&labels_of(&fold.test), index),
+        None => test.cases(&data.labels_of(&fold.test), index),
     };
-    let attribute = || {
-        let held_out = if fold.test.is_empty() { &fold.validation } else { &fold.test };
-        let places = random::subset(held_out.len(), attribution::MOST_SAMPLES, &mut stream("attributions", 0));
-        let samples = places.into_iter().map(|place| held_out[place]).collect_vec();
-        attribution::attribute(&predictor, tables, &samples, target, settings)
-    };
-    let (cases, attributions) = rayon::join(gather_cases, attribute);
-    let alone = std::slice::from_ref(&predictor);
-    let explanations = attribution::explain(alone, tables, &fold.test, &test.estimates, target, settings);
+    let (cases, attributions) =
+        rayon::join(gather_cases, || attribute(&predictor, data, fold, &mut stream("attributions", 0)));
+    let predictors = std::slice::from_ref(&predictor);
+    let explanations = attribution::explain(predictors, tables, &fold.test, &test.estimates, target, settings);
     Ok(Trained { predictor, test, baselines, explanations, cases, attributions })
+}
+
+/// On some of the fold's test samples, or failing those, of its validation samples.
+fn attribute(predictor: &Predictor, data: &Data, fold: &Fold, rng: &mut Rng) -> Vec<Vec<Vec<Attribution>>> {
+    let held_out = if fold.test.is_empty() { &fold.validation } else { &fold.test };
+    let places = random::subset(held_out.len(), attribution::MOST_SAMPLES, rng);
+    let samples = places.into_iter().map(|place| held_out[place]).collect_vec();
+    attribution::attribute(predictor, data.tables, &samples, data.target, data.settings)
+}
+
+/// Views by samples: from 1, each view's place in a random order of those that the sample has; else infinite.
+fn random_view_ranks(inputs: &Inputs, rng: &mut Rng) -> Matrix {
+    let views = inputs.views.len();
+    let mut ranks = Matrix::filled(views, inputs.samples(), f32::INFINITY);
+    for sample in 0..inputs.samples() {
+        let order = random::permutation(views, rng).into_iter().filter(|&view| inputs.has(view, sample));
+        for (place, view) in order.enumerate() {
+            ranks[(view, sample)] = (place + 1) as f32;
+        }
+    }
+    ranks
 }
 
 impl Trial {
@@ -119,36 +145,37 @@ impl Trial {
             return Self::default();
         }
         let &Data { tables, target, settings, .. } = data;
-        let views = 0..tables.len();
-        // Each sample's views in a random order.
-        let mut places = Matrix::filled(tables.len(), samples.len(), f32::INFINITY);
-        for s in 0..samples.len() {
-            let order = random::permutation(tables.len(), rng).into_iter().filter(|&v| inputs.present[(v, s)] > 0.0);
-            order.enumerate().for_each(|(place, v)| places[(v, s)] = place as f32);
-        }
-        let up_to = |last: usize| places.map(|place| f32::from(place <= last as f32)).tensor(Device::Cpu);
-
+        let view_ranks = random_view_ranks(inputs, rng);
         let ensemble = predictor.ensemble(target, settings);
         let (inputs, present) = inputs.tensors(Device::Cpu);
         let encoded = ensemble.encode(&inputs);
-        let given = |present: Tensor| natural(&ensemble.outputs(&encoded, &present), &predictor.origin, &target.kind);
-        let latent =
-            |present: Tensor| Matrix::from_tensor(&fuse(settings.fusion, &encoded.experts, &present).mean.get(0));
-        let patterns = std::iter::once(present.copy()).chain(views.clone().map(|v| only(&present, v)));
-        Self {
-            estimates: predictor.estimate(tables, samples, target, settings),
-            without: views.clone().map(|v| given(&present - only(&present, v))).collect(),
-            limited: views.map(|last| given(up_to(last))).collect(),
-            latent: patterns.map(latent).collect(),
+        let predict = |present: &Tensor| natural(&ensemble.outputs(&encoded, present), &predictor.origin, &target.kind);
+        let latent_mean =
+            |present: &Tensor| Matrix::from_tensor(&fuse(settings.fusion, &encoded.experts, present).mean.get(0));
+
+        let mut without = Vec::new();
+        let mut latent = vec![latent_mean(&present)];
+        for view in 0..tables.len() {
+            let alone = only(&present, view);
+            without.push(predict(&(&present - &alone)));
+            latent.push(latent_mean(&alone));
         }
+        let mut limited = Vec::new();
+        for most in 1..=tables.len() {
+            let kept = view_ranks.map(|rank| f32::from(rank <= most as f32));
+            limited.push(predict(&kept.tensor(Device::Cpu)));
+        }
+        Self { estimates: predictor.estimate(tables, samples, target, settings), without, limited, latent }
     }
 
     /// `labels` has one for each sample.
     fn cases(&self, labels: &[Label], fold: usize) -> Vec<Case> {
-        let case = |(row, (estimate, &label)): (usize, (&Estimate, &Label))| {
-            let by_count = self.limited[..estimate.views().len()].iter().map(|values| values.row(row).to_vec());
-            Case { label, fold, alone: estimate.by_view.clone(), by_count: by_count.collect() }
-        };
-        self.estimates.iter().zip_eq(labels).enumerate().map(case).collect()
+        let mut cases = Vec::new();
+        for (row, (estimate, &label)) in self.estimates.iter().zip_eq(labels).enumerate() {
+            let limited = &self.limited[..estimate.views().len()];
+            let by_count = limited.iter().map(|values| values.row(row).to_vec()).collect();
+            cases.push(Case { label, fold, alone: estimate.by_view.clone(), by_count });
+        }
+        cases
     }
 }

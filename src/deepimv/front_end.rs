@@ -17,12 +17,20 @@ use tch::{Device, Tensor};
 pub const CLIP: f32 = 4.0;
 /// What these already carry does not count for screening.
 const MAIN_COMPONENTS: usize = 10;
+/// A small view has fewer main components, or they would carry all of every feature.
+const FEATURES_PER_MAIN_COMPONENT: usize = 4;
+/// The chance that screening lets in any feature of a view that is unrelated to the target.
+const SCREENING_LEVEL: f64 = 0.05;
 /// Lifts a screened feature above the input noise.
 const SCREENED_GAIN: f64 = 2.0;
 /// The kernel is taken against at most this many training samples (Nyström), which keeps it linear.
 const LANDMARKS: usize = 1000;
 /// The axes are estimated from at most this many training samples.
 const MOST_FOR_AXES: usize = 20_000;
+/// Keeps a view without any variance from a division by zero.
+const LEAST_SIZE: f32 = 1e-12;
+/// Samples that are standardised at a time, which bounds the memory.
+const PIECE: usize = 1024;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FrontEnd {
@@ -43,8 +51,10 @@ struct Kernel {
 }
 
 impl Kernel {
+    /// (x·y / d + 1)³ of each sample x with each landmark y.
     fn values(landmarks: &Matrix, standardised: &Tensor) -> Tensor {
-        (standardised.matmul(&landmarks.tensor(Device::Cpu).tr()) / landmarks.width() as f64 + 1.0).pow_tensor_scalar(3)
+        let products = standardised.matmul(&landmarks.tensor(Device::Cpu).tr());
+        (products / landmarks.width() as f64 + 1.0).pow_tensor_scalar(3)
     }
 }
 
@@ -62,38 +72,40 @@ impl FrontEnd {
             return front;
         }
         let standardised = front.standardise(table, &samples);
-        let mut signals = signals.select_rows(&present).transposed();
-        signals.update(|_, row| stats::standardise(row));
-        let mut deviates = signals.times(&standardised);
-        let mut basis = if samples.len() > MOST_FOR_AXES {
+        let mut deviates = normal_deviates(&signals.select_rows(&present), &standardised);
+        let for_axes = if samples.len() > MOST_FOR_AXES {
             standardised.select_rows(&random::subset(samples.len(), MOST_FOR_AXES, rng))
         } else {
             standardised
         };
-        front.axes = match settings.front_end {
-            FrontEndKind::Pca => principal_axes(&basis, settings.components, rng),
-            FrontEndKind::KernelPca => {
-                let landmarks = basis.select_rows(&random::subset(basis.height(), LANDMARKS, rng));
-                let kernel = |rows: &Matrix| Kernel::values(&landmarks, &rows.tensor(Device::Cpu));
-                let coordinates = whitening(&Matrix::from_tensor(&kernel(&landmarks)), LANDMARKS);
-                let values = kernel(&basis);
-                let centres = values.mean_dim(0, true, None);
-                basis = Matrix::from_tensor(&(values - &centres));
-                front.kernel = Some(Kernel { landmarks, centres: Matrix::from_tensor(&centres) });
-                principal_axes(&basis.dots(&coordinates), settings.components, rng).times(&coordinates)
+        let basis = match settings.front_end {
+            FrontEndKind::Pca => {
+                front.axes = principal_axes(&for_axes, settings.components, rng);
+                remove_main_components(&mut deviates, &front.axes);
+                for_axes
             }
+            FrontEndKind::KernelPca => front.fit_kernel_axes(for_axes, settings.components, rng),
         };
-        if front.kernel.is_none() {
-            let main =
-                front.axes.select_rows(&(0..MAIN_COMPONENTS.min(front.axes.height()).min(features / 4)).collect_vec());
-            let covered = deviates.dots(&main).times(&main);
-            deviates.update(|k, row| row.iter_mut().zip(covered.row(k)).for_each(|(z, part)| *z -= part));
-        }
         front.screened = screen(&deviates, settings.screened);
         // Components keep their relative sizes, so that noise and weight decay shrink the weak ones.
-        let size = stats::mean(basis.dots(&front.axes).data().iter().map(|x| x * x)).sqrt().max(1e-12);
+        let mean_square = stats::mean(basis.dots(&front.axes).data().iter().map(|x| x * x));
+        let size = mean_square.sqrt().max(LEAST_SIZE);
         front.axes = front.axes.map(|x| x / size);
         front
+    }
+
+    /// Sets the kernel and the axes. Returns the samples' centred kernel values, which the axes apply to.
+    fn fit_kernel_axes(&mut self, standardised: Matrix, components: usize, rng: &mut Rng) -> Matrix {
+        let landmarks = standardised.select_rows(&random::subset(standardised.height(), LANDMARKS, rng));
+        let among_landmarks = Kernel::values(&landmarks, &landmarks.tensor(Device::Cpu));
+        let coordinates = whitening(&Matrix::from_tensor(&among_landmarks), LANDMARKS);
+        let values = Kernel::values(&landmarks, &standardised.tensor(Device::Cpu));
+        drop(standardised);
+        let centres = values.mean_dim(0, true, None);
+        let centred = Matrix::from_tensor(&(values - &centres));
+        self.axes = principal_axes(&centred.dots(&coordinates), components, rng).times(&coordinates);
+        self.kernel = Some(Kernel { landmarks, centres: Matrix::from_tensor(&centres) });
+        centred
     }
 
     /// Zero for a missing value and for a sample that lacks the view.
@@ -113,39 +125,65 @@ impl FrontEnd {
             None => standardised.shallow_clone(),
         };
         let components = basis.matmul(&self.axes.tensor(Device::Cpu).tr());
-        let inputs = Tensor::cat(
-            &[components, standardised.index_select(1, &Tensor::from_slice(&self.screened)) * SCREENED_GAIN],
-            1,
-        );
-        inputs.constant_pad_nd([0, self.width as i64 - inputs.size()[1]])
+        let screened = standardised.index_select(1, &Tensor::from_slice(&self.screened)) * SCREENED_GAIN;
+        let inputs = Tensor::cat(&[components, screened], 1);
+        let unfilled = self.width as i64 - inputs.size()[1];
+        inputs.constant_pad_nd([0, unfilled])
     }
 
     /// The inputs at some `fractions` of the way from the training mean to each sample, one below the other.
     pub fn path(&self, standardised: &Tensor, fractions: &[f64]) -> Tensor {
-        // Without a kernel the projection is linear, so one serves the whole path.
-        let end = self.kernel.is_none().then(|| self.project(standardised));
-        let point = |&fraction: &f64| match &end {
-            Some(end) => end * fraction,
-            None => self.project(&(standardised * fraction)),
+        let points = if self.kernel.is_some() {
+            fractions.iter().map(|&fraction| self.project(&(standardised * fraction))).collect_vec()
+        } else {
+            // The projection is linear, so one serves the whole path.
+            let end = self.project(standardised);
+            fractions.iter().map(|&fraction| &end * fraction).collect_vec()
         };
-        Tensor::cat(&fractions.iter().map(point).collect_vec(), 0)
+        Tensor::cat(&points, 0)
     }
 
     /// Zero for a sample that lacks the view.
     pub fn inputs(&self, table: &ViewTable, samples: &[usize]) -> Matrix {
-        let piece = |samples: &[usize]| {
-            Matrix::from_tensor(&self.project(&self.standardise(table, samples).tensor(Device::Cpu)))
-        };
-        let mut inputs =
-            Matrix::from_rows(self.width, samples.chunks(1024).map(piece).collect_vec().iter().flat_map(Matrix::rows));
-        samples.iter().positions(|&s| !table.has(s)).for_each(|i| inputs.row_mut(i).fill(0.0));
+        let mut pieces = Vec::new();
+        for piece in samples.chunks(PIECE) {
+            let standardised = self.standardise(table, piece).tensor(Device::Cpu);
+            pieces.push(Matrix::from_tensor(&self.project(&standardised)));
+        }
+        let mut inputs = Matrix::from_rows(self.width, pieces.iter().flat_map(Matrix::rows));
+        for row in samples.iter().positions(|&s| !table.has(s)) {
+            inputs.row_mut(row).fill(0.0);
+        }
         inputs
     }
 }
 
-/// The features with the largest normal deviate for any signal, if beyond a Bonferroni bound of 0.05.
+/// Signals by features: √samples times their correlation, which is standard normal by chance.
+fn normal_deviates(signals: &Matrix, standardised: &Matrix) -> Matrix {
+    let mut signals = signals.transposed();
+    signals.update(|_, row| stats::standardise(row));
+    signals.times(standardised)
+}
+
+/// Leaves of each signal's deviates what the first `axes` do not carry.
+fn remove_main_components(deviates: &mut Matrix, axes: &Matrix) {
+    let count = MAIN_COMPONENTS.min(axes.height()).min(deviates.width() / FEATURES_PER_MAIN_COMPONENT);
+    let main = axes.select_rows(&(0..count).collect_vec());
+    let carried = deviates.dots(&main).times(&main);
+    deviates.update(|signal, row| {
+        for (z, part) in row.iter_mut().zip(carried.row(signal)) {
+            *z -= part;
+        }
+    });
+}
+
+/// The features with the largest normal deviate for any signal, if beyond a two-sided Bonferroni bound.
 fn screen(deviates: &Matrix, most: usize) -> Vec<i64> {
-    let bound = -stats::normal_quantile(0.025 / deviates.data().len() as f64) as f32;
-    let strongest = (0..deviates.width()).map(|j| (deviates.column(j).map(f32::abs).fold(0.0, f32::max), j as i64));
-    strongest.filter(|(z, _)| *z > bound).sorted_by(|a, b| b.0.total_cmp(&a.0)).take(most).map(|(_, j)| j).collect()
+    let tests = deviates.data().len() as f64;
+    let bound = -stats::normal_quantile(SCREENING_LEVEL / 2.0 / tests) as f32;
+    let largest_of = |feature: usize| deviates.column(feature).map(f32::abs).fold(0.0, f32::max);
+    let largest = (0..deviates.width()).map(largest_of).collect_vec();
+    let mut passing = largest.iter().positions(|&z| z > bound).collect_vec();
+    passing.sort_by(|&a, &b| largest[b].total_cmp(&largest[a]));
+    passing.into_iter().take(most).map(|feature| feature as i64).collect()
 }

@@ -1,11 +1,21 @@
 //! −log p(y | output) for each kind of target: cross-entropy, squared error, and Cox's partial likelihood.
 
+use super::survival::latest_first;
 use super::target::Kind;
 use super::{Label, Target};
 use crate::numeric::{Matrix, stats};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
+
+/// Added to each class's count, so that an empty class has a finite log share.
+const PSEUDOCOUNT: f32 = 0.5;
+/// Keeps a constant target from a division by zero.
+const LEAST_UNIT: f32 = 1e-12;
+/// Log hazard ratios are cut off here, so that a sum of hazard ratios cannot overflow.
+const HIGHEST_RISK: f64 = 30.0;
+/// Keeps the logarithm finite where no sample at risk is present.
+const LEAST_AT_RISK: f64 = 1e-12;
 
 /// What a model predicts before it has seen any view; outputs are relative to this.
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,15 +27,18 @@ pub struct Origin {
 
 impl Origin {
     pub fn of(target: &Target, labels: &[Label]) -> Self {
-        let values = || labels.iter().map(|label| label.value);
         match &target.kind {
             Kind::Classes(classes) => {
-                let share = |class| {
-                    (labels.iter().filter(|label| label.class() == class).count() as f32 + 0.5) / labels.len() as f32
+                let log_share = |class: usize| {
+                    let count = labels.iter().filter(|label| label.class() == class).count();
+                    ((count as f32 + PSEUDOCOUNT) / labels.len() as f32).ln()
                 };
-                Self { offsets: (0..classes.len()).map(|class| share(class).ln()).collect(), unit: 1.0 }
+                Self { offsets: (0..classes.len()).map(log_share).collect(), unit: 1.0 }
             }
-            Kind::Number => Self { offsets: vec![stats::mean(values())], unit: stats::deviation(values()).max(1e-12) },
+            Kind::Number => {
+                let values = labels.iter().map(|label| label.value);
+                Self { offsets: vec![stats::mean(values.clone())], unit: stats::deviation(values).max(LEAST_UNIT) }
+            }
             Kind::Survival => Self { offsets: vec![0.0], unit: 1.0 },
         }
     }
@@ -53,28 +66,33 @@ pub enum Batch {
 
 impl Batch {
     pub fn new(target: &Target, origin: &Origin, labels: &[Label], device: Device) -> Self {
-        let floats = |values: Vec<f32>| Tensor::from_slice(&values).to(device);
         match &target.kind {
-            Kind::Classes(classes) => Self::Classes {
-                one_hot: Matrix::from_fn(classes.len(), labels.len(), |class, s| f32::from(labels[s].class() == class))
-                    .tensor(device),
-                offsets: floats(origin.offsets.clone()).unsqueeze(1),
-            },
-            Kind::Number => Self::Numbers(floats(
-                labels.iter().map(|label| (label.value - origin.offsets[0]) / origin.unit).collect(),
-            )),
-            Kind::Survival => {
-                let order =
-                    (0..labels.len()).sorted_by(|&a, &b| labels[b].value.total_cmp(&labels[a].value)).collect_vec();
-                let tie_ends =
-                    order.iter().map(|&s| order.partition_point(|&other| labels[other].value >= labels[s].value) - 1);
-                let indices = |places: Vec<usize>| {
-                    Tensor::from_slice(&places.into_iter().map(|place| place as i64).collect_vec()).to(device)
-                };
-                let tie_ends = indices(tie_ends.collect());
-                let events = floats(order.iter().map(|&s| labels[s].event.into()).collect());
-                Self::Times { order: indices(order), tie_ends, events }
+            Kind::Classes(classes) => {
+                let is_member = |class: usize, s: usize| f32::from(labels[s].class() == class);
+                Self::Classes {
+                    one_hot: Matrix::from_fn(classes.len(), labels.len(), is_member).tensor(device),
+                    offsets: Tensor::from_slice(&origin.offsets).to(device).unsqueeze(1),
+                }
             }
+            Kind::Number => {
+                let mean = origin.offsets[0];
+                let standard_scores = labels.iter().map(|label| (label.value - mean) / origin.unit).collect_vec();
+                Self::Numbers(Tensor::from_slice(&standard_scores).to(device))
+            }
+            Kind::Survival => Self::of_times(labels, device),
+        }
+    }
+
+    fn of_times(labels: &[Label], device: Device) -> Self {
+        let order = latest_first(labels);
+        let tie_end = |s: usize| order.partition_point(|&other| labels[other].value >= labels[s].value) - 1;
+        let tie_ends = order.iter().map(|&s| tie_end(s) as i64).collect_vec();
+        let events = order.iter().map(|&s| f32::from(labels[s].event)).collect_vec();
+        let order = order.into_iter().map(|s| s as i64).collect_vec();
+        Self::Times {
+            order: Tensor::from_slice(&order).to(device),
+            tie_ends: Tensor::from_slice(&tie_ends).to(device),
+            events: Tensor::from_slice(&events).to(device),
         }
     }
 
@@ -82,45 +100,57 @@ impl Batch {
     /// over the samples that are present and divided by the number of all.
     pub fn loss(&self, outputs: &Tensor, present: &Tensor) -> Tensor {
         let per_sample = match self {
-            // Classes go before samples: a softmax over a short last dimension is not vectorised.
             Self::Classes { one_hot, offsets } => {
-                -((outputs.transpose(-1, -2).contiguous() + offsets).log_softmax(-2, None) * one_hot)
-                    .sum_dim_intlist(-2, false, None)
-                    * present
+                // Classes go before samples: a softmax over a short last dimension is not vectorised.
+                let logits = outputs.transpose(-1, -2).contiguous() + offsets;
+                let log_likelihoods = (logits.log_softmax(-2, None) * one_hot).sum_dim_intlist(-2, false, None);
+                -log_likelihoods * present
             }
             Self::Numbers(values) => (outputs.squeeze_dim(-1) - values).square() * present * 0.5,
             Self::Table { values, observed } => {
-                ((outputs - values).square() * observed).mean_dim(-1, false, None) * present * 0.5
+                let squared_errors = (outputs - values).square() * observed;
+                squared_errors.mean_dim(-1, false, None) * present * 0.5
             }
+            // Ties by Breslow's method: all samples with one time share a risk set.
             Self::Times { order, tie_ends, events } => {
                 let risks = outputs.squeeze_dim(-1).index_select(-1, order);
                 let present = present.index_select(-1, order);
-                let at_risk = ((risks.clamp_max(30.0).exp() * &present).cumsum(-1, None) + 1e-12)
-                    .log()
-                    .index_select(-1, tie_ends);
-                (at_risk - risks) * events * present
+                let hazard_ratios = risks.clamp_max(HIGHEST_RISK).exp() * &present;
+                let at_risk = hazard_ratios.cumsum(-1, None) + LEAST_AT_RISK;
+                let log_at_risk = at_risk.log().index_select(-1, tie_ends);
+                (log_at_risk - risks) * events * present
             }
         };
         per_sample.mean_dim(-1, false, None)
     }
 }
 
-/// Columns that an informative feature correlates with: class indicators, the number, or the
+/// Columns that an informative feature correlates with: class indicators, the number's rank, or the
 /// martingale residual of the times.
 pub fn signals(target: &Target, labels: &[Label]) -> Matrix {
     let ranks = stats::ranks(&labels.iter().map(|label| label.value).collect_vec());
+    match target.kind {
+        Kind::Classes(_) => {
+            Matrix::from_fn(labels.len(), target.outputs(), |s, class| f32::from(labels[s].class() == class))
+        }
+        Kind::Number => Matrix::new(labels.len(), 1, ranks),
+        Kind::Survival => Matrix::new(labels.len(), 1, martingale_residuals(labels, &ranks)),
+    }
+}
+
+/// Each sample's event less the Nelson-Aalen cumulative hazard at its time. `ranks` are those of the times.
+fn martingale_residuals(labels: &[Label], ranks: &[f32]) -> Vec<f32> {
     let mut hazards = vec![0.0; labels.len() + 1];
-    labels
-        .iter()
-        .zip(&ranks)
-        .filter(|(label, _)| label.event)
-        .for_each(|(_, rank)| hazards[*rank as usize] += (labels.len() as f32 + 1.0 - rank).recip());
-    (1..hazards.len()).for_each(|rank| hazards[rank] += hazards[rank - 1]);
-    Matrix::from_fn(labels.len(), target.outputs(), |s, class| match target.kind {
-        Kind::Classes(_) => f32::from(labels[s].class() == class),
-        Kind::Number => ranks[s],
-        Kind::Survival => f32::from(labels[s].event) - hazards[ranks[s] as usize],
-    })
+    for (label, &rank) in labels.iter().zip(ranks) {
+        if label.event {
+            let at_risk = labels.len() as f32 + 1.0 - rank;
+            hazards[rank as usize] += at_risk.recip();
+        }
+    }
+    for rank in 1..hazards.len() {
+        hazards[rank] += hazards[rank - 1];
+    }
+    labels.iter().zip(ranks).map(|(label, &rank)| f32::from(label.event) - hazards[rank as usize]).collect()
 }
 
 #[cfg(test)]

@@ -9,6 +9,11 @@ use crate::numeric::random::{self, NoisePool, Rng};
 use rand::RngExt;
 use tch::{Device, Tensor};
 
+/// The last layer's weights start small, so that the first outputs are near the origin.
+const LAST_LAYER_GAIN: f32 = 0.3;
+/// Keeps the logarithm finite for a sample without any view.
+const LEAST_VARIANCE: f64 = 1e-8;
+
 pub struct Network<'a> {
     pub layout: Layout,
     settings: &'a Settings,
@@ -32,7 +37,8 @@ impl Noise {
         let largest = members * (views + 1) * settings.batch * widest;
         let keep = 1.0 - settings.dropout;
         let normal = NoisePool::new(largest, device, || random::normal(&mut rng));
-        Self { normal, kept: NoisePool::new(largest, device, || f32::from(rng.random_bool(keep)) / keep as f32), rng }
+        let kept = NoisePool::new(largest, device, || f32::from(rng.random_bool(keep)) / keep as f32);
+        Self { normal, kept, rng }
     }
 
     fn normal_like(&mut self, tensor: &Tensor) -> Tensor {
@@ -40,19 +46,28 @@ impl Noise {
     }
 }
 
-fn perceptron(layout: &mut Layout, batch: &[i64], widths: &[usize]) -> Vec<Linear> {
-    let gain = |layer: usize| if layer + 2 == widths.len() { 0.3 } else { 1.0 };
-    widths.windows(2).enumerate().map(|(layer, pair)| layout.linear(batch, pair[0], pair[1], gain(layer))).collect()
+fn perceptron(layout: &mut Layout, batch: &[i64], inputs: usize, hidden: &[usize], outputs: usize) -> Vec<Linear> {
+    let mut layers = Vec::new();
+    let mut width = inputs;
+    for &next in hidden {
+        layers.push(layout.linear(batch, width, next, 1.0));
+        width = next;
+    }
+    layers.push(layout.linear(batch, width, outputs, LAST_LAYER_GAIN));
+    layers
 }
 
+/// With ReLU between the layers, and with dropout where there is `noise`.
 fn apply(layers: &[Linear], weights: &[Tensor], input: &Tensor, mut noise: Option<&mut Noise>) -> Tensor {
-    layers[1..].iter().fold(layers[0].apply(weights, input), |hidden, layer| {
+    let mut hidden = layers[0].apply(weights, input);
+    for layer in &layers[1..] {
         let active = match &mut noise {
             Some(noise) => hidden.relu() * noise.kept.take(&hidden.size(), &mut noise.rng),
             None => hidden.relu(),
         };
-        layer.apply(weights, &active)
-    })
+        hidden = layer.apply(weights, &active);
+    }
+    hidden
 }
 
 /// `[M, V, S, Z]` experts to one `[M, 1, S, Z]` posterior.
@@ -73,7 +88,7 @@ pub fn fuse(fusion: Fusion, experts: &Gaussian, present: &Tensor) -> Gaussian {
             let shares = &present / present.sum_dim_intlist(0, true, None).clamp_min(1.0);
             let mean = over_views(&experts.mean * &shares);
             let variance = over_views((experts.log_variance.exp() + (&experts.mean - &mean).square()) * shares);
-            Gaussian { mean, log_variance: (variance + 1e-8).log() }
+            Gaussian { mean, log_variance: (variance + LEAST_VARIANCE).log() }
         }
     }
 }
@@ -82,14 +97,13 @@ impl<'a> Network<'a> {
     pub fn new(settings: &'a Settings, members: usize, views: usize, outputs: usize) -> Self {
         let mut layout = Layout::default();
         let Settings { latent, encoder_layers, predictor_layers, .. } = settings;
-        let [per_view, with_joint] = [views, views + 1].map(|count| [members as i64, count as i64]);
+        let per_view = [members as i64, views as i64];
+        let with_joint = [members as i64, views as i64 + 1];
         let inputs = settings.components + settings.screened;
-        Self {
-            encoder: perceptron(&mut layout, &per_view, &[&[inputs], &encoder_layers[..], &[2 * latent]].concat()),
-            predictor: perceptron(&mut layout, &with_joint, &[&[*latent], &predictor_layers[..], &[outputs]].concat()),
-            layout,
-            settings,
-        }
+        // A mean and a log variance for each latent dimension.
+        let encoder = perceptron(&mut layout, &per_view, inputs, encoder_layers, 2 * latent);
+        let predictor = perceptron(&mut layout, &with_joint, *latent, predictor_layers, outputs);
+        Self { layout, settings, encoder, predictor }
     }
 
     /// q_v(z | x_v): `[M, V, S, Z]`.
@@ -103,9 +117,10 @@ impl<'a> Network<'a> {
         apply(&self.predictor, &joint, latent, None).squeeze_dim(1)
     }
 
-    /// `[M, S, outputs]`, at the mean of the joint posterior.
-    pub fn outputs(&self, weights: &[Tensor], experts: &Gaussian, present: &Tensor) -> Tensor {
-        self.predict_jointly(weights, &fuse(self.settings.fusion, experts, present).mean)
+    /// `[S, outputs]`: the mean over the members, at the mean of the joint posterior.
+    pub fn mean_outputs(&self, weights: &[Tensor], experts: &Gaussian, present: &Tensor) -> Tensor {
+        let joint = fuse(self.settings.fusion, experts, present);
+        self.predict_jointly(weights, &joint.mean).mean_dim(0, false, None)
     }
 
     /// The paper's equation 4, summed over the members.
@@ -125,13 +140,8 @@ impl<'a> Network<'a> {
             log_variance: Tensor::cat(&[experts.log_variance, joint.log_variance], 1),
         };
         let draws = posteriors.draw(&noise.normal_like(&posteriors.mean));
-        bottleneck_loss(
-            self.settings,
-            &posteriors,
-            &apply(&self.predictor, weights, &draws, Some(noise)),
-            present,
-            labels,
-        )
+        let outputs = apply(&self.predictor, weights, &draws, Some(noise));
+        bottleneck_loss(self.settings, &posteriors, &outputs, present, labels)
     }
 }
 
@@ -144,10 +154,13 @@ fn bottleneck_loss(
     labels: &Batch,
 ) -> Tensor {
     let (views, samples) = present.size2().expect("views by samples");
-    let present = Tensor::cat(&[present, &Tensor::ones([1, samples], (present.kind(), present.device()))], 0);
-    let rates = (posteriors.divergence_from_standard() * &present).mean_dim(-1, false, None);
-    let terms = labels.loss(outputs, &present) + rates * settings.beta;
-    terms.narrow(1, views, 1).sum(None) + terms.narrow(1, 0, views).sum(None) * settings.alpha
+    let everyone = Tensor::ones([1, samples], (present.kind(), present.device()));
+    let present = Tensor::cat(&[present, &everyone], 0);
+    let divergences = (posteriors.divergence_from_standard() * &present).mean_dim(-1, false, None);
+    let terms = labels.loss(outputs, &present) + divergences * settings.beta;
+    let joint = terms.narrow(1, views, 1).sum(None);
+    let marginal = terms.narrow(1, 0, views).sum(None);
+    joint + marginal * settings.alpha
 }
 
 #[cfg(test)]

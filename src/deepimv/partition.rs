@@ -12,7 +12,10 @@ use std::collections::BTreeMap;
 
 /// One in this many training samples is set aside for validation.
 const VALIDATION_ONE_IN: usize = 6;
+/// A number is stratified by its quintiles.
 const QUANTILE_STRATA: usize = 5;
+/// Of each class under cross-validation: one to train on, one to validate and one to test.
+const FEWEST_FOR_FOLDS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -92,30 +95,51 @@ struct Stratifier<'a> {
 }
 
 impl Stratifier<'_> {
+    /// Largest first, each group goes to the part that has the fewest samples of its strata, or else the fewest of all.
     fn deal(&self, samples: &[usize], parts: usize, rng: &mut Rng) -> Vec<Vec<usize>> {
-        let label = |s: usize| self.labels[s].expect("only labelled samples are dealt");
-        let values = samples.iter().map(|&s| label(s).value).sorted_by(f32::total_cmp).collect_vec();
-        let stratum = |s: usize| match self.target.kind {
-            Kind::Classes(_) => label(s).class(),
-            Kind::Survival => label(s).event.into(),
-            Kind::Number => values.partition_point(|&value| value < label(s).value) * QUANTILE_STRATA / values.len(),
-        };
-        let mut groups = BTreeMap::<_, Vec<usize>>::new();
-        samples.iter().for_each(|&s| groups.entry(&self.groups[s]).or_default().push(s));
-        let mut groups = groups.into_values().collect_vec();
+        let strata = self.strata(samples);
+        let mut groups = self.members(samples);
         groups.shuffle(rng);
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
         let mut dealt = vec![Vec::new(); parts];
         let mut counts = vec![vec![0; self.target.outputs().max(QUANTILE_STRATA)]; parts];
         for group in groups {
-            let crowding =
-                |&part: &usize| (group.iter().map(|&s| counts[part][stratum(s)]).sum::<usize>(), dealt[part].len());
-            let part = (0..parts).min_by_key(crowding).expect("there are parts");
-            group.iter().for_each(|&s| counts[part][stratum(s)] += 1);
+            let alike_in = |part: usize| group.iter().map(|&s| counts[part][strata[s]]).sum::<usize>();
+            let part = (0..parts).min_by_key(|&part| (alike_in(part), dealt[part].len())).expect("there are parts");
+            for &s in &group {
+                counts[part][strata[s]] += 1;
+            }
             dealt[part].extend(group);
         }
-        dealt.iter_mut().for_each(|part| part.sort_unstable());
+        for part in &mut dealt {
+            part.sort_unstable();
+        }
         dealt
+    }
+
+    /// By sample; only those of `samples` are set.
+    fn strata(&self, samples: &[usize]) -> Vec<usize> {
+        let label = |s: usize| self.labels[s].expect("only labelled samples are dealt");
+        let values = samples.iter().map(|&s| label(s).value).sorted_by(f32::total_cmp).collect_vec();
+        let mut strata = vec![0; self.labels.len()];
+        for &s in samples {
+            let label = label(s);
+            strata[s] = match self.target.kind {
+                Kind::Classes(_) => label.class(),
+                Kind::Survival => label.event.into(),
+                Kind::Number => values.partition_point(|&value| value < label.value) * QUANTILE_STRATA / values.len(),
+            };
+        }
+        strata
+    }
+
+    /// Of each group, among `samples`.
+    fn members(&self, samples: &[usize]) -> Vec<Vec<usize>> {
+        let mut members = BTreeMap::<&Group, Vec<usize>>::new();
+        for &s in samples {
+            members.entry(&self.groups[s]).or_default().push(s);
+        }
+        members.into_values().collect()
     }
 
     fn with_validation(&self, rest: &[usize], test: Vec<usize>, rng: &mut Rng) -> Fold {
@@ -148,7 +172,7 @@ impl Stratifier<'_> {
     }
 
     fn cross_validation(&self, labelled: &[usize], folds: usize, rng: &mut Rng) -> Result<Vec<Fold>> {
-        ensure_enough(self.target, self.labels, labelled, folds.max(3), &format!("for {folds} folds"))?;
+        ensure_enough(self.target, self.labels, labelled, folds.max(FEWEST_FOR_FOLDS), &format!("for {folds} folds"))?;
         let parts = self.deal(labelled, folds, rng);
         ensure!(
             parts.iter().all(|part| !part.is_empty()),
@@ -176,10 +200,12 @@ impl Partition {
         given: Option<Vec<Role>>,
     ) -> Result<Self> {
         let column = settings.group.as_ref().map(|name| study.samples.column(name)).transpose()?;
-        let group = |(place, &s): (usize, &usize)| {
-            column.and_then(|column| Samples::label(&column[s])).map_or(Group::Alone(place), Group::Named)
-        };
-        let stratifier = Stratifier { groups: samples.iter().enumerate().map(group).collect(), labels, target };
+        let mut groups = Vec::new();
+        for (place, &s) in samples.iter().enumerate() {
+            let name = column.and_then(|column| Samples::label(&column[s]));
+            groups.push(name.map_or(Group::Alone(place), Group::Named));
+        }
+        let stratifier = Stratifier { groups, labels, target };
         let mut roles = given.unwrap_or_else(|| vec![Role::OutOfFold; samples.len()]);
         for (role, label) in roles.iter_mut().zip(labels) {
             if label.is_none() && role.trains() {
@@ -195,12 +221,22 @@ impl Partition {
             ensure_enough(target, labels, &fold.train, 1, "to train on, once groups are kept whole")?;
         }
         if settings.split.is_some() {
-            folds[0].validation.iter().for_each(|&s| roles[s] = Role::Val);
+            for &s in &folds[0].validation {
+                roles[s] = Role::Val;
+            }
         }
-        let mut first_members = BTreeMap::new();
-        let groups = stratifier.groups.iter().enumerate().map(|(s, group)| *first_members.entry(group).or_insert(s));
-        Ok(Self { roles, folds, groups: groups.collect() })
+        Ok(Self { roles, folds, groups: first_members(&stratifier.groups) })
     }
+}
+
+/// For each sample, the first sample of its group.
+fn first_members(groups: &[Group]) -> Vec<usize> {
+    let mut first_of = BTreeMap::new();
+    let mut firsts = Vec::new();
+    for (sample, group) in groups.iter().enumerate() {
+        firsts.push(*first_of.entry(group).or_insert(sample));
+    }
+    firsts
 }
 
 fn ensure_enough(

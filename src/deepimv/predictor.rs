@@ -2,6 +2,7 @@
 
 use super::baselines::{self, natural};
 use super::calibration::{self, Calibration, Parts};
+use super::estimate::Estimate;
 use super::front_end::FrontEnd;
 use super::loss::Origin;
 use super::network::{Network, fuse};
@@ -32,49 +33,6 @@ pub struct Predictor {
     shift: Vec<f32>,
     /// Of a number, on the validation samples.
     residual_variance: f32,
-}
-
-/// What is predicted of one sample.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Estimate {
-    /// A probability for each class; or the number; or the log hazard ratio.
-    pub values: Vec<f32>,
-    /// The standard deviation of the headline value over members and draws; of a number, with the residual.
-    pub uncertainty: f32,
-    /// The values from each view alone, where the sample has it.
-    pub by_view: Vec<Option<Vec<f32>>>,
-}
-
-impl Estimate {
-    pub fn likeliest(&self) -> usize {
-        self.values.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0)
-    }
-
-    /// Which of `values` to show: the positive class of two, the likeliest of more, or the only one.
-    pub fn headline(&self, target: &Target) -> usize {
-        if target.outputs() == 2 { 1 } else { self.likeliest() }
-    }
-
-    /// The positions of the views that the sample has.
-    pub fn views(&self) -> Vec<usize> {
-        self.by_view.iter().positions(Option::is_some).collect()
-    }
-
-    pub fn mean(estimates: &[&Self], target: &Target) -> Self {
-        let mean = |values: Vec<&Vec<f32>>| {
-            (0..target.outputs()).map(|k| stats::mean(values.iter().map(|values| values[k]))).collect()
-        };
-        let by_view = (0..estimates[0].by_view.len())
-            .map(|v| estimates.iter().map(|one| one.by_view[v].as_ref()).collect::<Option<_>>().map(mean));
-        let mut all = Self {
-            values: mean(estimates.iter().map(|one| &one.values).collect()),
-            uncertainty: 0.0,
-            by_view: by_view.collect(),
-        };
-        let between = stats::deviation(estimates.iter().map(|one| one.values[all.headline(target)]));
-        all.uncertainty = stats::mean(estimates.iter().map(|one| one.uncertainty.powi(2))).sqrt().hypot(between);
-        all
-    }
 }
 
 pub fn presence(tables: &[ViewTable], samples: &[usize]) -> Matrix {
@@ -109,14 +67,16 @@ impl Encoded {
 
 impl Ensemble<'_> {
     pub fn encode(&self, inputs: &Tensor) -> Encoded {
-        let linear =
-            Tensor::stack(&self.predictor.linear.iter().map(|weights| weights.tensor(Device::Cpu)).collect_vec(), 0);
-        Encoded { experts: self.network.encode(&self.weights, inputs, None), linear: baselines::apply(&linear, inputs) }
+        let per_view = self.predictor.linear.iter().map(|weights| weights.tensor(Device::Cpu)).collect_vec();
+        Encoded {
+            experts: self.network.encode(&self.weights, inputs, None),
+            linear: baselines::apply(&Tensor::stack(&per_view, 0), inputs),
+        }
     }
 
     fn parts(&self, encoded: &Encoded, present: &Tensor) -> Parts {
         Parts {
-            networks: self.network.outputs(&self.weights, &encoded.experts, present).mean_dim(0, false, None),
+            networks: self.network.mean_outputs(&self.weights, &encoded.experts, present),
             linear: encoded.linear_mean(present),
         }
     }
@@ -125,11 +85,28 @@ impl Ensemble<'_> {
     pub fn outputs(&self, encoded: &Encoded, present: &Tensor) -> Tensor {
         self.predictor.blend(&self.parts(encoded, present))
     }
+
+    /// `[M, S, outputs]` for each draw from the joint posterior, calibrated.
+    fn drawn_outputs(&self, encoded: &Encoded, present: &Tensor, settings: &Settings) -> Vec<Tensor> {
+        let joint = fuse(settings.fusion, &encoded.experts, present);
+        let linear = encoded.linear_mean(present);
+        // Every sample gets the same draws, so that none depends on which others are predicted.
+        let mut rng = random::stream(settings.seed, "draws", 0);
+        let mut draws = Vec::new();
+        for noise in random::normal_matrix(DRAWS, settings.latent, &mut rng).rows() {
+            let latent = joint.draw(&Tensor::from_slice(noise));
+            let networks = self.network.predict_jointly(&self.weights, &latent);
+            draws.push(self.predictor.blend(&Parts { networks, linear: linear.shallow_clone() }));
+        }
+        draws
+    }
 }
 
 /// Keeps one view of `[V, S]`.
 pub fn only(present: &Tensor, view: usize) -> Tensor {
-    present * Matrix::from_fn(present.size()[0] as usize, 1, |v, _| f32::from(v == view)).tensor(Device::Cpu)
+    let views = present.size()[0] as usize;
+    let is_kept = Matrix::from_fn(views, 1, |v, _| f32::from(v == view));
+    present * is_kept.tensor(Device::Cpu)
 }
 
 impl Predictor {
@@ -208,29 +185,23 @@ impl Predictor {
         let natural = |outputs: Tensor| natural(&outputs, &self.origin, &target.kind);
         let values = natural(ensemble.outputs(&encoded, &present));
         let by_view = (0..tables.len()).map(|v| natural(ensemble.outputs(&encoded, &only(&present, v)))).collect_vec();
-        let joint = fuse(settings.fusion, &encoded.experts, &present);
-        let linear = encoded.linear_mean(&present);
-        // Every sample gets the same draws, so that none depends on which others are predicted.
-        let noise = random::normal_matrix(DRAWS, settings.latent, &mut random::stream(settings.seed, "draws", 0));
-        let draw = |noise: &[f32]| {
-            let networks = ensemble.network.predict_jointly(&ensemble.weights, &joint.draw(&Tensor::from_slice(noise)));
-            natural(self.blend(&Parts { networks, linear: linear.shallow_clone() }))
-        };
-        let draws = noise.rows().map(draw).collect_vec();
-        let estimate = |(place, &s): (usize, &usize)| {
-            let by_view = tables
-                .iter()
-                .zip(&by_view)
-                .map(|(table, values)| table.has(s).then(|| values.row(place).to_vec()))
-                .collect();
-            let mut estimate = Estimate { values: values.row(place).to_vec(), uncertainty: 0.0, by_view };
-            let shown = estimate.headline(target);
-            let drawn = draws.iter().flat_map(|draw| {
-                (0..settings.members).map(move |member| draw[(member * samples.len() + place, shown)])
-            });
+        let draws = ensemble.drawn_outputs(&encoded, &present, settings).into_iter().map(natural).collect_vec();
+
+        let mut estimates = Vec::with_capacity(samples.len());
+        for (row, &sample) in samples.iter().enumerate() {
+            let from_view = |v: usize| tables[v].has(sample).then(|| by_view[v].row(row).to_vec());
+            let mut estimate = Estimate {
+                values: values.row(row).to_vec(),
+                uncertainty: 0.0,
+                by_view: (0..tables.len()).map(from_view).collect(),
+            };
+            let headline = estimate.headline(target);
+            // A draw holds the members one below the other.
+            let rows = (0..settings.members).map(|member| member * samples.len() + row);
+            let drawn = draws.iter().cartesian_product(rows).map(|(draw, row)| draw[(row, headline)]);
             estimate.uncertainty = stats::deviation(drawn).hypot(self.residual_variance.sqrt());
-            estimate
-        };
-        samples.iter().enumerate().map(estimate).collect()
+            estimates.push(estimate);
+        }
+        estimates
     }
 }

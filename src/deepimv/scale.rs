@@ -13,8 +13,8 @@ use rayon::prelude::*;
 const CLIP: f32 = 8.0;
 /// One training sample in this many, at each end, may be faulty itself and does not widen the range.
 const OUTLIER_ONE_IN: usize = 100;
-/// How far beyond the range one sample may lie before it is refused, in units of the range's own
-/// reach from the median. A median of n samples varies less, and gets 1 / √n of this.
+/// How far beyond the range one sample may lie before it is refused, in units of the distance from the
+/// median to the range's end. A median of n samples varies less, and gets 1 / √n of this.
 const REFUSAL_MARGIN: f32 = 2.0;
 /// The same for a flag.
 const FLAG_MARGIN: f32 = 1.0;
@@ -51,13 +51,31 @@ impl Statistic {
     }
 }
 
+/// One sample's value of each statistic.
+#[derive(Clone, Copy)]
+struct Statistics {
+    level: f32,
+    distance: f32,
+    contrast: f32,
+}
+
+impl Statistics {
+    fn get(&self, statistic: Statistic) -> f32 {
+        match statistic {
+            Statistic::Level => self.level,
+            Statistic::Distance => self.distance,
+            Statistic::Contrast => self.contrast,
+        }
+    }
+}
+
 /// What the training samples look like in one view.
 pub struct Reference<'a> {
     rows: Vec<&'a [f32]>,
     moments: Moments,
     /// How far each feature's mean lies above that of all features, in its standard deviations.
     heights: Vec<f32>,
-    /// The training samples' values of each statistic, sorted.
+    /// The training samples' values of each of [`STATISTICS`], sorted.
     sorted: [Vec<f32>; 3],
 }
 
@@ -65,7 +83,9 @@ impl<'a> Reference<'a> {
     /// Only the features that are `used` count.
     pub fn new(rows: Vec<&'a [f32]>, used: &[bool]) -> Self {
         let mut moments = Moments::of(&rows, used.len());
-        used.iter().positions(|used| !used).for_each(|feature| moments.scales[feature] = 0.0);
+        for feature in used.iter().positions(|used| !used) {
+            moments.scales[feature] = 0.0;
+        }
         let overall = stats::mean(moments.centres.iter().copied());
         let height = |(centre, scale): (&f32, &f32)| ((centre - overall) * scale).clamp(-CLIP, CLIP);
         let heights = moments.centres.iter().zip(&moments.scales).map(height).collect();
@@ -75,13 +95,15 @@ impl<'a> Reference<'a> {
         let count = reference.rows.len() as f32;
         let left_out = |z: f32| z * (count / (count - 1.0 - z * z).max(f32::EPSILON)).sqrt();
         let both_ways = |row: &&[f32]| [reference.statistics(row, |z| z), reference.statistics(row, left_out)];
-        let all: Vec<[f32; 3]> = reference.rows.par_iter().flat_map_iter(both_ways).flatten_iter().collect();
-        reference.sorted = [0, 1, 2].map(|k| all.iter().map(|one| one[k]).sorted_by(f32::total_cmp).collect());
+        let all: Vec<Statistics> = reference.rows.par_iter().flat_map_iter(both_ways).flatten_iter().collect();
+        let sorted =
+            |statistic: Statistic| all.iter().map(|one| one.get(statistic)).sorted_by(f32::total_cmp).collect();
+        reference.sorted = STATISTICS.map(sorted);
         reference
     }
 
-    /// In the order of [`STATISTICS`]. `None` where no feature can tell.
-    fn statistics(&self, row: &[f32], adjust: impl Fn(f32) -> f32) -> Option<[f32; 3]> {
+    /// `None` where no feature can tell.
+    fn statistics(&self, row: &[f32], adjust: impl Fn(f32) -> f32) -> Option<Statistics> {
         let mut count = 0.0;
         let mut sum = 0.0;
         let mut squares = 0.0;
@@ -99,8 +121,15 @@ impl<'a> Reference<'a> {
                 height_squares += height * height;
             }
         }
-        // The count shrinks the slope where the features' means differ by chance alone.
-        (count > 0.0).then(|| [sum / count, f32::sqrt(squares / count), products / (height_squares + count)])
+        if count == 0.0 {
+            return None;
+        }
+        Some(Statistics {
+            level: sum / count,
+            distance: f32::sqrt(squares / count),
+            // The count shrinks the slope where the features' means differ by chance alone.
+            contrast: products / (height_squares + count),
+        })
     }
 
     /// Whether `value` lies beyond the training samples, but for the `spared` at each end, by more than `margin`.
@@ -115,8 +144,9 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_unusual(&self, row: &[f32]) -> bool {
-        let is_beyond = |(statistic, value)| self.is_beyond(statistic, value, usize::MAX, FLAG_MARGIN);
-        self.statistics(row, |z| z).is_some_and(|values| STATISTICS.into_iter().zip(values).any(is_beyond))
+        let Some(statistics) = self.statistics(row, |z| z) else { return false };
+        let every_outlier = usize::MAX;
+        STATISTICS.into_iter().any(|one| self.is_beyond(one, statistics.get(one), every_outlier, FLAG_MARGIN))
     }
 
     /// Why these samples are on another scale, if they clearly are.
@@ -125,7 +155,7 @@ impl<'a> Reference<'a> {
         // A selection of training samples has this many on either side of its median.
         let spared = all.len().checked_sub(1)? / 2;
         let margin = REFUSAL_MARGIN / (all.len() as f32).sqrt();
-        let median = |statistic: Statistic| stats::quantile(all.iter().map(|one| one[statistic as usize]), 0.5);
+        let median = |statistic: Statistic| stats::quantile(all.iter().map(|one| one.get(statistic)), 0.5);
         let statistic = STATISTICS.into_iter().find(|&one| self.is_beyond(one, median(one), spared, margin))?;
         let sorted = &self.sorted[statistic as usize];
         let outliers = sorted.len() / OUTLIER_ONE_IN;

@@ -3,6 +3,10 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+/// These lie far beyond any useful setting, and catch a slip before it exhausts the memory or overflows.
+const LARGEST_SIZE: usize = 4096;
+const LARGEST_WEIGHT: f64 = 100.0;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -168,20 +172,30 @@ impl Settings {
         );
         ensure!(self.folds >= 2, "folds is {}, and must be at least 2", self.folds);
         ensure!((0.0..1.0).contains(&self.dropout), "dropout is {}, and must be at least 0 and below 1", self.dropout);
-        let layers = self.encoder_layers.iter().chain(&self.predictor_layers).map(|&width| ("a layer's width", width));
+        self.check_ranges()
+    }
+
+    fn check_ranges(&self) -> Result<()> {
         let sizes = [
             ("components", self.components),
             ("latent", self.latent),
             ("members", self.members),
             ("batch", self.batch),
+            ("steps_per_check", self.steps_per_check),
         ];
-        for (name, size) in sizes.into_iter().chain([("steps_per_check", self.steps_per_check)]).chain(layers) {
-            ensure!((1..=4096).contains(&size), "{name} is {size}, and must be 1 to 4096");
+        let layers = self.encoder_layers.iter().chain(&self.predictor_layers).map(|&width| ("a layer's width", width));
+        for (name, size) in sizes.into_iter().chain(layers) {
+            ensure!((1..=LARGEST_SIZE).contains(&size), "{name} is {size}, and must be 1 to {LARGEST_SIZE}");
         }
-        let weights =
-            [("alpha", self.alpha), ("beta", self.beta), ("input_noise", self.input_noise), ("rate", self.rate)];
-        for (name, weight) in weights.into_iter().chain([("weight_decay", self.weight_decay)]) {
-            ensure!((0.0..=100.0).contains(&weight), "{name} is {weight}, and must be 0 to 100");
+        let weights = [
+            ("alpha", self.alpha),
+            ("beta", self.beta),
+            ("input_noise", self.input_noise),
+            ("rate", self.rate),
+            ("weight_decay", self.weight_decay),
+        ];
+        for (name, weight) in weights {
+            ensure!((0.0..=LARGEST_WEIGHT).contains(&weight), "{name} is {weight}, and must be 0 to {LARGEST_WEIGHT}");
         }
         Ok(())
     }

@@ -2,7 +2,9 @@
 
 use super::attribution::{self, Explanation};
 use super::conformal::{Bounds, Case, Rules};
-use super::predictor::{Estimate, Predictor};
+use super::estimate::Estimate;
+use super::partition::Partition;
+use super::predictor::Predictor;
 use super::schema::{Cohort, view_names};
 use super::source::Measured;
 use super::table::ViewTable;
@@ -53,18 +55,6 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    fn new(cohort: &Cohort, sample: usize, estimate: Estimate) -> Self {
-        Self {
-            sample: cohort.ids[sample].clone(),
-            role: Role::New,
-            label: None,
-            estimate,
-            bounds: Bounds::default(),
-            unusual: cohort.unusual[sample].clone(),
-            explanation: None,
-        }
-    }
-
     /// The likeliest class, the number, or the log hazard ratio.
     pub fn value(&self, target: &Target) -> Value {
         let class = target.classes().get(self.estimate.likeliest()).cloned();
@@ -138,28 +128,41 @@ impl Single {
             cases: trained.iter().flat_map(|fold| fold.cases.clone()).collect(),
             predictions: Vec::new(),
         };
+        model.predict_own_samples(cohort, labels, &partition, trained);
+        Ok(Some(model))
+    }
 
+    /// Takes over the folds' predictors. Each predicts its test samples, and together they predict the rest.
+    fn predict_own_samples(
+        &mut self,
+        cohort: &Cohort,
+        labels: &[Option<Label>],
+        partition: &Partition,
+        trained: Vec<fold::Trained>,
+    ) {
         let mut predictions = vec![None; labels.len()];
-        for (f, (fold, trained)) in folds.iter().zip(trained).enumerate() {
-            model.predictors.push(trained.predictor);
+        for (f, trained) in trained.into_iter().enumerate() {
+            self.predictors.push(trained.predictor);
             // An out-of-fold sample's bounds come from the other folds.
-            let rules = model.rules(cohort, model.settings.split.is_none().then_some(f));
-            for (&s, estimate, explanation) in
-                itertools::izip!(&fold.test, trained.test.estimates, trained.explanations)
-            {
-                let prediction = model.bounded(Prediction::new(cohort, s, estimate), rules.as_ref());
-                predictions[s] = Some(Prediction { explanation: Some(explanation), ..prediction });
+            let own_fold = if self.settings.split.is_none() { Some(f) } else { None };
+            let rules = self.rules(cohort, own_fold);
+            let tested = &partition.folds[f].test;
+            for (&s, estimate, explanation) in itertools::izip!(tested, trained.test.estimates, trained.explanations) {
+                let mut prediction = self.prediction(cohort, s, estimate, rules.as_ref());
+                prediction.explanation = Some(explanation);
+                predictions[s] = Some(prediction);
             }
         }
         let rest = predictions.iter().positions(Option::is_none);
         let (seen, unseen): (Vec<usize>, Vec<usize>) = rest.partition(|&s| partition.roles[s].trains());
         for (samples, is_explained) in [(seen, false), (unseen, true)] {
-            let made = model.predict(cohort, &samples, is_explained);
-            samples.into_iter().zip(made).for_each(|(s, prediction)| predictions[s] = Some(prediction));
+            for (&s, prediction) in samples.iter().zip(self.predict(cohort, &samples, is_explained)) {
+                predictions[s] = Some(prediction);
+            }
         }
-        let rows = itertools::izip!(predictions.into_iter().flatten(), partition.roles, labels);
-        model.predictions = rows.map(|(prediction, role, &label)| Prediction { role, label, ..prediction }).collect();
-        Ok(Some(model))
+        for (s, prediction) in predictions.into_iter().flatten().enumerate() {
+            self.predictions.push(Prediction { role: partition.roles[s], label: labels[s], ..prediction });
+        }
     }
 
     /// Replaces the predictions by those for a new cohort.
@@ -188,24 +191,36 @@ impl Single {
         Rules::new(&self.target, &cases, has_every_view)
     }
 
-    fn bounded(&self, prediction: Prediction, rules: Option<&Rules>) -> Prediction {
-        let bounds = rules.map(|rules| rules.bounds(&prediction.estimate, &self.settings.at));
-        Prediction { bounds: bounds.unwrap_or_default(), ..prediction }
+    /// As that of a new sample, without a label or an explanation.
+    fn prediction(&self, cohort: &Cohort, sample: usize, estimate: Estimate, rules: Option<&Rules>) -> Prediction {
+        Prediction {
+            sample: cohort.ids[sample].clone(),
+            role: Role::New,
+            label: None,
+            bounds: rules.map(|rules| rules.bounds(&estimate, &self.settings.at)).unwrap_or_default(),
+            estimate,
+            unusual: cohort.unusual[sample].clone(),
+            explanation: None,
+        }
     }
 
     /// By the final model.
     fn predict(&self, cohort: &Cohort, samples: &[usize], is_explained: bool) -> Vec<Prediction> {
         let estimates = self.estimate(&cohort.tables, samples);
-        let explanations = is_explained.then(|| {
+        let explanations = if is_explained {
             attribution::explain(&self.predictors, &cohort.tables, samples, &estimates, &self.target, &self.settings)
-        });
-        let mut explanations = explanations.into_iter().flatten();
-        let rules = self.rules(cohort, None);
-        let predict = |(&s, estimate)| Prediction {
-            explanation: explanations.next(),
-            ..self.bounded(Prediction::new(cohort, s, estimate), rules.as_ref())
+        } else {
+            Vec::new()
         };
-        samples.iter().zip(estimates).map(predict).collect()
+        let rules = self.rules(cohort, None);
+        let mut predictions = Vec::with_capacity(samples.len());
+        for (&sample, estimate) in samples.iter().zip(estimates) {
+            predictions.push(self.prediction(cohort, sample, estimate, rules.as_ref()));
+        }
+        for (prediction, explanation) in predictions.iter_mut().zip(explanations) {
+            prediction.explanation = Some(explanation);
+        }
+        predictions
     }
 
     /// The mean over the folds.

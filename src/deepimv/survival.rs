@@ -27,6 +27,11 @@ pub fn kaplan_meier(labels: &[Label]) -> Vec<Step> {
     steps
 }
 
+/// The positions of the labels, from the longest time to the shortest.
+pub(super) fn latest_first(labels: &[Label]) -> Vec<usize> {
+    (0..labels.len()).sorted_by(|&a, &b| labels[b].value.total_cmp(&labels[a].value)).collect()
+}
+
 /// The cumulative hazard of a sample whose log hazard ratio is 0.
 pub struct BaselineHazard {
     /// Distinct and increasing.
@@ -37,12 +42,10 @@ pub struct BaselineHazard {
 impl BaselineHazard {
     /// `risks` are log hazard ratios.
     pub fn new(labels: &[Label], risks: &[f32]) -> Self {
-        let latest_first =
-            (0..labels.len()).sorted_by(|&a, &b| labels[b].value.total_cmp(&labels[a].value)).collect_vec();
         let mut at_risk = 0.0;
         let mut times = Vec::new();
         let mut hazards = Vec::new();
-        for tied in latest_first.chunk_by(|&a, &b| labels[a].value == labels[b].value) {
+        for tied in latest_first(labels).chunk_by(|&a, &b| labels[a].value == labels[b].value) {
             at_risk += tied.iter().map(|&s| f64::from(risks[s]).exp()).sum::<f64>();
             let events = tied.iter().filter(|&&s| labels[s].event).count();
             times.push(labels[tied[0]].value);
@@ -50,7 +53,9 @@ impl BaselineHazard {
         }
         times.reverse();
         hazards.reverse();
-        (1..hazards.len()).for_each(|step| hazards[step] += hazards[step - 1]);
+        for step in 1..hazards.len() {
+            hazards[step] += hazards[step - 1];
+        }
         Self { times, hazards }
     }
 

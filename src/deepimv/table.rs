@@ -2,7 +2,11 @@
 
 use crate::numeric::Matrix;
 use crate::study::View;
-use itertools::Itertools;
+
+/// A deviation below this share of the mean is rounding error, since an `f32` has about seven digits.
+const RELATIVE_ROUNDING: f32 = 1e-6;
+/// Below this, a deviation's square nears the smallest `f32`.
+const LEAST_DEVIATION: f32 = 1e-18;
 
 pub struct ViewTable {
     /// Samples by features; NaN where missing.
@@ -62,8 +66,9 @@ impl Moments {
         let centres = column_means(rows, width, |_, x| x);
         let variances = column_means(rows, width, |j, x| (x - centres[j]).powi(2));
         let scale = |(variance, centre): (&f32, &f32)| {
-            let rounding_error = 1e-6 * centre.abs() + 1e-18;
-            if variance.sqrt() > rounding_error { variance.sqrt().recip() } else { 0.0 }
+            let deviation = variance.sqrt();
+            let rounding_error = RELATIVE_ROUNDING * centre.abs() + LEAST_DEVIATION;
+            if deviation > rounding_error { deviation.recip() } else { 0.0 }
         };
         let scales = variances.iter().zip(&centres).map(scale).collect();
         Self { centres, scales }
@@ -72,8 +77,14 @@ impl Moments {
 
 /// The positions of the `ids` that are in any of the views, and the ids that are in none.
 pub fn measured_samples<'a>(ids: &'a [String], views: &[&View]) -> (Vec<usize>, Vec<&'a String>) {
-    ids.iter().enumerate().partition_map(|(s, id)| match views.iter().any(|view| view.sample_position(id).is_some()) {
-        true => itertools::Either::Left(s),
-        false => itertools::Either::Right(id),
-    })
+    let mut measured = Vec::new();
+    let mut viewless = Vec::new();
+    for (sample, id) in ids.iter().enumerate() {
+        if views.iter().any(|view| view.sample_position(id).is_some()) {
+            measured.push(sample);
+        } else {
+            viewless.push(id);
+        }
+    }
+    (measured, viewless)
 }

@@ -4,13 +4,25 @@ use super::partition::{self, Partition};
 use super::schema::Cohort;
 use super::screen::Responses;
 use super::source::{Measured, Source};
-use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, single, table, target};
+use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, labelling, single, table};
 use crate::account::Input;
 use crate::limits;
 use crate::study::Study;
 use crate::work::{Cost, Work};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
+
+// Rough coefficients of the forecast of cost. A cell is one value of the study.
+const BASE_BYTES: f64 = 3e8;
+/// As much as three copies in `f32`.
+const BYTES_PER_CELL: f64 = 12.0;
+const BYTES_PER_SAMPLE_AND_VIEW: f64 = 8000.0;
+/// As much as ten matrices of `f32` with a column for each target of a screen, and a row for each feature or sample.
+const BYTES_PER_TARGET_AND_ROW: f64 = 40.0;
+const SECONDS_PER_VIEW: f64 = 0.5;
+const SECONDS_PER_CELL: f64 = 2e-7;
+const SECONDS_PER_TARGET_AND_VIEW: f64 = 2e-3;
+const SECONDS_PER_TARGET_AND_CELL: f64 = 1.5e-9;
 
 /// What is to be predicted, with its known values.
 enum Goal {
@@ -23,6 +35,23 @@ pub struct Plan {
     pub settings: Settings,
     pub views: Vec<Schema>,
     pub partition: Partition,
+}
+
+impl Plan {
+    /// As one more view.
+    fn add_covariates(&mut self, study: &Study, samples: &[usize], input: &mut Input) -> Result<()> {
+        ensure!(
+            self.views.iter().all(|view| view.name != covariates::VIEW),
+            "the covariates enter as a view named `{}`, and the study has one already. Rename it",
+            covariates::VIEW
+        );
+        let training = training(&self.partition.roles).into_iter().map(|place| samples[place]).collect_vec();
+        let schema = Schema::of_covariates(covariates::read(&self.settings, &study.samples, &training)?);
+        // For its errors and notes, which are due before training.
+        schema.table(study, samples, input)?;
+        self.views.push(schema);
+        Ok(())
+    }
 }
 
 /// A checked request to train.
@@ -53,7 +82,7 @@ impl Task {
         let may_inform = |place: usize| given.as_ref().is_none_or(|roles| roles[place].trains());
         let goal = match source {
             Source::Column(column) => {
-                let (target, labels) = target::read(study, &settings, &column, &samples, may_inform, &mut input)?;
+                let (target, labels) = labelling::read(study, &settings, &column, &samples, may_inform, &mut input)?;
                 single::check_times(&settings.at, labels.iter().flatten().copied())?;
                 Goal::Single { target, labels, measured: column.measured }
             }
@@ -64,20 +93,12 @@ impl Task {
             Goal::Screen(responses) => responses.partition(study, &settings, &samples, given)?,
         };
 
-        let mut views = inputs.into_iter().map(Schema::of_view).collect_vec();
-        if !settings.covariates.is_empty() {
-            ensure!(
-                views.iter().all(|view| view.name != covariates::VIEW),
-                "the covariates enter as a view named `{}`, and the study has one already. Rename it",
-                covariates::VIEW
-            );
-            let training = training(&partition.roles).into_iter().map(|place| samples[place]).collect_vec();
-            let schema = Schema::of_covariates(covariates::read(&settings, &study.samples, &training)?);
-            // For its errors and notes, which are due before training.
-            schema.table(study, &samples, &mut input)?;
-            views.push(schema);
+        let views = inputs.into_iter().map(Schema::of_view).collect();
+        let mut plan = Plan { settings, views, partition };
+        if !plan.settings.covariates.is_empty() {
+            plan.add_covariates(study, &samples, &mut input)?;
         }
-        let task = Self { plan: Plan { settings, views, partition }, goal, samples, notes: input.notes };
+        let task = Self { plan, goal, samples, notes: input.notes };
         limits::ensure_memory("training", task.cost(study).bytes)?;
         Ok(task)
     }
@@ -87,32 +108,38 @@ impl Task {
         let cells = study.views.iter().map(|view| view.values.data().len()).sum::<usize>() as f64;
         let views = self.plan.views.len() as f64;
         let folds = self.plan.partition.folds.len();
-        let mut fold_bytes = 12.0 * cells + 8000.0 * self.samples.len() as f64 * views;
-        let mut fold_seconds = 0.5 * views + 2e-7 * cells;
+        let mut fold_bytes = BYTES_PER_CELL * cells + BYTES_PER_SAMPLE_AND_VIEW * self.samples.len() as f64 * views;
+        let mut fold_seconds = SECONDS_PER_VIEW * views + SECONDS_PER_CELL * cells;
         if let Goal::Screen(responses) = &self.goal {
             let features = self.plan.views.iter().map(|view| view.features.len()).sum::<usize>();
+            let rows = (features + self.samples.len()) as f64;
             let targets = responses.targets.len() as f64;
-            fold_bytes += 12.0 * cells + 40.0 * targets * (features + self.samples.len()) as f64;
-            fold_seconds += 2e-3 * targets * views + 1.5e-9 * cells * targets;
+            fold_bytes += BYTES_PER_CELL * cells + BYTES_PER_TARGET_AND_ROW * targets * rows;
+            fold_seconds +=
+                SECONDS_PER_TARGET_AND_VIEW * targets * views + SECONDS_PER_TARGET_AND_CELL * cells * targets;
         }
         let at_once = folds.min(rayon::current_num_threads()) as f64;
-        Cost { bytes: (3e8 + 12.0 * cells + at_once * fold_bytes) as u64, core_seconds: folds as f64 * fold_seconds }
+        let bytes = BASE_BYTES + BYTES_PER_CELL * cells + at_once * fold_bytes;
+        Cost { bytes: bytes as u64, core_seconds: folds as f64 * fold_seconds }
     }
 
     /// `None` in a shard.
     pub fn train(self, study: &Study, device: tch::Device, work: Work) -> Result<Option<Model>> {
         let Self { plan, goal, samples, .. } = self;
         let cohort = Cohort::for_training(study, &plan.views, &samples, &training(&plan.partition.roles))?;
-        Ok(match goal {
-            Goal::Single { target, labels, measured } => Single::train(plan, &cohort, target, &labels, device, work)?
-                .map(|mut single| {
-                    single.measured = measured;
-                    Model::Single(single.into())
-                }),
-            Goal::Screen(responses) => {
-                Screen::train(plan, &cohort, &responses, device, work)?.map(|screen| Model::Screen(screen.into()))
+        match goal {
+            Goal::Single { target, labels, measured } => {
+                let Some(mut single) = Single::train(plan, &cohort, target, &labels, device, work)? else {
+                    return Ok(None);
+                };
+                single.measured = measured;
+                Ok(Some(Model::Single(single.into())))
             }
-        })
+            Goal::Screen(responses) => {
+                let screen = Screen::train(plan, &cohort, &responses, device, work)?;
+                Ok(screen.map(|screen| Model::Screen(screen.into())))
+            }
+        }
     }
 }
 

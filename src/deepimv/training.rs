@@ -16,6 +16,7 @@ use tch::{Device, Tensor};
 const AVERAGING: f64 = 0.95;
 /// Validation tries these scales of the outputs: calibration comes later, so confidence must not decide.
 const SCALES: [f32; 7] = [0.3, 0.45, 0.6, 0.8, 1.0, 1.3, 1.7];
+/// Bounds the time of a check in a large cohort.
 const MOST_VALIDATED: usize = 2048;
 /// The loss of fewer validation samples than this is mostly noise.
 pub const FEW_TO_VALIDATE: usize = 40;
@@ -39,6 +40,10 @@ impl Inputs {
         self.present.width()
     }
 
+    pub fn has(&self, view: usize, sample: usize) -> bool {
+        self.present[(view, sample)] > 0.0
+    }
+
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {
             views: self.views.iter().map(|view| view.select_rows(rows)).collect(),
@@ -48,10 +53,8 @@ impl Inputs {
 
     /// `[V, S, width]` and `[V, S]`.
     pub fn tensors(&self, device: Device) -> (Tensor, Tensor) {
-        (
-            Tensor::stack(&self.views.iter().map(|view| view.tensor(device)).collect_vec(), 0),
-            self.present.tensor(device),
-        )
+        let views = self.views.iter().map(|view| view.tensor(device)).collect_vec();
+        (Tensor::stack(&views, 0), self.present.tensor(device))
     }
 }
 
@@ -103,11 +106,13 @@ pub struct Team {
 
 /// The weights of all teams as those of one batch of members.
 pub fn joined_weights(teams: &[Team], settings: &Settings, views: usize, outputs: usize) -> Vec<Tensor> {
-    let split = |team: &Team| {
-        Network::new(settings, team.members, views, outputs).layout.split(&Tensor::from_slice(team.weights.data()))
-    };
-    let teams = teams.iter().map(split).collect_vec();
-    (0..teams[0].len()).map(|slot| Tensor::cat(&teams.iter().map(|team| &team[slot]).collect_vec(), 0)).collect()
+    let mut by_team = Vec::new();
+    for team in teams {
+        let network = Network::new(settings, team.members, views, outputs);
+        by_team.push(network.layout.split(&Tensor::from_slice(team.weights.data())));
+    }
+    let join = |slot: usize| Tensor::cat(&by_team.iter().map(|weights| &weights[slot]).collect_vec(), 0);
+    (0..by_team[0].len()).map(join).collect()
 }
 
 /// Trains all members. `stream` gives each team its random numbers.
@@ -125,6 +130,49 @@ pub fn train(
     (0..TEAMS.min(settings.members)).into_par_iter().with_max_len(1).map(team).collect()
 }
 
+/// The samples that decide when to stop.
+struct Validation {
+    samples: usize,
+    inputs: Tensor,
+    present: Tensor,
+    labels: Batch,
+    /// `[scales, 1, 1]`
+    scales: Tensor,
+    everyone: Tensor,
+}
+
+impl Validation {
+    fn new(examples: &dyn Labelled, settings: &Settings, device: Device, rng: &mut Rng) -> Self {
+        let rows = random::subset(examples.inputs().samples(), MOST_VALIDATED, rng);
+        let (inputs, present) = examples.inputs().select(&rows).tensors(device);
+        let scales: &[f32] = if settings.calibration { &SCALES } else { &[1.0] };
+        Self {
+            samples: rows.len(),
+            labels: examples.batch(&rows, device),
+            scales: Tensor::from_slice(scales).view([-1, 1, 1]).to(device),
+            everyone: present.get(0).ones_like(),
+            inputs,
+            present,
+        }
+    }
+
+    /// Of the members' mean output, at its best scale.
+    fn loss(&self, network: &Network, flat_weights: &Tensor) -> f32 {
+        let weights = network.layout.split(flat_weights);
+        let experts = network.encode(&weights, &self.inputs, None);
+        let outputs = network.mean_outputs(&weights, &experts, &self.present);
+        let by_scale = self.labels.loss(&(outputs * &self.scales), &self.everyone);
+        by_scale.min().double_value(&[]) as f32
+    }
+}
+
+/// The share of the running mean of the weights that a step keeps.
+fn memory(step: usize, settings: &Settings) -> f64 {
+    let longest = if settings.weight_averaging { AVERAGING } else { 0.0 };
+    // It starts short, so that the random first weights are soon forgotten.
+    longest.min((step - 1) as f64 / (step + 2) as f64)
+}
+
 fn train_team(
     train: &dyn Labelled,
     validation: &dyn Labelled,
@@ -137,22 +185,8 @@ fn train_team(
     let samples = train.inputs().samples();
     let network = Network::new(settings, members, views, train.outputs());
     let mut adam = Adam::new(&network.layout.initial(&mut rng), settings.weight_decay, device);
-
-    let checked = random::subset(validation.inputs().samples(), MOST_VALIDATED, &mut rng);
-    let (inputs, present) = validation.inputs().select(&checked).tensors(device);
-    let labels = validation.batch(&checked, device);
-    let scales: &[f32] = if settings.calibration { &SCALES } else { &[1.0] };
-    let scales = Tensor::from_slice(scales).view([-1, 1, 1]).to(device);
-    let everyone = present.get(0).ones_like();
-    let validate = |flat: &Tensor| {
-        let weights = network.layout.split(flat);
-        let outputs =
-            network.outputs(&weights, &network.encode(&weights, &inputs, None), &present).mean_dim(0, false, None);
-        labels.loss(&(outputs * &scales), &everyone).min().double_value(&[]) as f32
-    };
-
-    let longest_memory = if settings.weight_averaging { AVERAGING } else { 0.0 };
-    let least_steps = if checked.len() < FEW_TO_VALIDATE { LEAST_STEPS_OF_FEW } else { 0 };
+    let validation = Validation::new(validation, settings, device, &mut rng);
+    let least_steps = if validation.samples < FEW_TO_VALIDATE { LEAST_STEPS_OF_FEW } else { 0 };
     let mut noise = Noise::new(settings, members, views, device, rng);
     let mut average = adam.weights.detach().copy();
     let mut best = average.copy();
@@ -165,14 +199,12 @@ fn train_team(
         let weights = network.layout.split(&adam.weights);
         let loss = network.loss(&weights, &inputs, &present, &train.batch(&rows, device), &mut noise);
         adam.step(&loss, settings.rate, LONGEST_GRADIENT);
-        // The memory starts short, so that the random first weights are soon forgotten.
-        let memory = longest_memory.min((step - 1) as f64 / (step + 2) as f64);
-        let _ = average.lerp_(&adam.weights.detach(), 1.0 - memory);
+        let _ = average.lerp_(&adam.weights.detach(), 1.0 - memory(step, settings));
         let is_check_due = step % settings.steps_per_check == 0 && step >= least_steps;
         if !is_check_due && step != settings.most_steps {
             continue;
         }
-        let loss = validate(&average);
+        let loss = validation.loss(&network, &average);
         curve.push((step, loss));
         // A tie goes to the longer training: validation samples without an event cannot tell.
         if loss <= best_loss {

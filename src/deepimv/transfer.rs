@@ -41,6 +41,30 @@ impl Transfer {
         Ok(())
     }
 
+    /// Settles each of the `tables` against the training samples' `known` one. Returns each sample's unusual views.
+    fn settle_all(
+        &self,
+        schemas: &[Schema],
+        known: &[ViewTable],
+        tables: &mut [ViewTable],
+        input: &mut Input,
+    ) -> Result<Vec<Vec<usize>>> {
+        let mut references = Vec::new();
+        for (schema, known, table) in itertools::izip!(schemas, known, &mut *tables) {
+            let is_measured = |feature: usize| table.values.column(feature).any(|x| !x.is_nan());
+            let used = (0..table.values.width()).map(is_measured).collect_vec();
+            let everyone = (0..known.rows.len()).collect_vec();
+            let reference = Reference::new(known.rows_of(&everyone), &used);
+            if schema.is_covariates() {
+                self.settle_covariates(schema, known, table)?;
+            } else {
+                self.settle(schema, &reference, table, input)?;
+            }
+            references.push(reference);
+        }
+        Ok(scale::unusual_views(&references, tables))
+    }
+
     /// Aligns the view, accepts it or refuses it.
     fn settle(&self, schema: &Schema, reference: &Reference, table: &mut ViewTable, input: &mut Input) -> Result<()> {
         let name = &schema.name;
@@ -172,18 +196,7 @@ impl Model {
         let training = training_ids.iter().filter_map(|id| trained_on.samples.position(id)).collect_vec();
         let known: Vec<ViewTable> =
             schemas.iter().map(|schema| schema.table(trained_on, &training, &mut Input::default())).try_collect()?;
-        let everyone = (0..training.len()).collect_vec();
-        let mut references = Vec::new();
-        for (schema, known, table) in itertools::izip!(schemas, &known, &mut tables) {
-            let used = (0..table.values.width()).map(|j| table.values.column(j).any(|x| !x.is_nan())).collect_vec();
-            let reference = Reference::new(known.rows_of(&everyone), &used);
-            match schema.is_covariates() {
-                true => transfer.settle_covariates(schema, known, table)?,
-                false => transfer.settle(schema, &reference, table, input)?,
-            }
-            references.push(reference);
-        }
-        let unusual = scale::unusual_views(&references, &tables);
+        let unusual = transfer.settle_all(schemas, &known, &mut tables, input)?;
         input.count(
             "warning: samples far from the training data, whose predictions and bounds may not hold (see unusual_views)",
             ids.iter().zip(&unusual).filter(|(_, views)| !views.is_empty()).map(|(id, _)| id),

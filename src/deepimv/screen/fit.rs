@@ -11,6 +11,7 @@ use crate::deepimv::predictor::{inputs, presence};
 use crate::deepimv::table::{Moments, ViewTable};
 use crate::deepimv::training::{self, Inputs, Labelled, Team};
 use crate::deepimv::{Attribution, Settings, baselines};
+use crate::numeric::random::Rng;
 use crate::numeric::{Matrix, stats};
 use anyhow::Result;
 use itertools::Itertools;
@@ -78,6 +79,7 @@ pub struct Trained {
     pub kept: Option<(Predictor, Vec<Vec<Driver>>)>,
     /// This and the baselines follow the fold's test samples.
     pub test: Matrix,
+    /// Each with its name.
     pub baselines: Vec<(String, Matrix)>,
     /// What conformal bounds are learnt from.
     pub trial: Trial,
@@ -109,85 +111,151 @@ impl Predictor {
         let (inputs, present) = inputs.tensors(Device::Cpu);
         let network = Network::new(settings, settings.members, tables.len(), targets);
         let weights = training::joined_weights(&self.teams, settings, tables.len(), targets);
-        let networks =
-            network.outputs(&weights, &network.encode(&weights, &inputs, None), &present).mean_dim(0, false, None);
+        let experts = network.encode(&weights, &inputs, None);
+        let networks = network.mean_outputs(&weights, &experts, &present);
         let linear = regression::design(&scores).times(&self.linear).tensor(Device::Cpu);
         let share = if settings.linear_blend { NETWORK_SHARE } else { 1.0 };
         self.in_units(&Matrix::from_tensor(&linear.lerp(&networks, share)))
     }
 
+    fn trial(&self, tables: &[ViewTable], samples: &[usize], settings: &Settings) -> Trial {
+        let alone = (0..tables.len()).map(|view| self.predict(tables, samples, Some(view), settings)).collect();
+        Trial { samples: samples.to_vec(), values: self.predict(tables, samples, None, settings), alone }
+    }
+
     /// By the linear model, whose weights are its slopes. `scores` are those of its training samples.
     fn drivers(&self, scores: &[Matrix], tables: &[ViewTable], samples: &[usize]) -> Vec<Vec<Driver>> {
-        let mean_sizes = |(scores, table): (&Matrix, &ViewTable)| {
-            let having = samples.iter().positions(|&s| table.has(s)).collect_vec();
-            (0..scores.width()).map(|j| stats::mean(having.iter().map(|&row| scores[(row, j)].abs()))).collect_vec()
-        };
-        let sizes = scores.iter().zip(tables).map(mean_sizes).collect_vec();
-        let of_target = |weights: &[f32]| {
-            let mut weights = weights.iter();
-            let mut of_view = |sizes: &Vec<f32>| {
-                let attribution =
-                    |(size, &slope): (&f32, &f32)| Attribution { importance: size * slope.abs(), slope, class: None };
-                sizes.iter().zip(&mut weights).map(attribution).collect_vec()
-            };
-            drivers::select(&sizes.iter().map(&mut of_view).collect_vec(), DRIVERS, DRIVERS_PER_VIEW)
-        };
+        let sizes = scores.iter().zip(tables).map(|(scores, table)| mean_sizes(scores, table, samples)).collect_vec();
+        let of_target = |slopes: &[f32]| drivers::select(&attributions(slopes, &sizes), DRIVERS, DRIVERS_PER_VIEW);
         self.linear.transposed().rows().map(of_target).collect()
+    }
+}
+
+/// Each feature's mean absolute standard score, over the `samples` that have the view.
+fn mean_sizes(scores: &Matrix, table: &ViewTable, samples: &[usize]) -> Vec<f32> {
+    let rows = samples.iter().positions(|&s| table.has(s)).collect_vec();
+    let mean_size = |feature: usize| stats::mean(rows.iter().map(|&row| scores[(row, feature)].abs()));
+    (0..scores.width()).map(mean_size).collect()
+}
+
+/// By view and feature, as `sizes` is. `slopes` has the views one after the other.
+fn attributions(slopes: &[f32], sizes: &[Vec<f32>]) -> Vec<Vec<Attribution>> {
+    let attribution = |size: f32, slope: f32| Attribution { importance: size * slope.abs(), slope, class: None };
+    let mut by_view = Vec::new();
+    let mut first = 0;
+    for sizes in sizes {
+        by_view.push(sizes.iter().zip(&slopes[first..]).map(|(&size, &slope)| attribution(size, slope)).collect());
+        first += sizes.len();
+    }
+    by_view
+}
+
+/// The fitting of one fold.
+struct Fitting<'a> {
+    data: &'a Data<'a>,
+    fold: &'a Fold,
+    index: usize,
+    /// The samples that the linear models learn from.
+    learners: Vec<usize>,
+    /// Of the responses, among those.
+    moments: Moments,
+}
+
+impl<'a> Fitting<'a> {
+    fn new(data: &'a Data<'a>, fold: &'a Fold, index: usize) -> Self {
+        // The linear model needs no validation. Under a given split it leaves those samples to the conformal bounds.
+        let mut learners = fold.train.clone();
+        if data.settings.split.is_none() {
+            learners.extend(&fold.validation);
+        }
+        let known = learners.iter().map(|&s| data.responses.row(s)).collect_vec();
+        let moments = Moments::of(&known, data.responses.width());
+        Self { data, fold, index, learners, moments }
+    }
+
+    fn stream(&self, purpose: &str, item: usize) -> Rng {
+        streams(self.data.settings, self.index)(purpose, item)
+    }
+
+    /// As clipped standard scores.
+    fn responses(&self, samples: &[usize]) -> Matrix {
+        let Moments { centres, scales } = &self.moments;
+        Matrix::from_fn(samples.len(), centres.len(), |row, target| {
+            let response = self.data.responses[(samples[row], target)];
+            ((response - centres[target]) * scales[target]).clamp(-CLIP, CLIP)
+        })
+    }
+
+    /// A predictor that lacks its linear model yet.
+    fn train_networks(&self, device: Device) -> Result<Predictor> {
+        let &Data { tables, settings, .. } = self.data;
+        let Fold { train, validation, .. } = self.fold;
+        let front_ends = front_ends(tables, train, &self.responses(train), settings, self.index);
+        let examples = |samples: &[usize]| Examples {
+            inputs: inputs(&front_ends, tables, samples),
+            responses: self.responses(samples),
+        };
+        // Nothing rescales these networks later, so they are validated as they are.
+        let uncalibrated = Settings { calibration: false, ..settings.clone() };
+        let stream = |team: usize| self.stream("team", team);
+        let teams = training::train(&examples(train), &examples(validation), &uncalibrated, device, stream)?;
+        Ok(Predictor {
+            front_ends,
+            teams,
+            linear: Weights::default(),
+            means: self.moments.centres.clone(),
+            deviations: self
+                .moments
+                .scales
+                .iter()
+                .map(|&scale| if scale > 0.0 { scale.recip() } else { 0.0 })
+                .collect(),
+        })
+    }
+
+    /// `views` have a row for each of the learners.
+    fn regression(&self, views: &[Matrix]) -> Regression {
+        Regression::new(views, &self.responses(&self.learners), &mut self.stream("regression", 0))
+    }
+
+    /// Ridge regressions' predictions of the test samples. `on_all` is the regression on the learners' `scores`.
+    fn baselines(&self, predictor: &Predictor, on_all: &Regression, scores: &[Matrix]) -> Vec<(String, Matrix)> {
+        let tables = self.data.tables;
+        let test_scores = predictor.standard_scores(tables, &self.fold.test);
+        let predict = |regression: &Regression, views: &[Matrix]| {
+            predictor.in_units(&regression::design(views).times(&regression.ridge()))
+        };
+        let mut baselines = vec![(baselines::CONCATENATED.to_owned(), predict(on_all, &test_scores))];
+        if tables.iter().any(|table| table.rows.contains(&None)) {
+            let pattern = |samples: &[usize]| [presence(tables, samples).transposed()];
+            let on_pattern = self.regression(&pattern(&self.learners));
+            baselines.push((baselines::PATTERN.to_owned(), predict(&on_pattern, &pattern(&self.fold.test))));
+        }
+        if let Some(view) = self.data.covariates {
+            let on_covariates = self.regression(&scores[view..=view]);
+            baselines.push((baselines::COVARIATES.to_owned(), predict(&on_covariates, &test_scores[view..=view])));
+        }
+        baselines
     }
 }
 
 pub fn train(data: &Data, fold: &Fold, index: usize, is_final: bool, device: Device) -> Result<Trained> {
     let &Data { tables, settings, .. } = data;
-    let stream = streams(settings, index);
-    // The linear model needs no validation. Under a given split it leaves those samples to the conformal bounds.
-    let (learners, tried) = match settings.split {
-        Some(_) => (fold.train.clone(), fold.validation.clone()),
-        None => ([&fold.train[..], &fold.validation].concat(), fold.test.clone()),
-    };
-    let moments = Moments::of(&learners.iter().map(|&s| data.responses.row(s)).collect_vec(), data.responses.width());
-    let responses = |samples: &[usize]| {
-        let score = |s: usize, t: usize| (data.responses[(samples[s], t)] - moments.centres[t]) * moments.scales[t];
-        Matrix::from_fn(samples.len(), data.responses.width(), |s, t| score(s, t).clamp(-CLIP, CLIP))
-    };
-    let front_ends = front_ends(tables, &fold.train, &responses(&fold.train), settings, index);
-    let examples =
-        |samples: &[usize]| Examples { inputs: inputs(&front_ends, tables, samples), responses: responses(samples) };
-    // Nothing rescales these networks later, so they are validated as they are.
-    let uncalibrated = Settings { calibration: false, ..settings.clone() };
-    let teams = training::train(&examples(&fold.train), &examples(&fold.validation), &uncalibrated, device, |team| {
-        stream("team", team)
-    })?;
-    let mut predictor = Predictor {
-        front_ends,
-        teams,
-        linear: Weights::default(),
-        means: moments.centres.clone(),
-        deviations: moments.scales.iter().map(|&scale| if scale > 0.0 { scale.recip() } else { 0.0 }).collect(),
-    };
+    let fitting = Fitting::new(data, fold, index);
+    let mut predictor = fitting.train_networks(device)?;
+    let scores = predictor.standard_scores(tables, &fitting.learners);
+    let regression = fitting.regression(&scores);
+    predictor.linear = regression.with_large_effects();
+    let baselines = fitting.baselines(&predictor, &regression, &scores);
 
-    let regression = |views: &[Matrix]| Regression::new(views, &responses(&learners), &mut stream("regression", 0));
-    let scores = predictor.standard_scores(tables, &learners);
-    let on_all = regression(&scores);
-    predictor.linear = on_all.with_large_effects();
-
-    let test_scores = predictor.standard_scores(tables, &fold.test);
-    let mut baselines = Vec::new();
-    let mut add_baseline = |name: &str, regression: &Regression, test: &[Matrix]| {
-        baselines.push((name.to_owned(), predictor.in_units(&regression::design(test).times(&regression.ridge()))));
+    let for_bounds = if settings.split.is_some() { &fold.validation } else { &fold.test };
+    let trial = predictor.trial(tables, for_bounds, settings);
+    let test = predictor.predict(tables, &fold.test, None, settings);
+    let kept = if is_final {
+        let drivers = predictor.drivers(&scores, tables, &fitting.learners);
+        Some((predictor, drivers))
+    } else {
+        None
     };
-    add_baseline(baselines::CONCATENATED, &on_all, &test_scores);
-    if tables.iter().any(|table| table.rows.contains(&None)) {
-        let pattern = |samples: &[usize]| [presence(tables, samples).transposed()];
-        add_baseline(baselines::PATTERN, &regression(&pattern(&learners)), &pattern(&fold.test));
-    }
-    if let Some(v) = data.covariates {
-        add_baseline(baselines::COVARIATES, &regression(&scores[v..=v]), &test_scores[v..=v]);
-    }
-
-    let predict = |samples: &[usize], only: Option<usize>| predictor.predict(tables, samples, only, settings);
-    let alone = (0..tables.len()).map(|v| predict(&tried, Some(v))).collect();
-    let trial = Trial { values: predict(&tried, None), alone, samples: tried };
-    let test = predict(&fold.test, None);
-    let drivers = is_final.then(|| predictor.drivers(&scores, tables, &learners));
-    Ok(Trained { kept: drivers.map(|drivers| (predictor, drivers)), test, baselines, trial })
+    Ok(Trained { kept, test, baselines, trial })
 }

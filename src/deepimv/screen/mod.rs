@@ -4,29 +4,29 @@
 //! loss. They are blended with a linear model on all features ([`regression`]). The folds give the
 //! labelled samples their predictions, and the final model is fitted once more, on all of them.
 
+mod assessment;
 mod fit;
+mod half_widths;
 mod quality;
-mod reaches;
 mod regression;
 mod responses;
 
 pub use quality::{Quality, USEFUL_CORRELATION};
 pub(super) use responses::Responses;
 
-use super::comparison::{self, Method};
+use super::comparison::Method;
 use super::drivers::Driver;
-use super::partition::{Fold, Partition};
+use super::partition::Fold;
 use super::schema::Cohort;
 use super::task::Plan;
 use super::{Role, Schema, Settings};
-use crate::numeric::Matrix;
 use crate::study::Entity;
 use crate::work::Work;
 use anyhow::Result;
+use assessment::{Assessed, assess};
 use fit::{Predictor, Trained};
+use half_widths::HalfWidths;
 use itertools::Itertools;
-use quality::Agreement;
-use reaches::Reaches;
 use serde::{Deserialize, Serialize};
 
 /// Samples that are predicted at a time.
@@ -42,7 +42,8 @@ pub struct Screen {
     /// The inputs.
     pub views: Vec<Schema>,
     predictor: Predictor,
-    reaches: Reaches,
+    #[serde(rename = "reaches")]
+    half_widths: HalfWidths,
     pub profiles: Vec<Profile>,
     /// DeepIMV, then the baselines, on held-out samples of the study that it was trained on.
     pub methods: Vec<Method>,
@@ -75,18 +76,18 @@ pub struct Profile {
     /// The views in which the sample lies far from the training samples.
     pub unusual: Vec<usize>,
     pub values: Vec<f32>,
-    /// How far the conformal interval reaches to each side.
+    /// Half the width of the conformal interval.
     pub reaches: Vec<f32>,
     pub observed: Vec<f32>,
 }
 
 impl Profile {
-    fn new(cohort: &Cohort, sample: usize, values: &[f32], reaches: &Reaches) -> Self {
+    fn new(cohort: &Cohort, sample: usize, values: &[f32], half_widths: &HalfWidths) -> Self {
         let views = cohort.tables.iter().positions(|table| table.has(sample)).collect_vec();
         Self {
             sample: cohort.ids[sample].clone(),
             role: Role::New,
-            reaches: reaches.of(&views).to_vec(),
+            reaches: half_widths.of(&views).to_vec(),
             views,
             unusual: cohort.unusual[sample].clone(),
             values: values.to_vec(),
@@ -106,35 +107,23 @@ impl Screen {
     ) -> Result<Option<Self>> {
         let Plan { settings, views, mut partition } = plan;
         if settings.split.is_none() {
-            let Fold { train, validation, test } = &partition.folds[0];
-            let train = train.iter().merge(test).copied().collect();
-            partition.folds.push(Fold { train, validation: validation.clone(), test: Vec::new() });
+            partition.folds.push(final_fold(&partition.folds[0]));
         }
         let folds = &partition.folds;
         let covariates = views.iter().position(Schema::is_covariates);
         let data = fit::Data { tables: &cohort.tables, covariates, responses: &responses.values, settings: &settings };
-        let train = |f: usize| fit::train(&data, &folds[f], f, f + 1 == folds.len(), device);
+        let last = folds.len() - 1;
+        let train = |f: usize| fit::train(&data, &folds[f], f, f == last, device);
         let Some(mut trained) = work.parts("folds", folds.len(), train)? else { return Ok(None) };
-        let (predictor, drivers) =
-            trained.last_mut().and_then(|last| last.kept.take()).expect("the last fold is final");
+        let (predictor, drivers) = trained[last].kept.take().expect("the last fold is final");
 
         let Assessed { methods, qualities, held_out } = assess(&trained, &partition, responses, settings.seed);
-        let targets = qualities.into_iter().zip(drivers).enumerate().map(|(t, (quality, drivers))| ScreenTarget {
-            id: responses.targets[t].clone(),
-            mean: predictor.means[t],
-            deviation: predictor.deviations[t],
-            quality,
-            drivers,
-        });
-        let reaches = |without_fold: Option<usize>| {
-            let others = trained.iter().enumerate().filter(|(f, _)| Some(*f) != without_fold);
-            Reaches::new(&others.map(|(_, fold)| &fold.trial).collect_vec(), &responses.values, &cohort.tables)
-        };
+        let trials = trained.iter().map(|fold| &fold.trial).collect_vec();
         let mut screen = Self {
             view: responses.view.clone(),
             entity: responses.entity,
-            targets: targets.collect(),
-            reaches: reaches(None),
+            targets: targets(responses, &predictor, qualities, drivers),
+            half_widths: HalfWidths::new(&trials, &responses.values, &cohort.tables),
             profiles: Vec::new(),
             settings,
             views,
@@ -142,22 +131,27 @@ impl Screen {
             methods,
             held_out,
         };
-
         screen.apply(cohort);
-        for (f, fold) in folds.iter().enumerate().filter(|_| screen.settings.split.is_none()) {
-            // An out-of-fold sample's bounds come from the other folds.
-            let reaches = reaches(Some(f));
-            for (&s, values) in fold.test.iter().zip(trained[f].test.rows()) {
-                screen.profiles[s] = Profile::new(cohort, s, values, &reaches);
-            }
+        if screen.settings.split.is_none() {
+            screen.use_out_of_fold(cohort, responses, folds, &trained);
         }
-        for (profile, role, observed) in
-            itertools::izip!(&mut screen.profiles, partition.roles, responses.values.rows())
-        {
-            profile.role = role;
-            profile.observed = observed.to_vec();
+        for (sample, profile) in screen.profiles.iter_mut().enumerate() {
+            profile.role = partition.roles[sample];
+            profile.observed = responses.values.row(sample).to_vec();
         }
         Ok(Some(screen))
+    }
+
+    /// Gives each fold's test samples that fold's predictions, with bounds from the other folds.
+    fn use_out_of_fold(&mut self, cohort: &Cohort, responses: &Responses, folds: &[Fold], trained: &[Trained]) {
+        for (f, fold) in folds.iter().enumerate() {
+            let mut trials = trained.iter().map(|fold| &fold.trial).collect_vec();
+            trials.remove(f);
+            let half_widths = HalfWidths::new(&trials, &responses.values, &cohort.tables);
+            for (&sample, values) in fold.test.iter().zip(trained[f].test.rows()) {
+                self.profiles[sample] = Profile::new(cohort, sample, values, &half_widths);
+            }
+        }
     }
 
     /// Replaces the predictions by the final model's for a cohort.
@@ -165,9 +159,9 @@ impl Screen {
         self.profiles.clear();
         for samples in (0..cohort.ids.len()).collect_vec().chunks(PIECE) {
             let predicted = self.predictor.predict(&cohort.tables, samples, None, &self.settings);
-            let profiles =
-                samples.iter().zip(predicted.rows()).map(|(&s, values)| Profile::new(cohort, s, values, &self.reaches));
-            self.profiles.extend(profiles);
+            for (&sample, values) in samples.iter().zip(predicted.rows()) {
+                self.profiles.push(Profile::new(cohort, sample, values, &self.half_widths));
+            }
         }
     }
 
@@ -183,40 +177,27 @@ impl Screen {
     }
 }
 
-struct Assessed {
-    methods: Vec<Method>,
-    qualities: Vec<Quality>,
-    held_out: usize,
+/// Like `fold`, but it trains on the test samples too.
+fn final_fold(fold: &Fold) -> Fold {
+    let train = fold.train.iter().merge(&fold.test).copied().collect();
+    Fold { train, validation: fold.validation.clone(), test: Vec::new() }
 }
 
-/// Pools the folds' held-out predictions.
-fn assess(trained: &[Trained], partition: &Partition, responses: &Responses, seed: u64) -> Assessed {
-    let tested = partition.folds.iter().flat_map(|fold| &fold.test).copied().collect_vec();
-    let labelled = tested.iter().positions(|&s| responses.is_labelled(s)).collect_vec();
-    let observed = responses.values.select_rows(&tested).select_rows(&labelled);
-    let groups = labelled.iter().map(|&row| partition.groups[tested[row]]).collect_vec();
-    let everyone = (0..labelled.len()).collect_vec();
-    let method = |name: &str, of_fold: &dyn Fn(&Trained) -> &Matrix| {
-        let pooled = Matrix::from_rows(observed.width(), trained.iter().flat_map(|fold| of_fold(fold).rows()));
-        let values = pooled.select_rows(&labelled);
-        Method::new(name, quality::measure(&Agreement::of(&observed, &values, &everyone)), values)
-    };
-    let mut methods = vec![method(comparison::OURS, &|fold| &fold.test)];
-    for (b, (name, _)) in trained[0].baselines.iter().enumerate() {
-        methods.push(method(name, &|fold| &fold.baselines[b].1));
+fn targets(
+    responses: &Responses,
+    predictor: &Predictor,
+    qualities: Vec<Quality>,
+    drivers: Vec<Vec<Driver>>,
+) -> Vec<ScreenTarget> {
+    let mut targets = Vec::new();
+    for (target, (quality, drivers)) in qualities.into_iter().zip(drivers).enumerate() {
+        targets.push(ScreenTarget {
+            id: responses.targets[target].clone(),
+            mean: predictor.means[target],
+            deviation: predictor.deviations[target],
+            quality,
+            drivers,
+        });
     }
-    comparison::add_intervals(&mut methods, &groups, seed, |method, rows| {
-        quality::measure(&Agreement::of(&observed, &method.values, rows))
-    });
-
-    let agreements = methods.iter().map(|method| Agreement::of(&observed, &method.values, &everyone)).collect_vec();
-    let quality = |t: usize| {
-        let independent =
-            groups.iter().zip(observed.column(t)).filter(|(_, y)| !y.is_nan()).unique_by(|(group, _)| **group);
-        let baselines = agreements[1..].iter().map(|baseline| baseline[t].correlation());
-        Quality::new(&agreements[0][t], independent.count(), baselines.collect())
-    };
-    // The profiles hold the predictions, and nothing reads the baselines' again.
-    methods.iter_mut().for_each(|method| method.values = Matrix::default());
-    Assessed { qualities: (0..observed.width()).map(quality).collect(), methods, held_out: labelled.len() }
+    targets
 }

@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 pub const USEFUL_CORRELATION: f64 = 0.2;
 /// Fisher's interval needs more than three.
 const FEWEST_SAMPLES: usize = 4;
+/// A centred sum of squares below this share of the raw one is rounding error: the values are constant.
+const ROUNDING_SHARE: f64 = 1e-12;
+/// The upper end of a 95% interval.
+const UPPER_QUANTILE: f64 = 0.975;
 
 /// Sums over the samples for which one target is known.
 #[derive(Clone, Copy, Default)]
@@ -48,15 +52,17 @@ impl Agreement {
     /// `None` where the observed values are too few, or do not vary.
     fn total_squares(&self) -> Option<f64> {
         let total = self.observed_squares - self.observed.powi(2) / self.count;
-        (self.count as usize >= FEWEST_SAMPLES && total > 1e-12 * self.observed_squares).then_some(total)
+        let varies = total > ROUNDING_SHARE * self.observed_squares;
+        (self.count as usize >= FEWEST_SAMPLES && varies).then_some(total)
     }
 
     /// Pearson's; 0 for a constant prediction.
     pub fn correlation(&self) -> Option<f64> {
         let total = self.total_squares()?;
-        let spread = self.predicted_squares - self.predicted.powi(2) / self.count;
-        let joint = self.products - self.observed * self.predicted / self.count;
-        Some(if spread > 1e-12 * self.predicted_squares { joint / (total * spread).sqrt() } else { 0.0 })
+        let predicted_total = self.predicted_squares - self.predicted.powi(2) / self.count;
+        let cross_products = self.products - self.observed * self.predicted / self.count;
+        let varies = predicted_total > ROUNDING_SHARE * self.predicted_squares;
+        Some(if varies { cross_products / (total * predicted_total).sqrt() } else { 0.0 })
     }
 
     fn r_squared(&self) -> Option<f64> {
@@ -77,6 +83,16 @@ pub fn measure(targets: &[Agreement]) -> Metrics {
     ])
 }
 
+/// Of a correlation among so many independent samples, by Fisher's z-transformation.
+fn fisher_interval(correlation: f64, samples: usize) -> Option<Interval> {
+    if samples < FEWEST_SAMPLES {
+        return None;
+    }
+    let centre = correlation.clamp(-1.0, 1.0).atanh();
+    let half_width = stats::normal_quantile(UPPER_QUANTILE) / ((samples - 3) as f64).sqrt();
+    Some(Interval { low: (centre - half_width).tanh(), high: (centre + half_width).tanh() })
+}
+
 /// Of one target, on held-out samples.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Quality {
@@ -93,12 +109,7 @@ impl Quality {
     /// The `samples` come from so many independent `groups`.
     pub fn new(agreement: &Agreement, groups: usize, baselines: Vec<Option<f64>>) -> Self {
         let correlation = agreement.correlation();
-        let fisher = |correlation: f64| {
-            let centre = correlation.clamp(-1.0, 1.0).atanh();
-            let reach = stats::normal_quantile(0.975) / ((groups - 3) as f64).sqrt();
-            Interval { low: (centre - reach).tanh(), high: (centre + reach).tanh() }
-        };
-        let interval = correlation.filter(|_| groups >= FEWEST_SAMPLES).map(fisher);
+        let interval = correlation.and_then(|correlation| fisher_interval(correlation, groups));
         Self { samples: agreement.count as usize, correlation, interval, r_squared: agreement.r_squared(), baselines }
     }
 

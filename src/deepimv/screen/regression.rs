@@ -20,12 +20,15 @@ use tch::{Device, Kind, Tensor};
 const MOST_RANK: usize = 1000;
 /// The λ that are tried: 0.01 to 100, in steps of a third of a decade.
 const PENALTY_STEPS: std::ops::RangeInclusive<i32> = -6..=6;
+const STEPS_PER_DECADE: f64 = 3.0;
 /// Of expectation maximisation, which fills the missing values with fitted ones.
 const FILLING_ROUNDS: usize = 25;
 /// Large effects for each target.
 const SINGLE_EFFECTS: usize = 3;
 /// The prior variance of one of them: it explains about 2% of a target's variance.
 const EFFECT_VARIANCE: f64 = 0.02;
+/// Keeps a constant feature, and a target that is fitted exactly, from a division by zero.
+const LEAST_DIVISOR: f64 = 1e-6;
 
 /// A column for each target. The last row is the intercept.
 pub type Weights = Matrix;
@@ -40,11 +43,14 @@ pub struct Regression {
     eigenvalues: Tensor,
     /// Zero where missing.
     responses: Tensor,
+    /// 0 where a response is missing, and else 1.
     observed: Tensor,
+    /// λ
     penalty: f64,
 }
 
-fn sum_down(terms: Tensor) -> Tensor {
+/// As a row.
+fn column_sums(terms: &Tensor) -> Tensor {
     terms.sum_dim_intlist(0, true, None)
 }
 
@@ -59,8 +65,11 @@ impl Regression {
     pub fn new(views: &[Matrix], responses: &Matrix, rng: &mut Rng) -> Self {
         // Each view may explain as much as any other, however many features it has.
         let of_view = |view: &Matrix| vec![1.0 / (views.len() * view.width()) as f32; view.width()];
-        let variances = Tensor::from_slice(&views.iter().flat_map(of_view).chain([1.0]).collect_vec()).unsqueeze(1);
+        let of_intercept = 1.0;
+        let variances = views.iter().flat_map(of_view).chain([of_intercept]).collect_vec();
+        let variances = Tensor::from_slice(&variances).unsqueeze(1);
         let design = design(views).tensor(Device::Cpu);
+        // K = rootᵀ root, so the principal axes of the root are its eigenvectors.
         let root = Matrix::from_tensor(&(design.tr() * variances.sqrt()));
         let axes = principal_axes(&root, MOST_RANK.min(root.height()), rng);
         let responses = responses.tensor(Device::Cpu);
@@ -68,7 +77,7 @@ impl Regression {
             design,
             variances,
             eigenvectors: axes.tensor(Device::Cpu).tr(),
-            eigenvalues: sum_down(root.dots(&axes).tensor(Device::Cpu).square()).tr(),
+            eigenvalues: column_sums(&root.dots(&axes).tensor(Device::Cpu).square()).tr(),
             observed: responses.isfinite().to_kind(Kind::Float),
             responses: responses.nan_to_num(0.0, None, None),
             penalty: 1.0,
@@ -93,7 +102,7 @@ impl Regression {
             let left_out = (&self.responses - self.fitted(&self.responses, penalty)) / (1f64 - leverages);
             left_out.square().mean(None).double_value(&[])
         };
-        let tried = PENALTY_STEPS.map(|step| 10f64.powf(f64::from(step) / 3.0)).collect_vec();
+        let tried = PENALTY_STEPS.map(|step| 10f64.powf(f64::from(step) / STEPS_PER_DECADE)).collect_vec();
         let best = tried.iter().map(|&penalty| error(penalty)).position_min_by(f64::total_cmp).expect("never empty");
         // The zeros that stand for missing values act as noise, and raise the best λ by about this factor.
         self.penalty = tried[best] * self.observed.mean(None).double_value(&[]);
@@ -103,8 +112,11 @@ impl Regression {
     fn solve(&self, responses: &Tensor) -> Tensor {
         let is_complete = self.observed.min().double_value(&[]) > 0.0;
         let mut fitted = self.fitted(&(responses * &self.observed), self.penalty);
-        for _ in 0..if is_complete { 0 } else { FILLING_ROUNDS } {
-            fitted = self.fitted(&fitted.lerp_tensor(responses, &self.observed), self.penalty);
+        if !is_complete {
+            for _ in 0..FILLING_ROUNDS {
+                let filled = fitted.lerp_tensor(responses, &self.observed);
+                fitted = self.fitted(&filled, self.penalty);
+            }
         }
         (responses - fitted) * &self.observed / self.penalty
     }
@@ -119,17 +131,19 @@ impl Regression {
     }
 
     pub fn with_large_effects(&self) -> Weights {
-        let counts = sum_down(self.observed.shallow_clone()).clamp_min(1.0);
+        let counts = column_sums(&self.observed).clamp_min(1.0);
         // zᵀ (K + λ I)⁻¹ z of each feature, cut to the share of samples that each target has.
-        let explained = sum_down(self.eigenvectors.tr().matmul(&self.design).square() * self.shrinkage(self.penalty));
-        let per_feature = (sum_down(self.design.square()) - explained).clamp_min(1e-6) / self.penalty;
-        let precisions = per_feature.tr() * (&counts / self.observed.size()[0]);
+        let explained =
+            column_sums(&(self.eigenvectors.tr().matmul(&self.design).square() * self.shrinkage(self.penalty)));
+        let unexplained = (column_sums(&self.design.square()) - explained).clamp_min(LEAST_DIVISOR);
+        let observed_shares = &counts / self.observed.size()[0];
+        let precisions = (unexplained / self.penalty).tr() * observed_shares;
 
         let mut effects = precisions.zeros_like();
         let mut residuals = self.responses.copy();
         for _ in 0..SINGLE_EFFECTS {
             let solved = self.solve(&residuals);
-            let noise = (sum_down(&solved * &residuals) / &counts).clamp_min(1e-6);
+            let noise = (column_sums(&(&solved * &residuals)) / &counts).clamp_min(LEAST_DIVISOR);
             effects += single_effect(&self.design.tr().matmul(&solved), &precisions, &noise);
             residuals = &self.responses - self.design.matmul(&effects);
         }
@@ -145,8 +159,10 @@ fn single_effect(scores: &Tensor, precisions: &Tensor, noise: &Tensor) -> Tensor
     let signal_to_noise = precisions * EFFECT_VARIANCE / noise;
     let shrinkage = &signal_to_noise / (&signal_to_noise + 1.0);
     let log_bayes_factors = (&estimates * scores / noise * &shrinkage - signal_to_noise.log1p()) * 0.5;
-    let with_none = Tensor::cat(&[log_bayes_factors - (features as f64).ln(), noise.zeros_like()], 0);
-    with_none.softmax(0, None).narrow(0, 0, features) * shrinkage * estimates
+    let log_odds = Tensor::cat(&[log_bayes_factors - (features as f64).ln(), noise.zeros_like()], 0);
+    // The last row stands for no effect.
+    let inclusion_probabilities = log_odds.softmax(0, None).narrow(0, 0, features);
+    inclusion_probabilities * shrinkage * estimates
 }
 
 #[cfg(test)]

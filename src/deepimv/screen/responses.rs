@@ -74,13 +74,7 @@ impl Responses {
         given: Option<Vec<Role>>,
     ) -> Result<Partition> {
         let labels = (0..samples.len()).map(|s| self.is_labelled(s).then(|| Label::plain(0.0))).collect_vec();
-        Partition::new(
-            study,
-            settings,
-            samples,
-            &Target { name: self.view.clone(), kind: Kind::Number },
-            &labels,
-            given,
-        )
+        let target = Target { name: self.view.clone(), kind: Kind::Number };
+        Partition::new(study, settings, samples, &target, &labels, given)
     }
 }
