@@ -59,6 +59,7 @@ fn below(values: &[f32], samples: &[u32], responses: &[f32], cut: f32) -> Node {
 struct Forest<'a> {
     values: &'a Matrix,
     regulators: Vec<usize>,
+    /// For each of the regulators, summed over the trees.
     gains: Vec<f32>,
     rng: Rng,
 }
@@ -92,6 +93,7 @@ impl Forest<'_> {
         let Some(Split { gain, regulator, cut }) = self.best_split(samples, responses) else { return };
         self.gains[regulator] += gain;
         let values = self.values.row(self.regulators[regulator]);
+        // Moves the samples below the cut to the front, without a branch to mispredict.
         let mut middle = 0;
         for place in 0..samples.len() {
             let is_below = values[samples[place] as usize] < cut;
@@ -106,33 +108,38 @@ impl Forest<'_> {
     }
 }
 
+/// The edges into one gene. `values` are standardised, so that a gain is a share of its variance.
+fn edges_into(target: usize, values: &Matrix, regulators: &[usize], settings: &Settings) -> Vec<Edge> {
+    let others = regulators.iter().copied().filter(|&regulator| regulator != target).collect_vec();
+    let rng = random::stream(settings.seed, "trees", target);
+    let mut forest = Forest { values, gains: vec![0.0; others.len()], regulators: others, rng };
+    let mut samples = (0..values.width() as u32).collect_vec();
+    let mut responses = values.row(target).to_vec();
+    for _ in 0..settings.trees {
+        forest.grow(&mut samples, &mut responses);
+    }
+    let mut best = Best::new(settings.top_k);
+    for (&source, gain) in forest.regulators.iter().zip(forest.gains) {
+        if gain > 0.0 {
+            best.offer(gain.into(), source, gain);
+        }
+    }
+    let mut edges = Vec::new();
+    for (source, gain) in best.into_items() {
+        let correlation = dot(values.row(source), values.row(target));
+        edges.push(Edge { source, target, weight: gain / settings.trees as f32, sign: correlation.signum() as i8 });
+    }
+    edges
+}
+
 pub fn infer(view: &View, regulators: &[usize], settings: &Settings, progress: &dyn Progress) -> Prior {
     let mut values = view.transform.apply(&view.values).into_owned();
     values.update(|_, row| stats::standardise_any_scale(row));
     progress.stage("trees", values.height());
     let of_gene = |target: usize| {
-        let others = regulators.iter().copied().filter(|&regulator| regulator != target).collect_vec();
-        let mut forest = Forest {
-            values: &values,
-            gains: vec![0.0; others.len()],
-            regulators: others,
-            rng: random::stream(settings.seed, "trees", target),
-        };
-        let mut samples = (0..values.width() as u32).collect_vec();
-        let mut responses = values.row(target).to_vec();
-        (0..settings.trees).for_each(|_| forest.grow(&mut samples, &mut responses));
-        let mut best = Best::new(settings.top_k);
-        forest
-            .regulators
-            .iter()
-            .zip(forest.gains)
-            .filter(|(_, gain)| *gain > 0.0)
-            .for_each(|(&source, gain)| best.offer(gain.into(), source, gain));
+        let edges = edges_into(target, &values, regulators, settings);
         progress.step_done();
-        let sign = |source: usize| dot(values.row(source), values.row(target)).signum() as i8;
-        best.into_items()
-            .map(|(source, gain)| Edge { source, target, weight: gain / settings.trees as f32, sign: sign(source) })
-            .collect_vec()
+        edges
     };
     let edges = (0..values.height()).into_par_iter().flat_map_iter(of_gene).collect();
     let mut prior =

@@ -17,8 +17,7 @@ impl Simulation {
     pub(super) fn plant_direct_links(&self, simulated: &mut Simulated, rng: &mut Rng) {
         let Some((genes, others)) = simulated.study.views.split_last_mut() else { return };
         let last = others.len();
-        let gene_module_size = self.views[last].2;
-        let first_partner = self.shared_modules * gene_module_size;
+        let first_partner = self.shared_modules * self.shape(last).module_size;
         let mut free_genes = (0..genes.features.len() - self.lone_pairs).rev();
         for (v, view) in others.iter_mut().enumerate() {
             for k in 0..self.direct_links {
@@ -29,27 +28,38 @@ impl Simulation {
                     add(genes, gene, -slope, view.values.row(mirna));
                     [(v, mirna), (last, gene)]
                 } else {
-                    let gene = first_partner + k / self.views[v].2;
-                    add(view, k, if gene.is_multiple_of(2) { slope } else { -slope }, genes.values.row(gene));
+                    let gene = first_partner + k / self.shape(v).module_size;
+                    let signed_slope = if gene.is_multiple_of(2) { slope } else { -slope };
+                    add(view, k, signed_slope, genes.values.row(gene));
                     [(v, k), (last, gene)]
                 };
                 simulated.direct_links.push(ends);
             }
         }
-        if let Some(twin) = free_genes.next().filter(|_| self.direct_links > 0) {
+        if self.direct_links > 0
+            && let Some(twin) = free_genes.next()
+        {
             let original = genes.values.row(first_partner).to_vec();
-            genes.values.row_mut(twin).iter_mut().for_each(|x| *x = TWIN_NOISE * random::normal(rng));
+            for x in genes.values.row_mut(twin) {
+                *x = TWIN_NOISE * random::normal(rng);
+            }
             add(genes, twin, 1.0, &original);
         }
-        let views = simulated.factors.iter().enumerate().collect_vec();
-        for (pair, [(a, first), (b, second)]) in
-            (1..=self.lone_pairs).cartesian_product(views.into_iter().array_combinations())
-        {
-            simulated.direct_links.push([(a, first.len() - pair), (b, second.len() - pair)]);
+    }
+
+    /// The last features of each two views, which follow a factor of their own.
+    pub(super) fn list_lone_pairs(&self, simulated: &mut Simulated) {
+        let features = simulated.factors.iter().map(Vec::len).collect_vec();
+        for from_end in 1..=self.lone_pairs {
+            for views in (0..features.len()).array_combinations() {
+                simulated.direct_links.push(views.map(|view| (view, features[view] - from_end)));
+            }
         }
     }
 }
 
 fn add(view: &mut View, feature: usize, slope: f32, cause: &[f32]) {
-    view.values.row_mut(feature).iter_mut().zip(cause).for_each(|(x, cause)| *x = super::rounded(*x + slope * cause));
+    for (x, cause) in view.values.row_mut(feature).iter_mut().zip(cause) {
+        *x = super::rounded(*x + slope * cause);
+    }
 }

@@ -5,20 +5,27 @@
 //! Direct links are planted on top of that.
 
 mod direct;
+mod known;
+mod prior;
 mod writing;
 
 use crate::numeric::Matrix;
 use crate::numeric::random::{self, Rng};
-use crate::study::{Edge, Entity, KnownLink, KnownSet, Membership, Prior, Relations, Samples, Study, View};
+use crate::study::{Entity, Samples, Study, View};
 use itertools::Itertools;
 use rand::RngExt;
 use serde_json::Value;
 
-const EDGES_PER_MEMBER: usize = 3;
+/// A member's correlation with its module's factor.
 const LOADINGS: std::ops::Range<f32> = 0.35..0.8;
+/// Higher, since a lone pair has no other members to speak for it.
 const LONE_LOADINGS: std::ops::Range<f32> = 0.7..0.87;
-/// At most this many links of a pair of views are listed as known.
-const MOST_KNOWN: usize = 100_000;
+/// Of Student's t: the fewest that leave its variance finite.
+const HEAVY_TAIL_DEGREES: usize = 3;
+/// The first factor's weight in the response, where the second factor and the noise have 1.
+const RESPONSE_WEIGHT: f32 = 2.0;
+/// The demo's samples cycle through so many patterns: one without each view, one with only the first, the rest whole.
+const DEMO_PATTERNS: usize = 8;
 
 #[derive(Clone)]
 pub struct Simulation {
@@ -52,7 +59,15 @@ pub struct Simulated {
     pub direct_links: Vec<[(usize, usize); 2]>,
 }
 
-/// As a file would hold it.
+/// One of [`Simulation::views`].
+#[derive(Clone, Copy)]
+struct Shape {
+    entity: Entity,
+    features: usize,
+    module_size: usize,
+}
+
+/// To three decimals, as a file would hold it.
 fn rounded(value: f32) -> f32 {
     (value * 1000.0).round() / 1000.0
 }
@@ -90,8 +105,10 @@ impl Simulation {
             ..Self::default()
         };
         let mut simulated = design.generate();
+        let only_first_view = design.views.len();
         for (v, view) in simulated.study.views.iter_mut().enumerate() {
-            let measured = (0..design.samples).filter(|s| s % 8 != v && (v == 0 || s % 8 != 3)).collect_vec();
+            let is_lacking = |pattern: usize| pattern == v || (pattern == only_first_view && v > 0);
+            let measured = (0..design.samples).filter(|s| !is_lacking(s % DEMO_PATTERNS)).collect_vec();
             view.values = view.values.select_columns(&measured);
             view.samples = measured.iter().map(|&s| view.samples[s].clone()).collect();
         }
@@ -100,138 +117,125 @@ impl Simulation {
         simulated
     }
 
+    fn shape(&self, view: usize) -> Shape {
+        let (entity, features, module_size) = self.views[view];
+        Shape { entity, features, module_size }
+    }
+
+    /// The factors are the shared modules', each view's private modules', the lone pairs', and the global one.
+    fn first_lone_factor(&self) -> usize {
+        self.shared_modules + self.private_modules * self.views.len()
+    }
+
+    /// With variance 1.
     fn noise(&self, rng: &mut Rng) -> f32 {
         let normal = random::normal(rng);
-        if self.heavy_tails { normal / (0..3).map(|_| random::normal(rng).powi(2)).sum::<f32>().sqrt() } else { normal }
+        if !self.heavy_tails {
+            return normal;
+        }
+        let chi_squared: f32 = (0..HEAVY_TAIL_DEGREES).map(|_| random::normal(rng).powi(2)).sum();
+        normal / chi_squared.sqrt()
     }
 
     pub fn generate(&self) -> Simulated {
         let rng = &mut random::stream(self.seed, "simulation", 0);
-        let first_lone = self.shared_modules + self.private_modules * self.views.len();
-        let signals = Matrix::from_fn(first_lone + self.lone_pairs + 1, self.samples, |_, _| self.noise(rng));
-        let samples = (1..=self.samples).map(|s| format!("sample-{s:06}")).collect_vec();
+        let factor_count = self.first_lone_factor() + self.lone_pairs + 1;
+        let signals = Matrix::from_fn(factor_count, self.samples, |_, _| self.noise(rng));
+        let ids = (1..=self.samples).map(|s| format!("sample-{s:06}")).collect_vec();
         let mut views = Vec::new();
         let mut factors = Vec::new();
-        for (v, &(entity, features, size)) in self.views.iter().enumerate() {
-            let factor_of = |i: usize| match i / size {
-                _ if i + self.lone_pairs >= features => Some(first_lone + features - 1 - i),
-                module if module < self.shared_modules => Some(module),
-                module if module < self.shared_modules + self.private_modules => {
-                    Some(module + v * self.private_modules)
-                }
-                _ => None,
-            };
-            let followed = (0..features)
-                .map(|i| factor_of(i).filter(|&factor| factor >= first_lone || !rng.random_bool(self.strays)))
-                .collect_vec();
-            let values = Matrix::build(features, self.samples, |i, row| {
-                let rng = &mut random::stream(self.seed, &format!("view {v}"), i);
-                let size = followed[i]
-                    .map_or(0.0, |factor| rng.random_range(if factor < first_lone { LOADINGS } else { LONE_LOADINGS }));
-                let loading = if rng.random() { size } else { -size };
-                let own = (1.0 - size * size).sqrt();
-                for (s, x) in row.iter_mut().enumerate() {
-                    let global = self.global_loading * signals[(signals.height() - 1, s)];
-                    *x = rounded(loading * signals[(followed[i].unwrap_or(0), s)] + own * self.noise(rng) + global);
-                }
-            });
-            let (name, prefix) = match entity {
-                Entity::Drug => ("drugs".to_owned(), "sim-drug-".to_owned()),
-                Entity::MicroRna => ("mirna".to_owned(), "sim-miRNA-".to_owned()),
-                Entity::Gene => ("genes".to_owned(), "SIMG".to_owned()),
-                _ => (format!("view{v}"), format!("sim{v}-")),
-            };
-            let ids = (1..=features)
-                .map(|i| format!("{prefix}{i:0width$}", width = features.to_string().len()))
-                .collect_vec();
-            let priors = vec![self.prior(&name, entity, features, size, rng)];
-            views.push(View {
-                name,
-                entity,
-                names: ids.clone(),
-                features: ids,
-                samples: samples.clone(),
-                values,
-                priors,
-                ..View::default()
-            });
+        for view in 0..self.views.len() {
+            let followed = (0..self.shape(view).features).map(|i| self.factor_of(view, i, rng)).collect_vec();
+            let values = self.values(view, &followed, &signals);
+            views.push(self.view(view, &ids, values, rng));
             factors.push(followed);
         }
-        let responds = |s: usize| {
-            Value::from(i64::from(
-                2.0 * signals[(0, s)] - signals[(1.min(signals.height() - 1), s)] + random::normal(rng) > 0.0,
-            ))
-        };
-        let columns = [("response".to_owned(), (0..self.samples).map(responds).collect())].into();
-        let mut simulated = Simulated {
-            study: Study {
-                name: self.name.clone(),
-                views,
-                samples: Samples { ids: samples, columns },
-                ..Study::default()
-            },
-            factors,
-            direct_links: Vec::new(),
-        };
+        let columns = [("response".to_owned(), responses(&signals, rng))].into();
+        let study = Study { name: self.name.clone(), views, samples: Samples { ids, columns }, ..Study::default() };
+
+        let mut simulated = Simulated { study, factors, direct_links: Vec::new() };
         self.plant_direct_links(&mut simulated, rng);
-        simulated.study.known =
-            (1..self.views.len()).map(|last| simulated.known([last - 1, self.views.len() - 1], rng)).collect();
+        self.list_lone_pairs(&mut simulated);
+        let last = self.views.len().saturating_sub(1);
+        simulated.study.known = (0..last).map(|view| simulated.known([view, last], rng)).collect();
         simulated.study.canonicalise();
         simulated
     }
 
-    fn prior(&self, view: &str, entity: Entity, features: usize, size: usize, rng: &mut Rng) -> Prior {
-        let members = ((self.shared_modules + self.private_modules) * size).min(features);
-        let edge = |i: usize| {
-            let within = (i, (i / size * size + rng.random_range(0..size)).min(features - 1));
-            let (source, target) = if rng.random_bool(self.random_edges) {
-                (rng.random_range(0..features), rng.random_range(0..features))
-            } else {
-                within
-            };
-            Edge { source, target, weight: 1.0, sign: 0 }
-        };
-        let edges = (0..members)
-            .flat_map(|i| [i; EDGES_PER_MEMBER])
-            .map(edge)
-            .filter(|edge| edge.source != edge.target)
-            .collect();
-        let relations = match entity {
-            Entity::Drug => Relations::Mechanism(
-                (0..members)
-                    .map(|feature| Membership { class: format!("simulated mechanism {}", feature / size + 1), feature })
-                    .collect(),
-            ),
-            Entity::Gene => Relations::Regulation(edges),
-            _ => Relations::Similarity(edges),
-        };
-        Prior { source: format!("{view}_prior.tsv"), derived: false, relations }
+    /// A view starts with its modules, and ends with its lone features.
+    fn factor_of(&self, view: usize, feature: usize, rng: &mut Rng) -> Option<usize> {
+        let shape = self.shape(view);
+        let from_end = shape.features - 1 - feature;
+        if from_end < self.lone_pairs {
+            return Some(self.first_lone_factor() + from_end);
+        }
+        let module = feature / shape.module_size;
+        if module >= self.shared_modules + self.private_modules || rng.random_bool(self.strays) {
+            None
+        } else if module < self.shared_modules {
+            Some(module)
+        } else {
+            Some(module + view * self.private_modules)
+        }
     }
+
+    /// Features by samples. `signals` is factors by samples.
+    fn values(&self, view: usize, followed: &[Option<usize>], signals: &Matrix) -> Matrix {
+        let global = signals.row(signals.height() - 1);
+        Matrix::build(followed.len(), self.samples, |feature, row| {
+            let rng = &mut random::stream(self.seed, &format!("view {view}"), feature);
+            let size = match followed[feature] {
+                None => 0.0,
+                Some(factor) if factor < self.first_lone_factor() => rng.random_range(LOADINGS),
+                Some(_) => rng.random_range(LONE_LOADINGS),
+            };
+            let loading = if rng.random() { size } else { -size };
+            let noise_loading = (1.0 - size * size).sqrt();
+            // Any signal serves where the loading is 0.
+            let signal = signals.row(followed[feature].unwrap_or(0));
+            for (s, x) in row.iter_mut().enumerate() {
+                *x = rounded(loading * signal[s] + noise_loading * self.noise(rng) + self.global_loading * global[s]);
+            }
+        })
+    }
+
+    fn view(&self, view: usize, samples: &[String], values: Matrix, rng: &mut Rng) -> View {
+        let shape = self.shape(view);
+        let (name, prefix) = match shape.entity {
+            Entity::Drug => ("drugs".to_owned(), "sim-drug-".to_owned()),
+            Entity::MicroRna => ("mirna".to_owned(), "sim-miRNA-".to_owned()),
+            Entity::Gene => ("genes".to_owned(), "SIMG".to_owned()),
+            _ => (format!("view{view}"), format!("sim{view}-")),
+        };
+        let digits = shape.features.to_string().len();
+        let ids = (1..=shape.features).map(|number| format!("{prefix}{number:0digits$}")).collect_vec();
+        View {
+            priors: vec![self.prior(&name, shape, rng)],
+            name,
+            entity: shape.entity,
+            names: ids.clone(),
+            features: ids,
+            samples: samples.to_vec(),
+            values,
+            ..View::default()
+        }
+    }
+}
+
+/// 1 or 0 for each sample, by a probit model of the first two factors.
+fn responses(signals: &Matrix, rng: &mut Rng) -> Vec<Value> {
+    let first = signals.row(0);
+    let second = signals.row(1.min(signals.height() - 1));
+    let mut responses = Vec::new();
+    for (first, second) in first.iter().zip(second) {
+        let liability = RESPONSE_WEIGHT * first - second + random::normal(rng);
+        responses.push(Value::from(i64::from(liability > 0.0)));
+    }
+    responses
 }
 
 impl Simulated {
     pub fn is_link(&self, [(a, i), (b, j)]: [(usize, usize); 2]) -> bool {
         self.factors[a][i].is_some() && self.factors[a][i] == self.factors[b][j]
-    }
-
-    /// A fifth of the associated pairs and half of the direct links, as an incomplete database would list them.
-    fn known(&self, views: [usize; 2], rng: &mut Rng) -> KnownSet {
-        let targets =
-            self.factors[views[1]].iter().zip(0..).filter_map(|(factor, j)| Some(((*factor)?, j))).into_group_map();
-        let of_source = |(source, factor): (usize, &Option<usize>)| {
-            factor.and_then(|factor| targets.get(&factor)).into_iter().flatten().map(move |&target| (source, target))
-        };
-        let listed = self.factors[views[0]]
-            .iter()
-            .enumerate()
-            .flat_map(of_source)
-            .filter(|_| rng.random_bool(0.2))
-            .take(MOST_KNOWN);
-        let direct = self.direct_links.iter().filter(|[a, b]| [a.0, b.0] == views).step_by(2);
-        let links = listed
-            .chain(direct.map(|[(_, source), (_, target)]| (*source, *target)))
-            .map(|(source, target)| KnownLink { source, target, evidence: "simulated".into(), cited: String::new() })
-            .collect();
-        KnownSet { name: format!("simulated_{}", self.study.views[views[0]].name), views, links }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Simulated;
 use crate::files;
-use crate::study::{KnownSet, Relations, Study, View};
+use crate::study::{KnownSet, Prior, Relations, Samples, Study, View};
 use crate::table::row;
 use crate::table::{Cell, Format, Writer};
 use anyhow::Result;
@@ -13,65 +13,93 @@ use std::path::{Path, PathBuf};
 impl Simulated {
     /// Writes the tables and the study file, whose path it returns.
     pub fn write(&self, folder: &Path) -> Result<PathBuf> {
-        let Study { name, views, samples, known, plan, .. } = &self.study;
-        let table = |file: &str, columns: &[&str], rows: &mut dyn Iterator<Item = Vec<Cell>>| {
-            files::write_whole(&folder.join(file), |out| {
-                let mut writer = Writer::new(out, Format::Tsv, columns)?;
-                for row in rows {
-                    writer.write(row)?;
-                }
-                writer.finish()
-            })
-        };
+        let study = &self.study;
         files::create_folder(folder)?;
-        let mut text = format!(
-            "# Simulated data with planted links: none of it is biology.\nname = {}\nsamples = \"samples.tsv\"\n",
-            toml::Value::from(name.as_str())
-        );
-        let columns = std::iter::once("id").chain(samples.columns.keys().map(String::as_str)).collect_vec();
-        let mut rows = samples.ids.iter().enumerate().map(|(s, id)| {
-            [row![id], samples.columns.values().map(|values| values[s].clone().into()).collect()].concat()
-        });
-        table("samples.tsv", &columns, &mut rows)?;
-        for View { name, entity, features, samples, values, priors, .. } in views {
-            let columns = std::iter::once("id").chain(samples.iter().map(String::as_str)).collect_vec();
-            let mut rows = features.iter().zip(values.rows()).map(|(id, row)| {
-                std::iter::once(id.into()).chain(row.iter().map(|&x| (!x.is_nan()).then_some(x).into())).collect()
-            });
-            table(&format!("{name}.tsv"), &columns, &mut rows)?;
-            write!(text, "\n[views.{name}]\nentity = \"{}\"\nfile = \"{name}.tsv\"\n", entity.label())?;
-            if let Some(prior) = priors.first() {
-                writeln!(text, "priors = [{{ kind = \"{}\", file = \"{}\" }}]", prior.kind(), prior.source)?;
-                match &prior.relations {
-                    Relations::Mechanism(members) => table(
-                        &prior.source,
-                        &["drug", "mechanism"],
-                        &mut members.iter().map(|m| row![&features[m.feature], &m.class]),
-                    ),
-                    Relations::Regulation(edges) | Relations::Similarity(edges) => table(
-                        &prior.source,
-                        &["source", "target", "weight"],
-                        &mut edges.iter().map(|e| row![&features[e.source], &features[e.target], e.weight]),
-                    ),
-                }?;
+        write_samples(&study.samples, folder)?;
+        for view in &study.views {
+            write_view(view, folder)?;
+            if let Some(prior) = view.priors.first() {
+                write_prior(prior, &view.features, folder)?;
             }
         }
-        for KnownSet { name, views: ends, links } in known {
-            let [a, b] = ends.map(|v| &views[v]);
-            let mut rows =
-                links.iter().map(|link| row![&a.features[link.source], &b.features[link.target], &link.evidence]);
-            table(&format!("{name}.tsv"), &["source", "target", "evidence"], &mut rows)?;
-            write!(text, "\n[known.{name}]\nbetween = [\"{}\", \"{}\"]\nfile = \"{name}.tsv\"\n", a.name, b.name)?;
+        for known in &study.known {
+            write_known(known, &study.views, folder)?;
         }
-        for (heading, options) in plan
-            .bayrel
-            .iter()
-            .map(|options| ("[bayrel]", options))
-            .chain(plan.deepimv.iter().map(|options| ("[[deepimv]]", options)))
-        {
-            write!(text, "\n{heading}\n{}", toml::to_string(options)?)?;
-        }
-        files::write_bytes(&folder.join("study.toml"), text)?;
-        Ok(folder.join("study.toml"))
+        let path = folder.join("study.toml");
+        files::write_bytes(&path, study_file(study)?)?;
+        Ok(path)
     }
+}
+
+fn study_file(study: &Study) -> Result<String> {
+    let mut text = format!(
+        "# Simulated data with planted links: none of it is biology.\nname = {}\nsamples = \"samples.tsv\"\n",
+        toml::Value::from(study.name.as_str())
+    );
+    for View { name, entity, priors, .. } in &study.views {
+        write!(text, "\n[views.{name}]\nentity = \"{}\"\nfile = \"{name}.tsv\"\n", entity.label())?;
+        if let Some(prior) = priors.first() {
+            writeln!(text, "priors = [{{ kind = \"{}\", file = \"{}\" }}]", prior.kind(), prior.source)?;
+        }
+    }
+    for KnownSet { name, views, .. } in &study.known {
+        let [first, second] = views.map(|view| &study.views[view].name);
+        write!(text, "\n[known.{name}]\nbetween = [\"{first}\", \"{second}\"]\nfile = \"{name}.tsv\"\n")?;
+    }
+    if let Some(options) = &study.plan.bayrel {
+        write!(text, "\n[bayrel]\n{}", toml::to_string(options)?)?;
+    }
+    for options in &study.plan.deepimv {
+        write!(text, "\n[[deepimv]]\n{}", toml::to_string(options)?)?;
+    }
+    Ok(text)
+}
+
+fn write_table<'a>(path: &Path, columns: &[&str], rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<()> {
+    files::write_whole(path, |out| {
+        let mut writer = Writer::new(out, Format::Tsv, columns)?;
+        for row in rows {
+            writer.write(row)?;
+        }
+        writer.finish()
+    })
+}
+
+fn write_samples(samples: &Samples, folder: &Path) -> Result<()> {
+    let columns = std::iter::once("id").chain(samples.columns.keys().map(String::as_str)).collect_vec();
+    let rows = samples.ids.iter().enumerate().map(|(s, id)| {
+        let mut row = row![id];
+        row.extend(samples.columns.values().map(|values| Cell::from(values[s].clone())));
+        row
+    });
+    write_table(&folder.join("samples.tsv"), &columns, rows)
+}
+
+fn write_view(view: &View, folder: &Path) -> Result<()> {
+    let columns = std::iter::once("id").chain(view.samples.iter().map(String::as_str)).collect_vec();
+    let rows = view.features.iter().zip(view.values.rows()).map(|(id, values)| {
+        let cells = values.iter().map(|&x| Cell::from(if x.is_nan() { None } else { Some(x) }));
+        std::iter::once(Cell::from(id)).chain(cells).collect()
+    });
+    write_table(&folder.join(format!("{}.tsv", view.name)), &columns, rows)
+}
+
+fn write_prior(prior: &Prior, features: &[String], folder: &Path) -> Result<()> {
+    let path = folder.join(&prior.source);
+    match &prior.relations {
+        Relations::Mechanism(members) => {
+            let rows = members.iter().map(|member| row![&features[member.feature], &member.class]);
+            write_table(&path, &["drug", "mechanism"], rows)
+        }
+        Relations::Regulation(edges) | Relations::Similarity(edges) => {
+            let rows = edges.iter().map(|edge| row![&features[edge.source], &features[edge.target], edge.weight]);
+            write_table(&path, &["source", "target", "weight"], rows)
+        }
+    }
+}
+
+fn write_known(known: &KnownSet, views: &[View], folder: &Path) -> Result<()> {
+    let [sources, targets] = known.views.map(|view| &views[view].features);
+    let rows = known.links.iter().map(|link| row![&sources[link.source], &targets[link.target], &link.evidence]);
+    write_table(&folder.join(format!("{}.tsv", known.name)), &["source", "target", "evidence"], rows)
 }
