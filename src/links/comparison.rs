@@ -9,7 +9,10 @@ use serde::Serialize;
 
 /// Probabilities are kept this far from 0 and 1, where a divergence is infinite.
 const MARGIN: f64 = 1e-3;
+/// The best 1% of the pairs, as the figures' names say.
 const TOP_SHARE: f64 = 0.01;
+/// A pair is held once for each run, with room for the copies on the way.
+const BYTES_PER_PAIR: u64 = 80;
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -75,7 +78,7 @@ fn shared_pairs(run: &Scorer, block: usize, others: [&View; 2]) -> Result<Vec<Pa
         let features = views(run, block)[side].features.iter();
         features.positions(|id| others[side].feature_position(id).is_some()).collect_vec()
     });
-    limits::ensure_memory("comparing the runs", 80 * (sources.len() * targets.len()) as u64)?;
+    limits::ensure_memory("comparing the runs", BYTES_PER_PAIR * (sources.len() * targets.len()) as u64)?;
     let rows = run.scan(block, |source, row| {
         if sources.binary_search(&source).is_err() {
             return Vec::new();

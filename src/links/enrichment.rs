@@ -10,7 +10,8 @@
 
 use super::Model;
 use super::design::Design;
-use super::direct::set_scores::{self, BeyondFactors};
+use super::direct::set_scores;
+use super::modules::Module;
 use super::profiles::{Profiles, Scale};
 use crate::numeric::{Matrix, stats};
 use crate::study::Study;
@@ -19,6 +20,7 @@ use itertools::Itertools;
 
 /// The mean of fewer members is one gene's own link.
 pub const LEAST_MEMBERS: usize = 5;
+/// Members that are named for each set.
 const LEADING_MEMBERS: usize = 5;
 
 pub struct Set {
@@ -122,11 +124,42 @@ fn scores(profiles: &Matrix, sets: &[Set]) -> Matrix {
     let background = (0..profiles.width()).map(|s| stats::mean(profiles.column(s))).collect_vec();
     Matrix::build(sets.len(), profiles.width(), |set, score| {
         let members = &sets[set].members;
-        members.iter().for_each(|&member| score.iter_mut().zip(profiles.row(member)).for_each(|(sum, x)| *sum += x));
-        score.iter_mut().zip(&background).for_each(|(sum, all)| *sum -= members.len() as f32 * all);
+        for &member in members {
+            for (sum, x) in score.iter_mut().zip(profiles.row(member)) {
+                *sum += x;
+            }
+        }
+        for (sum, mean) in score.iter_mut().zip(&background) {
+            *sum -= members.len() as f32 * mean;
+        }
         stats::standardise(score);
-        score.iter_mut().for_each(|x| *x *= (profiles.width() as f32).sqrt());
+        for x in score {
+            *x *= (profiles.width() as f32).sqrt();
+        }
     })
+}
+
+/// Where the subjects lie among their view's features, which the signals of `modules` follow as further rows.
+struct SubjectRows<'a> {
+    rows: Vec<usize>,
+    modules: Vec<&'a Module>,
+}
+
+impl<'a> SubjectRows<'a> {
+    fn new(model: &'a Model, subjects: &[Subject], features: usize) -> Self {
+        let mut rows = Vec::new();
+        let mut modules = Vec::new();
+        for subject in subjects {
+            match *subject {
+                Subject::Feature { feature, .. } => rows.push(feature),
+                Subject::Module(place) => {
+                    rows.push(features + modules.len());
+                    modules.push(&model.modules.modules[place]);
+                }
+            }
+        }
+        Self { rows, modules }
+    }
 }
 
 fn across_views(
@@ -139,18 +172,7 @@ fn across_views(
     let positions = [subjects[0].view(model), view];
     let design = Design::new(study, positions, &model.covariates)?;
     let [own_view, other_view] = positions.map(|v| &study.views[v]);
-    // A module's signal follows the features as a further row.
-    let mut modules = Vec::new();
-    let mut rows = Vec::new();
-    for subject in subjects {
-        match *subject {
-            Subject::Feature { feature, .. } => rows.push(feature),
-            Subject::Module(place) => {
-                rows.push(own_view.features.len() + modules.len());
-                modules.push(&model.modules.modules[place]);
-            }
-        }
-    }
+    let SubjectRows { rows, modules } = SubjectRows::new(model, subjects, own_view.features.len());
     let beyond = set_scores::test_sets([own_view, other_view], &modules, &design, &rows, |x| scores(x, sets));
 
     let measured = design.values_of(own_view);
@@ -163,46 +185,54 @@ fn across_views(
     let with_sets = own.scores.dots(&of_sets.scores);
     let with_features = own.scores.dots(&features);
 
-    let of_subject = |(subject, beyond): (usize, BeyondFactors)| {
+    let mut by_subject = Vec::new();
+    for (subject, beyond) in beyond.into_iter().enumerate() {
         let correlations = with_features.row(subject);
-        let against_sets = against_random_sets(correlations, sets);
-        let broad = Tests::new(weaker(against_shuffles.row(subject), &against_sets));
-        let specific = Tests::new(beyond.z);
-        let enrichment = |set: usize| {
-            let is_specific = specific.q_values[set] <= model.settings.fdr.max(broad.q_values[set]);
-            let deciding = if is_specific { &specific } else { &broad };
-            let is_positive = deciding.z[set] > 0.0;
-            let contributions = if is_specific { &beyond.correlations } else { correlations };
-            Enrichment {
-                set,
-                level: if is_specific { Level::Specific } else { Level::Broad },
-                is_positive,
-                p_value: deciding.p_values[set],
-                q_value: deciding.q_values[set],
-                correlation: Some(with_sets[(subject, set)]),
-                broad_z: Some(broad.z[set]),
-                specific_z: Some(specific.z[set]),
-                overlap: None,
-                leading: leading(&sets[set].members, contributions, is_positive),
-            }
-        };
-        (0..sets.len()).map(enrichment).collect()
+        let broad_z = weaker(against_shuffles.row(subject), &against_random_sets(correlations, sets));
+        let broad = Tests::new(Level::Broad, broad_z, correlations);
+        let specific = Tests::new(Level::Specific, beyond.z, &beyond.correlations);
+        by_subject.push(decide(sets, &broad, &specific, with_sets.row(subject), model.settings.fdr));
+    }
+    Ok(by_subject)
+}
+
+/// The specific test speaks for a set where it passes, or does no worse than the broad one.
+fn decide(sets: &[Set], broad: &Tests, specific: &Tests, correlations: &[f32], fdr: f64) -> Vec<Enrichment> {
+    let enrichment = |set: usize| {
+        let is_specific = specific.q_values[set] <= fdr.max(broad.q_values[set]);
+        let deciding = if is_specific { specific } else { broad };
+        let is_positive = deciding.z[set] > 0.0;
+        Enrichment {
+            set,
+            level: deciding.level,
+            is_positive,
+            p_value: deciding.p_values[set],
+            q_value: deciding.q_values[set],
+            correlation: Some(correlations[set]),
+            broad_z: Some(broad.z[set]),
+            specific_z: Some(specific.z[set]),
+            overlap: None,
+            leading: leading(&sets[set].members, deciding.contributions, is_positive),
+        }
     };
-    Ok(beyond.into_iter().enumerate().map(of_subject).collect())
+    (0..sets.len()).map(enrichment).collect()
 }
 
 /// One of the two tests, of every set.
-struct Tests {
+struct Tests<'a> {
+    level: Level,
     z: Vec<f32>,
     /// Doubled, since either test may pass a set (Bonferroni).
     p_values: Vec<f64>,
     q_values: Vec<f64>,
+    /// Of each feature.
+    contributions: &'a [f32],
 }
 
-impl Tests {
-    fn new(z: Vec<f32>) -> Self {
+impl<'a> Tests<'a> {
+    fn new(level: Level, z: Vec<f32>, contributions: &'a [f32]) -> Self {
         let p_values = z.iter().map(|&z| (2.0 * stats::two_sided_tail(z.into())).min(1.0)).collect_vec();
-        Self { z, q_values: stats::benjamini_hochberg(&p_values), p_values }
+        Self { level, z, q_values: stats::benjamini_hochberg(&p_values), p_values, contributions }
     }
 }
 
@@ -234,33 +264,42 @@ fn leading(members: &[usize], contributions: &[f32], is_positive: bool) -> Vec<u
 fn among_members(model: &Model, subject: Subject, sets: &[Set], features: usize) -> Vec<Enrichment> {
     let Subject::Module(place) = subject else { return Vec::new() };
     let mut loadings = vec![0.0; features];
-    model.modules.modules[place].members.iter().for_each(|member| loadings[member.feature] = member.loading);
-    let has_sign = |loading: f32, is_positive: bool| loading != 0.0 && (loading > 0.0) == is_positive;
-    let signed_members = [true, false]
-        .map(|is_positive| (is_positive, loadings.iter().filter(|&&loading| has_sign(loading, is_positive)).count()));
-    let signs_tested = signed_members.iter().filter(|(_, members)| *members > 0).count() as f64;
-    let enrichment = |(place, set): (usize, &Set)| {
-        let of_sign = |(is_positive, members): (bool, usize)| {
-            let overlap = set.members.iter().filter(|&&member| has_sign(loadings[member], is_positive)).count();
-            Enrichment {
-                set: place,
-                level: Level::Members,
-                is_positive,
-                p_value: (signs_tested * hypergeometric_tail(overlap, members, set.members.len(), features)).min(1.0),
-                q_value: 1.0,
-                correlation: None,
-                broad_z: None,
-                specific_z: None,
-                overlap: Some(overlap),
-                leading: leading(&set.members, &loadings, is_positive),
-            }
-        };
-        let [rising, falling] = signed_members.map(of_sign);
-        if falling.p_value < rising.p_value { falling } else { rising }
+    for member in &model.modules.modules[place].members {
+        loadings[member.feature] = member.loading;
+    }
+    let has_sign =
+        |feature: usize, is_positive: bool| loadings[feature] != 0.0 && (loadings[feature] > 0.0) == is_positive;
+    let rising_members = (0..features).filter(|&feature| has_sign(feature, true)).count();
+    let falling_members = (0..features).filter(|&feature| has_sign(feature, false)).count();
+    // Either sign may pass a set (Bonferroni).
+    let signs_tested = f64::from(rising_members > 0) + f64::from(falling_members > 0);
+    let test = |set: usize, is_positive: bool| {
+        let members = &sets[set].members;
+        let drawn = if is_positive { rising_members } else { falling_members };
+        let overlap = members.iter().filter(|&&member| has_sign(member, is_positive)).count();
+        Enrichment {
+            set,
+            level: Level::Members,
+            is_positive,
+            p_value: (signs_tested * hypergeometric_tail(overlap, drawn, members.len(), features)).min(1.0),
+            q_value: 1.0,
+            correlation: None,
+            broad_z: None,
+            specific_z: None,
+            overlap: Some(overlap),
+            leading: leading(members, &loadings, is_positive),
+        }
     };
-    let mut enrichments = sets.iter().enumerate().map(enrichment).collect_vec();
+    let mut enrichments = Vec::new();
+    for set in 0..sets.len() {
+        let rising = test(set, true);
+        let falling = test(set, false);
+        enrichments.push(if falling.p_value < rising.p_value { falling } else { rising });
+    }
     let q_values = stats::benjamini_hochberg(&enrichments.iter().map(|own| own.p_value).collect_vec());
-    enrichments.iter_mut().zip(q_values).for_each(|(own, q_value)| own.q_value = q_value);
+    for (enrichment, q_value) in enrichments.iter_mut().zip(q_values) {
+        enrichment.q_value = q_value;
+    }
     enrichments
 }
 

@@ -19,6 +19,8 @@ use rayon::prelude::*;
 const CRITICAL_Z: f32 = 1.644_854;
 /// Enough to give the chance rate of ten links within a percentage point.
 const DECOYS: usize = 100;
+/// Keeps Fisher's z finite.
+const HIGHEST_CORRELATION: f32 = 0.999;
 /// Sources of associations in one matrix product.
 const BATCH: usize = 96;
 
@@ -75,7 +77,7 @@ impl Retest {
     fn new(Retested { scores, decoys }: Retested, effect: f32) -> Option<Self> {
         // A feature that is constant in the other study has no statistic.
         let z = scores.z.filter(|z| !z.is_nan() && scores.specific_correlation != 0.0)?;
-        let expected_z = effect.abs().min(0.999).atanh() / scores.standard_error?;
+        let expected_z = effect.abs().min(HIGHEST_CORRELATION).atanh() / scores.standard_error?;
         Some(Self {
             scores,
             agreement: z * effect.signum(),
@@ -102,8 +104,13 @@ impl Replication {
 
     /// The source and the target in the other study, if it has both.
     fn pair(&self) -> Option<(usize, usize)> {
-        let [source, target] = self.counterparts.map(|end| end.map(|(_, feature)| feature));
-        source.zip(target)
+        let [(_, source), (_, target)] = self.ends()?;
+        Some((source, target))
+    }
+
+    fn ends(&self) -> Option<[(usize, usize); 2]> {
+        let [source, target] = self.counterparts;
+        Some([source?, target?])
     }
 }
 
@@ -115,23 +122,21 @@ pub fn replicate(
     covariates: &Covariates,
 ) -> Result<Vec<Replication>> {
     let counterpart = |(view, feature): (usize, usize)| {
-        counterparts[view].as_ref().and_then(|theirs| Some((theirs.view, theirs.features[feature]?)))
+        let theirs = counterparts[view].as_ref()?;
+        Some((theirs.view, theirs.features[feature]?))
     };
-    let inferred = model.selection.links.iter().zip(1..).filter(|(link, _)| link.status == Status::Inferred);
-    let untested = |(&link, rank): (&Link, usize)| Replication {
-        link,
-        rank,
-        counterparts: model.ends(&link).map(counterpart),
-        test: None,
-    };
-    let mut replications = inferred.map(untested).collect_vec();
+    let mut replications = Vec::new();
+    for (place, &link) in model.selection.links.iter().enumerate() {
+        if link.status == Status::Inferred {
+            let counterparts = model.ends(&link).map(counterpart);
+            replications.push(Replication { link, rank: place + 1, counterparts, test: None });
+        }
+    }
     for (place, block) in model.blocks.iter().enumerate() {
         let is_testable = |own: &&mut Replication| own.link.block as usize == place && own.pair().is_some();
         let testable = replications.iter_mut().filter(is_testable).collect_vec();
-        let Some([Some((sources, _)), Some((targets, _))]) = testable.first().map(|first| first.counterparts) else {
-            continue;
-        };
-        let views = [sources, targets];
+        let Some(ends) = testable.first().and_then(|first| first.ends()) else { continue };
+        let views = ends.map(|(view, _)| view);
         let pairs = testable.iter().filter_map(|own| own.pair()).collect_vec();
         let tests = match &block.answer {
             Answer::Direct(DirectLinks { roles, .. }) => direct_tests(other, views, covariates, *roles, &pairs)?,
@@ -176,7 +181,7 @@ fn direct_tests(
 
 fn association_tests(evidence: &Evidence, pairs: &[(usize, usize)]) -> Vec<Retested> {
     let decoys = decoys(evidence.features()[1]);
-    let places_by_source = (0..pairs.len()).into_group_map_by(|&place| pairs[place].0);
+    let places_by_source = pairs.iter().enumerate().map(|(place, &(source, _))| (source, place)).into_group_map();
     let sources = places_by_source.keys().copied().sorted().collect_vec();
     let of_batch = |batch: &[usize]| {
         let mut tests = Vec::new();

@@ -3,13 +3,12 @@
 //! This is the local false discovery rate: null pairs expected at |z| over pairs seen there, made
 //! monotone (Grenander's estimator, whose running mean is the Benjamini-Hochberg q-value).
 
+use super::histogram::{BIN_WIDTH, BINS, Histogram, bin};
 use crate::numeric::Matrix;
 use crate::numeric::stats::two_sided_tail;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub const BIN_WIDTH: f32 = 0.01;
-const BINS: usize = 1200;
 /// Weights are summed as whole numbers, so that the order of the tiles cannot change the sum.
 const WEIGHT_UNIT: f32 = 65536.0;
 /// The shuffles speak for a tail in which they hold at least this many pairs.
@@ -17,56 +16,19 @@ const ENOUGH_SHUFFLED: f64 = 10.0;
 /// Where at least this many null pairs are expected, they rise and fall together with chance
 /// correlations between whole modules, and an excess counts only beyond that spread.
 const BULK: f64 = 20.0;
-
+/// That allowance is so many standard deviations of the shuffles, and at most doubles the null.
+const SPREADS_ALLOWED: f64 = 2.0;
 /// A statistic whose rate among all pairs is this low speaks for itself, even where modules explain
 /// every pair that has it.
 const SURE: f64 = 1e-3;
+/// A pool with a higher rate can span most of the scale, and must not slope towards the next.
 const MOSTLY_NULL: f64 = 0.7;
+/// A knot this near a bin lies on it, and differs only by rounding.
+const KNOT_TOLERANCE: f64 = 1e-9;
 
-pub(super) fn bin(z: f32) -> usize {
-    ((z.abs() / BIN_WIDTH) as usize).min(BINS - 1)
-}
-
+/// The normal's share in this bin or beyond.
 fn normal_tail(bin: usize) -> f64 {
     if bin == BINS { 0.0 } else { two_sided_tail(bin as f64 * f64::from(BIN_WIDTH)) }
-}
-
-/// Pairs by |z|.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Histogram(pub Vec<u64>);
-
-impl Default for Histogram {
-    fn default() -> Self {
-        Self(vec![0; BINS])
-    }
-}
-
-impl Histogram {
-    pub(super) fn of(statistics: &Matrix) -> Self {
-        let mut counts = Self::default();
-        statistics.data().iter().filter(|z| !z.is_nan()).for_each(|&z| counts.0[bin(z)] += 1);
-        counts
-    }
-
-    fn add(mut self, other: &Self) -> Self {
-        self.0.iter_mut().zip(&other.0).for_each(|(sum, count)| *sum += count);
-        self
-    }
-
-    /// The number of pairs in each bin or beyond.
-    fn tails(&self) -> Vec<f64> {
-        let mut tails = self
-            .0
-            .iter()
-            .rev()
-            .scan(0, |sum, count| {
-                *sum += count;
-                Some(*sum as f64)
-            })
-            .collect_vec();
-        tails.reverse();
-        tails
-    }
 }
 
 #[derive(Default)]
@@ -79,8 +41,10 @@ pub struct Counts {
 impl Counts {
     pub fn of(statistics: &Matrix, through_modules: &Matrix) -> Self {
         let mut unexplained = Histogram::default();
-        for (&z, explained) in statistics.data().iter().zip(through_modules.data()).filter(|(z, _)| !z.is_nan()) {
-            unexplained.0[bin(z)] += u64::from(((1.0 - explained) * WEIGHT_UNIT) as u32);
+        for (&z, explained) in statistics.data().iter().zip(through_modules.data()) {
+            if !z.is_nan() {
+                unexplained.counts[bin(z)] += u64::from(((1.0 - explained) * WEIGHT_UNIT) as u32);
+            }
         }
         Self { all: Histogram::of(statistics), unexplained }
     }
@@ -101,24 +65,15 @@ pub struct LocalRates {
 
 impl LocalRates {
     pub(super) fn fit(counts: &Counts, shuffles: &[Histogram], blocks: usize) -> Self {
-        let rates = |seen: &Histogram, unit: f32| {
-            let seen = seen.0.iter().map(|&weight| weight as f64 / f64::from(unit)).collect_vec();
-            let pairs = seen.iter().sum::<f64>().max(1.0);
-            let excess = excess_over_normal(shuffles, pairs);
-            let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
-            let rates = monotone_ratio(&expected, &seen);
-            // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
-            let floor = rates[BINS - 1] * blocks as f64;
-            rates.iter().map(|rate| rate.max(floor).min(1.0)).collect_vec()
-        };
-        let both = rates(&counts.unexplained, WEIGHT_UNIT).into_iter().zip(rates(&counts.all, 1.0));
-        Self {
-            null_probabilities: both
-                .map(|(unexplained, all)| if all <= SURE { all.min(unexplained) } else { unexplained })
-                .collect(),
-            real: counts.all.clone(),
-            shuffled: shuffles.iter().fold(Histogram::default(), |sum, shuffle| sum.add(shuffle)),
+        let mut null_probabilities = rates(&counts.unexplained, WEIGHT_UNIT, shuffles, blocks);
+        let among_all = rates(&counts.all, 1.0, shuffles, blocks);
+        for (rate, among_all) in null_probabilities.iter_mut().zip(among_all) {
+            if among_all <= SURE {
+                *rate = among_all.min(*rate);
+            }
         }
+        let shuffled = shuffles.iter().fold(Histogram::default(), Histogram::add);
+        Self { null_probabilities, real: counts.all.clone(), shuffled }
     }
 
     pub fn null_probability(&self, z: f32) -> f64 {
@@ -126,61 +81,95 @@ impl LocalRates {
     }
 }
 
+/// The local false discovery rate of each bin. One pair counts `unit` in the histogram.
+fn rates(histogram: &Histogram, unit: f32, shuffles: &[Histogram], blocks: usize) -> Vec<f64> {
+    let seen = histogram.counts.iter().map(|&weight| weight as f64 / f64::from(unit)).collect_vec();
+    let pairs = seen.iter().sum::<f64>().max(1.0);
+    let excess = excess_over_normal(shuffles, pairs);
+    let expected = (0..BINS).map(|b| pairs * excess[b] * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
+    let rates = monotone_ratio(&expected, &seen);
+    // The least rate is Simes' p-value for "any link here". Several view pairs multiply that risk.
+    let floor = rates[BINS - 1] * blocks as f64;
+    rates.iter().map(|rate| rate.max(floor).min(1.0)).collect()
+}
+
 /// For each bin, how many times heavier than the normal's to take the null's tail. Never below 1.
 fn excess_over_normal(shuffles: &[Histogram], pairs: f64) -> Vec<f64> {
-    let tails = shuffles.iter().map(|shuffle| shuffle.tails()).collect_vec();
+    let tails = shuffles.iter().map(Histogram::tails).collect_vec();
     let repeats = tails.len() as f64;
     let shuffled_pairs = tails[0][0];
+    let mut excess = Vec::with_capacity(BINS);
+    // Beyond the shuffles' tail, the last factor that they gave stays.
     let mut heavier = 1.0;
-    let at = |b: usize| {
+    for b in 0..BINS {
         let mean = tails.iter().map(|tail| tail[b]).sum::<f64>() / repeats;
         if mean * repeats < ENOUGH_SHUFFLED {
-            return heavier;
+            excess.push(heavier);
+            continue;
         }
         let variance = tails.iter().map(|tail| (tail[b] - mean).powi(2)).sum::<f64>() / (repeats - 1.0);
         // Less the shuffles' own noise, or the normal tail would be inflated by chance alone.
-        heavier = ((mean - (variance / repeats).sqrt()) / (shuffled_pairs * normal_tail(b))).max(1.0);
-        let spread = if pairs * normal_tail(b) >= BULK { (variance - mean).max(0.0).sqrt() / mean } else { 0.0 };
-        heavier * (1.0 + (2.0 * spread).min(1.0))
-    };
-    (0..BINS).map(at).collect()
+        let standard_error = (variance / repeats).sqrt();
+        heavier = ((mean - standard_error) / (shuffled_pairs * normal_tail(b))).max(1.0);
+        let beyond_poisson = (variance - mean).max(0.0);
+        let spread = if pairs * normal_tail(b) >= BULK { beyond_poisson.sqrt() / mean } else { 0.0 };
+        excess.push(heavier * (1.0 + (SPREADS_ALLOWED * spread).min(1.0)));
+    }
+    excess
+}
+
+/// Adjacent bins that share one ratio.
+struct Pool {
+    first_bin: f64,
+    last_bin: f64,
+    expected: f64,
+    seen: f64,
+    /// The sum of the bins of what was seen.
+    moment: f64,
+}
+
+struct Knot {
+    bin: f64,
+    log_ratio: f64,
 }
 
 /// `expected / seen`, pooled until it falls with the bin, then interpolated between the pools.
 fn monotone_ratio(expected: &[f64], seen: &[f64]) -> Vec<f64> {
-    struct Pool {
-        bins: [f64; 2],
-        expected: f64,
-        seen: f64,
-        /// The sum of the bins of what was seen.
-        moment: f64,
+    let mut knots = Vec::new();
+    for pool in pool_adjacent_violators(expected, seen).iter().filter(|pool| pool.seen > 0.0) {
+        let log_ratio = (pool.expected / pool.seen).ln().min(0.0);
+        if pool.expected > MOSTLY_NULL * pool.seen {
+            knots.push(Knot { bin: pool.first_bin, log_ratio });
+            knots.push(Knot { bin: pool.last_bin, log_ratio });
+        } else {
+            knots.push(Knot { bin: pool.moment / pool.seen, log_ratio });
+        }
     }
+    (0..expected.len()).map(|bin| interpolate(&knots, bin as f64).exp()).collect()
+}
+
+fn pool_adjacent_violators(expected: &[f64], seen: &[f64]) -> Vec<Pool> {
     let mut pools: Vec<Pool> = Vec::new();
-    for (b, (&expected, &seen)) in expected.iter().zip(seen).enumerate() {
-        let mut pool = Pool { bins: [b as f64; 2], expected, seen, moment: seen * b as f64 };
+    for (bin, (&expected, &seen)) in expected.iter().zip(seen).enumerate() {
+        let bin = bin as f64;
+        let mut pool = Pool { first_bin: bin, last_bin: bin, expected, seen, moment: seen * bin };
         while let Some(last) = pools.pop_if(|last| last.seen * pool.expected >= pool.seen * last.expected) {
-            pool.bins[0] = last.bins[0];
-            (pool.expected, pool.seen, pool.moment) =
-                (pool.expected + last.expected, pool.seen + last.seen, pool.moment + last.moment);
+            pool.first_bin = last.first_bin;
+            pool.expected += last.expected;
+            pool.seen += last.seen;
+            pool.moment += last.moment;
         }
         pools.push(pool);
     }
-    let knots = pools.iter().filter(|pool| pool.seen > 0.0).flat_map(|pool| {
-        // A pool of nulls can span most of the scale, and must not slope towards the next.
-        let places = if pool.expected > MOSTLY_NULL * pool.seen { pool.bins } else { [pool.moment / pool.seen; 2] };
-        places.map(|place| (place, (pool.expected / pool.seen).ln().min(0.0)))
-    });
-    let knots = knots.collect_vec();
-    let at = |b: f64| match knots.partition_point(|knot| knot.0 <= b + 1e-9) {
-        0 => 0.0,
-        next if next == knots.len() => knots[next - 1].1,
-        next => {
-            let (x0, y0) = knots[next - 1];
-            let (x1, y1) = knots[next];
-            y0 + (y1 - y0) * (b - x0) / (x1 - x0)
-        }
-    };
-    (0..expected.len()).map(|b| at(b as f64).exp()).collect()
+    pools
+}
+
+/// The log ratio: 0 before the first knot, linear between the knots, and level after the last.
+fn interpolate(knots: &[Knot], bin: f64) -> f64 {
+    let passed = knots.partition_point(|knot| knot.bin <= bin + KNOT_TOLERANCE);
+    let Some(before) = knots[..passed].last() else { return 0.0 };
+    let Some(after) = knots.get(passed) else { return before.log_ratio };
+    before.log_ratio + (after.log_ratio - before.log_ratio) * (bin - before.bin) / (after.bin - before.bin)
 }
 
 #[cfg(test)]

@@ -7,12 +7,14 @@
 
 mod evidence;
 mod global;
+mod histogram;
 mod local_rates;
 mod through_modules;
 
 pub use evidence::Evidence;
 pub use global::GlobalFactors;
-pub use local_rates::{BIN_WIDTH, Histogram, LocalRates};
+pub use histogram::{BIN_WIDTH, Histogram};
+pub use local_rates::LocalRates;
 pub use through_modules::ThroughModules;
 
 use super::design::Covariates;
@@ -33,6 +35,10 @@ const MODULE_CEILING: f64 = 0.999;
 /// Real pairs stray about this far from the correlation that their modules predict. A pair whose
 /// own is smaller has no sign to speak of, and its modules count in proportion.
 const LEAST_TELLING_CORRELATION: f32 = 0.08;
+/// A pair's strength is nearly all its correlation beyond the global factors. The whole correlation
+/// only orders the pairs that have nothing beyond them. Together the two weights stay below 1.
+const SPECIFIC_WEIGHT: f32 = 0.99;
+const WHOLE_WEIGHT: f32 = 0.009;
 
 #[derive(Serialize, Deserialize)]
 pub struct Associations {
@@ -63,8 +69,12 @@ pub(super) fn shuffle(
         view_pairs.iter().map(|&views| Evidence::new(study, views, covariates)).try_collect()?;
     let of_part = |part: usize| Ok(blocks.iter().map(|evidence| evidence.shuffle(part, settings)).collect_vec());
     let Some(parts) = work.parts("shuffles", evidence::SHUFFLE_PARTS, of_part)? else { return Ok(None) };
-    let of_block = |block: usize| parts.iter().flat_map(|part| part[block].clone()).collect();
-    Ok(Some(blocks.into_iter().enumerate().map(|(block, evidence)| (evidence, of_block(block))).collect()))
+    let mut shuffled = Vec::new();
+    for (block, evidence) in blocks.into_iter().enumerate() {
+        let histograms = parts.iter().flat_map(|part| part[block].clone()).collect();
+        shuffled.push((evidence, histograms));
+    }
+    Ok(Some(shuffled))
 }
 
 impl Associations {
@@ -102,16 +112,14 @@ impl Associations {
         let score = |cell: (usize, usize)| {
             let z = statistics[cell];
             let correlation = measured.correlations[cell];
-            let beyond_global = (specific[cell] * correlation.signum()).clamp(0.0, correlation.abs());
             let mut scores = Scores {
                 probability: 0.0,
                 module_probability: through_modules[cell],
                 correlation,
                 specific_correlation: specific[cell],
-                standard_error: Some((measured.samples[cell] - fitted_terms - 2.0).max(1.0).sqrt().recip()),
+                standard_error: Some(fisher_standard_error(measured.samples[cell], fitted_terms)),
                 z: Some(if z.is_nan() { 0.0 } else { z }),
-                // The whole correlation only orders the pairs that have nothing beyond the global factors.
-                strength: 0.99 * beyond_global + 0.009 * correlation.abs(),
+                strength: strength(correlation, specific[cell]),
                 samples: measured.samples[cell] as u32,
                 signal: None,
             };
@@ -136,13 +144,25 @@ impl Associations {
 
     fn format1_probability(&self, ceiling: &Ceiling, z: f32, scores: &Scores) -> f64 {
         const CEILING: f64 = 0.999;
-        if !z.is_nan() && local_rates::bin(z) >= ceiling.first_sure_bin {
+        /// Orders the pairs of one bin by their statistic, and is too small to do more.
+        const TIE_BREAK: f64 = 1e-6;
+        if !z.is_nan() && histogram::bin(z) >= ceiling.first_sure_bin {
             CEILING + (1.0 - CEILING) * f64::from(scores.strength)
         } else {
-            let tie_break = if z.is_nan() { 1.0 } else { 1.0 - 1e-6 * f64::from(z.abs()) };
+            let tie_break = if z.is_nan() { 1.0 } else { 1.0 - TIE_BREAK * f64::from(z.abs()) };
             CEILING * either_way(scores.module_probability, tie_break * self.rates.null_probability(z))
         }
     }
+}
+
+/// Of Fisher's z of a partial correlation. The mean is one of the `fitted_terms`, so with no other this is 1 / √(n − 3).
+fn fisher_standard_error(samples: f32, fitted_terms: f32) -> f32 {
+    (samples - fitted_terms - 2.0).max(1.0).sqrt().recip()
+}
+
+fn strength(correlation: f32, specific_correlation: f32) -> f32 {
+    let beyond_global = (specific_correlation * correlation.signum()).clamp(0.0, correlation.abs());
+    SPECIFIC_WEIGHT * beyond_global + WHOLE_WEIGHT * correlation.abs()
 }
 
 /// That modules explain the pair, or else its own statistic does.

@@ -3,9 +3,10 @@
 use crate::links::{Model, Question, Settings};
 
 fn about_probability(settings: &Settings) -> String {
-    let adjusted = match settings.covariates.is_empty() {
-        true => String::new(),
-        false => format!(", adjusted for {}", settings.covariates.join(", ")),
+    let adjusted = if settings.covariates.is_empty() {
+        String::new()
+    } else {
+        format!(", adjusted for {}", settings.covariates.join(", "))
     };
     match settings.links {
         Question::Direct | Question::Differential => format!(

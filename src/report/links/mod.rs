@@ -36,20 +36,30 @@ const MOST_LINKS: usize = 150_000;
 const MOST_SAMPLES: usize = 1000;
 /// Of one replication or enrichment.
 const MOST_ROWS_FOUND: usize = 1000;
+/// The histograms' own bins are too fine to draw.
 const BINS_PER_BAR: usize = 20;
+/// The page rounds a link's numbers again, so enough digits stay for it to agree with the exports.
+const LINK_DIGITS: usize = 7;
+/// A bar's height is only drawn.
+const BAR_DIGITS: usize = 4;
 
-fn rounded(number: f64, digits: usize) -> f64 {
-    format!("{number:.digits$e}").parse().unwrap_or(number)
-}
-
-/// The page rounds again, so enough digits stay for it to agree with the exports.
 fn rounded_cell(cell: Cell) -> Value {
     let value = json!(cell);
-    value.as_f64().filter(|_| value.is_f64()).map_or(value, |number| rounded(number, 6).into())
+    match value.as_f64() {
+        Some(number) if value.is_f64() => rounded(number, LINK_DIGITS).into(),
+        _ => value,
+    }
+}
+
+/// To so many significant `digits`.
+fn rounded(number: f64, digits: usize) -> f64 {
+    let decimals = digits - 1;
+    format!("{number:.decimals$e}").parse().unwrap_or(number)
 }
 
 fn bars(histogram: &Histogram, scale: f64) -> Vec<f64> {
-    histogram.0.chunks(BINS_PER_BAR).map(|bins| rounded(bins.iter().sum::<u64>() as f64 * scale, 3)).collect()
+    let pairs = histogram.counts.chunks(BINS_PER_BAR).map(|bins| bins.iter().sum::<u64>());
+    pairs.map(|pairs| rounded(pairs as f64 * scale, BAR_DIGITS)).collect()
 }
 
 /// The first rows, with the columns that a reader needs.
@@ -99,7 +109,7 @@ fn module_data(model: &Model) -> Vec<Value> {
 fn shuffle_data(block: &Block) -> Option<Value> {
     let Answer::Associated(associations) = &block.answer else { return None };
     let LocalRates { real, shuffled, .. } = &associations.rates;
-    let scale = real.0.iter().sum::<u64>() as f64 / shuffled.0.iter().sum::<u64>().max(1) as f64;
+    let scale = real.total() as f64 / shuffled.total().max(1) as f64;
     let width = BIN_WIDTH * BINS_PER_BAR as f32;
     Some(json!({"views": block.views, "width": width, "real": bars(real, 1.0), "shuffled": bars(shuffled, scale)}))
 }
