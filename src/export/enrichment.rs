@@ -4,6 +4,7 @@ use crate::links::Model;
 use crate::links::enrichment::{self, Enrichment, LEAST_MEMBERS, Level, Set, Subject};
 use crate::reading::beside::GeneSets;
 use crate::run::{Finding, Kind, Run};
+use crate::study::Study;
 use crate::table::row;
 use crate::table::{Cell, Section};
 use crate::wording::examples;
@@ -58,54 +59,83 @@ pub fn table(
         examples(&gene_sets.ids),
         views.iter().map(|view| examples(view.features.first())).join(", ")
     );
-    let modules = (0..model.modules.modules.len()).map(Subject::Module);
-    let subjects = asked.map_or_else(|| modules.collect(), |subject| vec![subject]);
+    let subjects = match asked {
+        Some(subject) => vec![subject],
+        None => (0..model.modules.modules.len()).map(Subject::Module).collect(),
+    };
     ensure!(!subjects.is_empty(), "the run has no module. Ask about one feature with --feature ID");
-
-    let mut answers = Vec::new();
-    for (own, view) in (0..views.len()).cartesian_product(0..views.len()) {
-        let is_linked = model.blocks.iter().any(|block| block.views == [own.min(view), own.max(view)]);
-        let is_testable = |subject: &Subject| is_linked || own == view && matches!(subject, Subject::Module(_));
-        let alike = subjects.iter().copied().filter(|subject| subject.view(model) == own && is_testable(subject));
-        let alike = alike.collect_vec();
-        if !alike.is_empty() && !sets[view].is_empty() {
-            let found = enrichment::enrich(&run.study, model, &alike, view, &sets[view])?;
-            let answer = |(subject, enrichments)| Answer { subject, view, sets: &sets[view], enrichments };
-            answers.extend(alike.into_iter().zip(found).map(answer));
-        }
-    }
+    let answers = answers(&run.study, model, &subjects, &sets)?;
     ensure!(
         !answers.is_empty(),
         "the sets of {collection} hold features of {}, and the run does not link that to the view of what you ask about. \
          Ask about a feature of a view that it is linked to, or about a module",
         views.iter().zip(&sets).filter(|(_, of_view)| !of_view.is_empty()).map(|(view, _)| &view.name).join(" and ")
     );
-    answers.sort_by_key(|answer| subjects.iter().position(|subject| *subject == answer.subject));
+    Ok(tabulate(run, model, collection, asked, &answers))
+}
 
+/// The table to show, and what the run keeps of it.
+fn tabulate(
+    run: &Run,
+    model: &Model,
+    collection: &str,
+    asked: Option<Subject>,
+    answers: &[Answer],
+) -> (Section<'static>, Finding) {
     let labels = run.study.labels();
-    let name = |subject: Subject| match subject {
-        Subject::Feature { view, feature } => labels[view][feature].clone(),
-        Subject::Module(place) => format!("module {}", place + 1),
+    let name = match asked {
+        Some(subject) => subject_name(subject, &labels),
+        None => "all modules".to_owned(),
     };
-    let title = format!("The sets of {collection} for {}", asked.map_or("all modules".into(), name));
-    let mut all = Vec::new();
-    let mut kept = Vec::new();
-    for answer in &answers {
-        for (place, enrichment) in answer.enrichments.iter().enumerate() {
-            let row = row(run, model, &labels[answer.view], collection, answer, enrichment);
-            kept.extend(
-                (enrichment.level != Level::None || asked.is_some() && place < LEAST_KEPT).then(|| row.clone()),
-            );
-            all.extend(asked.map(|_| row));
+    // Of each answer, the sets that pass, and at least so many.
+    let section = |least: usize| {
+        let mut rows = Vec::new();
+        for answer in answers {
+            for (place, enrichment) in answer.enrichments.iter().enumerate() {
+                if enrichment.level != Level::None || place < least {
+                    rows.push(row(run, model, &labels[answer.view], collection, answer, enrichment));
+                }
+            }
+        }
+        Section::new("enrichment", format!("The sets of {collection} for {name}"), &COLUMNS, rows)
+    };
+    if asked.is_some() {
+        let summary = answers.iter().flat_map(|answer| in_words(run, model, &name, answer)).collect();
+        let finding = Finding::new(run, Kind::Enrichment, &section(LEAST_KEPT), summary);
+        (section(usize::MAX), finding)
+    } else {
+        let passing = section(0);
+        let finding = Finding::new(run, Kind::Enrichment, &passing, vec![overview(model, answers)]);
+        (passing, finding)
+    }
+}
+
+/// In the order of the subjects, each against the `sets` of every view that it can be compared with.
+fn answers<'a>(study: &Study, model: &Model, subjects: &[Subject], sets: &'a [Vec<Set>]) -> Result<Vec<Answer<'a>>> {
+    let views = 0..study.views.len();
+    let mut answers = Vec::new();
+    for (own, view) in views.clone().cartesian_product(views) {
+        let is_linked = model.blocks.iter().any(|block| block.views == [own.min(view), own.max(view)]);
+        let is_testable = |subject: &Subject| is_linked || (own == view && matches!(subject, Subject::Module(_)));
+        let of_own_view = subjects.iter().copied().filter(|subject| subject.view(model) == own);
+        let tested = of_own_view.filter(is_testable).collect_vec();
+        if tested.is_empty() || sets[view].is_empty() {
+            continue;
+        }
+        let found = enrichment::enrich(study, model, &tested, view, &sets[view])?;
+        for (subject, enrichments) in tested.into_iter().zip(found) {
+            answers.push(Answer { subject, view, sets: &sets[view], enrichments });
         }
     }
-    let summary = match asked {
-        Some(subject) => answers.iter().flat_map(|answer| in_words(run, model, &name(subject), answer)).collect(),
-        None => vec![overview(model, &answers)],
-    };
-    let kept = Section::new("enrichment", title, &COLUMNS, kept);
-    let finding = Finding::new(run, Kind::Enrichment, &kept, summary);
-    Ok((if asked.is_some() { Section { rows: all, ..kept } } else { kept }, finding))
+    answers.sort_by_key(|answer| subjects.iter().position(|subject| *subject == answer.subject));
+    Ok(answers)
+}
+
+fn subject_name(subject: Subject, labels: &[Vec<String>]) -> String {
+    match subject {
+        Subject::Feature { view, feature } => labels[view][feature].clone(),
+        Subject::Module(place) => format!("module {}", place + 1),
+    }
 }
 
 fn row(

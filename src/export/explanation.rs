@@ -1,7 +1,6 @@
 //! The evidence for one pair.
 
 use super::verdict::{self, verdict};
-use crate::links::direct::Pair;
 use crate::links::{Answer, Link, Model, Scorer, Scores, Status, conditional};
 use crate::numeric::stats;
 use crate::reading::lookup::Directory;
@@ -18,17 +17,43 @@ const PAIRS_SHOWN: usize = 20;
 const NEIGHBOURS_SHOWN: usize = 15;
 const LEAST_PROBABILITY_SHOWN: f64 = 0.01;
 
-/// As (block, (source, target)).
-fn matching_pairs(study: &Study, model: &Model, named: [&str; 2]) -> Result<Vec<(usize, (usize, usize))>> {
+/// A pair that was asked about.
+#[derive(Clone, Copy, PartialEq)]
+struct Asked {
+    block: usize,
+    /// The source and the target.
+    pair: (usize, usize),
+}
+
+/// The rows of each section.
+#[derive(Default)]
+struct Rows<'a> {
+    verdicts: Vec<Vec<Cell<'a>>>,
+    pairs: Vec<Vec<Cell<'a>>>,
+    conditionals: Vec<Vec<Cell<'a>>>,
+    rivals: Vec<Vec<Cell<'a>>>,
+    neighbours: Vec<Vec<Cell<'a>>>,
+    databases: Vec<Vec<Cell<'a>>>,
+}
+
+fn matching_pairs(study: &Study, model: &Model, [first, second]: [&str; 2]) -> Result<Vec<Asked>> {
     let directory = Directory::new(study);
-    let in_block = |(a, b): ((usize, usize), (usize, usize))| {
-        let (first_view, source) = a.min(b);
-        let (second_view, target) = a.max(b);
-        Some((model.blocks.iter().position(|block| block.views == [first_view, second_view])?, (source, target)))
-    };
-    let pairs = directory.find(named[0])?.into_iter().cartesian_product(directory.find(named[1])?);
-    let matching = pairs.filter_map(in_block).unique().take(PAIRS_SHOWN).collect_vec();
-    ensure!(!matching.is_empty(), "`{}` and `{}` are not in two views that the run linked", named[0], named[1]);
+    let mut matching = Vec::new();
+    for (a, b) in directory.find(first)?.into_iter().cartesian_product(directory.find(second)?) {
+        let (source_view, source) = a.min(b);
+        let (target_view, target) = a.max(b);
+        let Some(block) = model.blocks.iter().position(|block| block.views == [source_view, target_view]) else {
+            continue;
+        };
+        let asked = Asked { block, pair: (source, target) };
+        if !matching.contains(&asked) {
+            matching.push(asked);
+        }
+        if matching.len() == PAIRS_SHOWN {
+            break;
+        }
+    }
+    ensure!(!matching.is_empty(), "`{first}` and `{second}` are not in two views that the run linked");
     Ok(matching)
 }
 
@@ -40,14 +65,10 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     let matching = matching_pairs(study, model, named)?;
     let given = covariate_names(study, given)?;
     let labels = study.labels();
+    // It is slow to make, and not needed where the run kept the pairs.
     let mut scorer: Option<Scorer> = None;
-    let mut pairs = Vec::new();
-    let mut verdicts = Vec::new();
-    let mut conditionals = Vec::new();
-    let mut rivals = Vec::new();
-    let mut neighbours = Vec::new();
-    let mut databases = Vec::new();
-    for (block, pair) in matching {
+    let mut rows = Rows::default();
+    for Asked { block, pair } in matching {
         let nearby = with_a_neighbour(study, model.blocks[block].views, pair);
         let mut supporting = kept_links(model, block, pair, &nearby);
         if supporting.is_empty() {
@@ -60,46 +81,74 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
         let own = supporting.iter().position(|link| features(link) == pair).expect("it was asked for");
         let link = supporting.remove(own);
         supporting.retain(|near| near.status == Status::Inferred);
+
         let named = NamedLink { study, model, link };
-        pairs.push([named.row(), row![link.scores.module_probability]].concat());
         let mut words = verdict(&named, &labels, supporting.len(), nearby.len());
         if !given.is_empty() {
-            // The same test without them, since a direct link's own was one of several.
-            let before = conditional::test(study, model, &link, &[])?;
-            let after = conditional::test(study, model, &link, &given)?;
-            words += &verdict::given(&named, &given.join(", "), &before, &after);
-            conditionals.push(conditional_row(&named, &labels, "", before));
-            conditionals.push(conditional_row(&named, &labels, &given.join(";"), after));
+            words += &rows.add_conditionals(&named, &labels, &given)?;
         }
-        verdicts.push(row![words]);
-        rivals.extend(other_partners(&named, &labels));
-        neighbours.extend(supporting.iter().take(NEIGHBOURS_SHOWN).map(|near| neighbour_row(&named, &labels, near)));
-        let known = study.known_of(model.ends(&link));
-        databases.extend(known.map(|(set, known)| row![&set.name, &known.evidence, &known.cited, link.taught]));
+        rows.verdicts.push(row![words]);
+        rows.add_evidence(&named, &labels, &supporting);
     }
-    Ok(vec![
-        Section::new("verdict", "In short", &["verdict"], verdicts),
-        Section::new("pair", "The pair", &[link_column_names(model), vec!["module_probability"]].concat(), pairs),
-        Section::new(
-            "given",
-            "With more held fixed",
-            &["source", "target", "given", "correlation", "specific_correlation", "low", "high", "p_value"],
-            conditionals,
-        ),
-        Section::new(
-            "rivals",
-            "Other partners (those in the same signal are rivals; resemblance is the rank correlation with this partner)",
-            &["partner", "of", "probability", "specific_correlation", "signal", "resemblance"],
-            rivals,
-        ),
-        Section::new(
-            "neighbours",
-            "Prior neighbours that are linked too",
-            &["neighbour", "of", "prior", "linked_to", "probability", "correlation"],
-            neighbours,
-        ),
-        Section::new("known", "Databases that know it", &["known", "evidence", "cited", "learned_from"], databases),
-    ])
+    Ok(rows.into_sections(model))
+}
+
+impl<'a> Rows<'a> {
+    /// Tests the pair with and without what is `given`, and returns the outcome in words.
+    fn add_conditionals(&mut self, named: &NamedLink, labels: &[Vec<String>], given: &[String]) -> Result<String> {
+        let NamedLink { study, model, link } = named;
+        // The same test without them, since a direct link's own was one of several.
+        let before = conditional::test(study, model, link, &[])?;
+        let after = conditional::test(study, model, link, given)?;
+        self.conditionals.push(conditional_row(named, labels, "", before));
+        self.conditionals.push(conditional_row(named, labels, &given.join(";"), after));
+        Ok(verdict::given(named, &given.join(", "), &before, &after))
+    }
+
+    /// `supporting` are the inferred links of the pair's prior neighbours.
+    fn add_evidence(&mut self, named: &NamedLink<'a>, labels: &[Vec<String>], supporting: &[Link]) {
+        let &NamedLink { study, model, link } = named;
+        self.pairs.push([named.row(), row![link.scores.module_probability]].concat());
+        self.rivals.extend(other_partners(named, labels));
+        for near in supporting.iter().take(NEIGHBOURS_SHOWN) {
+            self.neighbours.push(neighbour_row(named, labels, near));
+        }
+        for (set, known) in study.known_of(model.ends(&link)) {
+            self.databases.push(row![&set.name, &known.evidence, &known.cited, link.taught]);
+        }
+    }
+
+    fn into_sections(self, model: &Model) -> Vec<Section<'a>> {
+        let pair_columns = [link_column_names(model), vec!["module_probability"]].concat();
+        vec![
+            Section::new("verdict", "In short", &["verdict"], self.verdicts),
+            Section::new("pair", "The pair", &pair_columns, self.pairs),
+            Section::new(
+                "given",
+                "With more held fixed",
+                &["source", "target", "given", "correlation", "specific_correlation", "low", "high", "p_value"],
+                self.conditionals,
+            ),
+            Section::new(
+                "rivals",
+                "Other partners (those in the same signal are rivals; resemblance is the rank correlation with this partner)",
+                &["partner", "of", "probability", "specific_correlation", "signal", "resemblance"],
+                self.rivals,
+            ),
+            Section::new(
+                "neighbours",
+                "Prior neighbours that are linked too",
+                &["neighbour", "of", "prior", "linked_to", "probability", "correlation"],
+                self.neighbours,
+            ),
+            Section::new(
+                "known",
+                "Databases that know it",
+                &["known", "evidence", "cited", "learned_from"],
+                self.databases,
+            ),
+        ]
+    }
 }
 
 fn features(link: &Link) -> (usize, usize) {
@@ -127,7 +176,8 @@ fn neighbour_row<'a>(
     labels: &[Vec<String>],
     near: &Link,
 ) -> Vec<Cell<'a>> {
-    let side = usize::from(near.source == link.source);
+    // The end that the neighbour takes the place of.
+    let side = if near.source == link.source { 1 } else { 0 };
     let (view, neighbour) = model.ends(near)[side];
     let (_, own) = model.ends(&link)[side];
     let (partner_view, partner) = model.ends(&link)[1 - side];
@@ -157,19 +207,23 @@ fn other_partners<'a>(&NamedLink { study, model, link }: &NamedLink<'a>, labels:
     let predictors = &study.views[links.roles.predictors];
     let values = predictors.normalised();
     let own_ranks = stats::ranks(values.row(own));
-    let row = |pair: &Pair| {
+    let mut rows = Vec::new();
+    for pair in links.of_response(response) {
         let (_, predictor) = links.roles.turn(pair.source, pair.target);
         let scores = pair.scores;
-        (predictor != own && scores.probability >= LEAST_PROBABILITY_SHOWN).then(|| {
-            row![
+        if predictor != own && scores.probability >= LEAST_PROBABILITY_SHOWN {
+            rows.push(row![
                 labels[links.roles.predictors][predictor].clone(),
                 labels[links.roles.responses][response].clone(),
                 scores.probability,
                 scores.specific_correlation,
                 scores.signal.map(|signal| signal.number),
                 stats::correlation(&own_ranks, &stats::ranks(values.row(predictor))),
-            ]
-        })
-    };
-    links.of_response(response).filter_map(row).take(NEIGHBOURS_SHOWN).collect()
+            ]);
+        }
+        if rows.len() == NEIGHBOURS_SHOWN {
+            break;
+        }
+    }
+    rows
 }

@@ -34,10 +34,10 @@ fn node_ids(study: &Study, nodes: &BTreeSet<(usize, usize)>) -> BTreeMap<(usize,
     let shared: HashSet<String> = nodes.iter().map(own_id).duplicates().collect();
     let mut taken = HashSet::new();
     let mut ids = BTreeMap::new();
-    for node in nodes {
+    for node @ &(view, _) in nodes {
         let mut wanted = own_id(node);
         if shared.contains(&wanted) {
-            wanted = format!("{wanted} ({})", writable(&study.views[node.0].name));
+            wanted = format!("{wanted} ({})", writable(&study.views[view].name));
         }
         let numbered = (2..).map(|number| format!("{wanted} #{number}"));
         let free = std::iter::once(wanted.clone()).chain(numbered).find(|id| !taken.contains(id)).expect("endless");
@@ -64,26 +64,23 @@ fn data(keys: &[(&str, &str)], values: &[String]) -> String {
     present.map(|((key, _), value)| format!("<data key=\"{key}\">{value}</data>")).collect()
 }
 
-/// The kept links that the filter admits. Returns how many.
-pub fn graph(run: &Run, filter: &Filter, out: &mut dyn Write) -> Result<usize> {
-    let model = run.bayrel()?;
-    let study = &run.study;
-    let links = Sieve::new(study, model, filter).sift(&model.selection.links);
-    writeln!(
-        out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
-    )?;
-    let edge_keys = edge_keys(model);
-    for (keys, owner) in [(&NODE_KEYS[..], "node"), (&edge_keys[..], "edge")] {
-        keys.iter().try_for_each(|(key, kind)| {
-            writeln!(out, "<key id=\"{key}\" for=\"{owner}\" attr.name=\"{key}\" attr.type=\"{kind}\"/>")
-        })?;
+/// `owner` is `node` or `edge`.
+fn write_keys(out: &mut dyn Write, keys: &[(&str, &str)], owner: &str) -> Result<()> {
+    for (key, kind) in keys {
+        writeln!(out, "<key id=\"{key}\" for=\"{owner}\" attr.name=\"{key}\" attr.type=\"{kind}\"/>")?;
     }
-    writeln!(out, "<graph id=\"{}\" edgedefault=\"directed\">", run.manifest.id)?;
-    let ids = node_ids(study, &links.iter().flat_map(|link| model.ends(link)).collect());
+    Ok(())
+}
+
+fn write_nodes(
+    out: &mut dyn Write,
+    study: &Study,
+    model: &Model,
+    ids: &BTreeMap<(usize, usize), String>,
+) -> Result<()> {
     let modules = model.modules.numbers();
     let labels = study.labels();
-    for (&(v, i), id) in &ids {
+    for (&(v, i), id) in ids {
         let view = &study.views[v];
         let values = [
             text(&view.features[i]),
@@ -95,6 +92,24 @@ pub fn graph(run: &Run, filter: &Filter, out: &mut dyn Write) -> Result<usize> {
         ];
         writeln!(out, "<node id=\"{id}\">{}</node>", data(&NODE_KEYS, &values))?;
     }
+    Ok(())
+}
+
+/// The kept links that the filter admits. Returns how many.
+pub fn graph(run: &Run, filter: &Filter, out: &mut dyn Write) -> Result<usize> {
+    let model = run.bayrel()?;
+    let study = &run.study;
+    let links = Sieve::new(study, model, filter).sift(&model.selection.links);
+    writeln!(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">"
+    )?;
+    let edge_keys = edge_keys(model);
+    write_keys(out, &NODE_KEYS, "node")?;
+    write_keys(out, &edge_keys, "edge")?;
+    writeln!(out, "<graph id=\"{}\" edgedefault=\"directed\">", run.manifest.id)?;
+    let ids = node_ids(study, &links.iter().flat_map(|link| model.ends(link)).collect());
+    write_nodes(out, study, model, &ids)?;
     for &&link in &links {
         let named = NamedLink { study, model, link };
         let mut values = vec![text(link.status.name()), text(named.confirming_sets().next().is_some())];

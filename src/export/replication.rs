@@ -37,6 +37,8 @@ const COLUMNS: [&str; 22] = [
     "rank",
     "cohort",
 ];
+/// Links that the summary names, for each way of failing.
+const FAILURES_NAMED: usize = 3;
 
 /// The samples to test in.
 pub struct Cohort<'a> {
@@ -52,6 +54,23 @@ pub struct Cohort<'a> {
 /// One row for each inferred link.
 pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Finding)> {
     let model = run.bayrel()?;
+    let mapping = map_views(run, model, cohort)?;
+    let replications = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
+    let labels = run.study.labels();
+    let rows = replications.iter().map(|replication| row(run, model, &labels, cohort, replication));
+    let table = Section::new("replication", format!("Replication in {}", cohort.name), &COLUMNS, rows);
+    let mut summary = rates(cohort, &replications);
+    summary.extend(failures(model, &labels, &replications));
+    for (view, counterpart) in run.study.views.iter().zip(&mapping) {
+        summary.extend(matching(view, cohort, counterpart));
+    }
+    summary.extend(overlap(run, cohort));
+    let finding = Finding::new(run, Kind::Replication, &table, summary);
+    Ok((table, finding))
+}
+
+/// What each of the run's views is in the cohort.
+fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<Vec<Option<Counterpart>>> {
     for (ours, _) in cohort.views {
         run.study.view_position(ours)?;
     }
@@ -75,16 +94,7 @@ pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Findi
         mapping.iter().flatten().map(|counterpart| counterpart.view).all_unique(),
         "--view gives two of the run's views the same counterpart. Give each its own"
     );
-    let replications = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
-    let labels = run.study.labels();
-    let rows = replications.iter().map(|replication| row(run, model, &labels, cohort, replication));
-    let table = Section::new("replication", format!("Replication in {}", cohort.name), &COLUMNS, rows);
-    let mut summary = rates(cohort, &replications);
-    summary.extend(failures(model, &labels, &replications));
-    summary.extend(run.study.views.iter().zip(&mapping).flat_map(|(view, theirs)| matching(view, cohort, theirs)));
-    summary.extend(overlap(run, cohort));
-    let finding = Finding::new(run, Kind::Replication, &table, summary);
-    Ok((table, finding))
+    Ok(mapping)
 }
 
 /// The view that the user names, or that of the same name, or the only one left of the same entity.
@@ -146,22 +156,30 @@ fn row<'a>(
     ]
 }
 
+/// Why some links have no test.
+fn why_not_measured(replications: &[Replication]) -> String {
+    let untested = replications.iter().filter(|replication| replication.test.is_none());
+    let absent = untested.clone().filter(|replication| replication.counterparts.contains(&None)).count();
+    let constant = untested.count() - absent;
+    if absent == 0 {
+        format!("{constant} have a feature that does not vary there.")
+    } else if constant == 0 {
+        format!("{absent} have a feature that is not found there; --aliases FILE maps other spellings.")
+    } else {
+        format!(
+            "{constant} have a feature that does not vary there, and {absent} one that is not found; --aliases FILE maps other spellings."
+        )
+    }
+}
+
 fn rates(cohort: &Cohort, replications: &[Replication]) -> Vec<String> {
-    let tests = replications.iter().filter_map(|replication| replication.test.as_ref()).collect_vec();
-    let [replicated, contradicted, undecided, not_measured] =
-        Outcome::ALL.map(|outcome| replications.iter().filter(|own| own.outcome() == outcome).count());
     if replications.is_empty() {
         return vec!["The run has no inferred link, so there is nothing to replicate.".into()];
     }
-    let is_found = |own: &&Replication| own.counterparts.iter().all(Option::is_some);
-    let constant = replications.iter().filter(is_found).count() - tests.len();
-    let why_not = match (not_measured - constant, constant) {
-        (0, _) => format!("{constant} have a feature that does not vary there."),
-        (absent, 0) => format!("{absent} have a feature that is not found there; --aliases FILE maps other spellings."),
-        (absent, _) => format!(
-            "{constant} have a feature that does not vary there, and {absent} one that is not found; --aliases FILE maps other spellings."
-        ),
-    };
+    let tests = replications.iter().filter_map(|replication| replication.test.as_ref()).collect_vec();
+    let [replicated, contradicted, undecided, not_measured] =
+        Outcome::ALL.map(|outcome| replications.iter().filter(|own| own.outcome() == outcome).count());
+    let why_not = why_not_measured(replications);
     if tests.is_empty() {
         return vec![format!("None of the {not_measured} inferred links can be tested in {}: {why_not}", cohort.name)];
     }
@@ -188,13 +206,16 @@ fn rates(cohort: &Cohort, replications: &[Replication]) -> Vec<String> {
 
 /// The best links that are contradicted, and those that are undecided.
 fn failures(model: &Model, labels: &[Vec<String>], replications: &[Replication]) -> Vec<String> {
-    let of_outcome = |outcome: Outcome| {
+    let mut lines = Vec::new();
+    for outcome in [Outcome::Contradicted, Outcome::Undecided] {
         let failed = replications.iter().filter(|replication| replication.outcome() == outcome);
         let names = failed.map(|own| model.ends(&own.link).map(|(view, feature)| &labels[view][feature]));
-        let shown = names.take(3).map(|[source, target]| format!("{source} and {target}")).join("; ");
-        (!shown.is_empty()).then(|| format!("The best that are {}: {shown}.", outcome.name()))
-    };
-    [Outcome::Contradicted, Outcome::Undecided].into_iter().filter_map(of_outcome).collect()
+        let shown = names.take(FAILURES_NAMED).map(|[source, target]| format!("{source} and {target}")).join("; ");
+        if !shown.is_empty() {
+            lines.push(format!("The best that are {}: {shown}.", outcome.name()));
+        }
+    }
+    lines
 }
 
 fn matching(view: &View, cohort: &Cohort, counterpart: &Option<Counterpart>) -> Vec<String> {

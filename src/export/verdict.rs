@@ -39,19 +39,26 @@ pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usi
         sentences.push("They are the same feature in two views.".into());
     }
     if let Answer::Direct(links) = answer {
-        sentences.extend(direct_evidence(named, labels, links));
+        sentences.extend(DirectEvidence::new(named, labels, links).sentences());
     }
     sentences.extend(module_link(named));
     if neighbours > 0 {
         sentences
             .push(format!("{linked_neighbours} of their {neighbours} prior neighbours are linked to the other too."));
     }
-    sentences.push(match named.confirming_sets().collect_vec() {
-        _ if link.taught => "The run was told of this pair, so no database confirms it.".into(),
-        sets if sets.is_empty() => "No database of the study knows the pair.".into(),
-        sets => format!("{} of the study's databases know the pair: {}.", sets.len(), sets.join(", ")),
-    });
+    sentences.push(about_databases(named));
     sentences.join(" ")
+}
+
+fn about_databases(named: &NamedLink) -> String {
+    let sets = named.confirming_sets().collect_vec();
+    if named.link.taught {
+        "The run was told of this pair, so no database confirms it.".into()
+    } else if sets.is_empty() {
+        "No database of the study knows the pair.".into()
+    } else {
+        format!("{} of the study's databases know the pair: {}.", sets.len(), sets.join(", "))
+    }
 }
 
 /// What holding the `held` features or columns fixed does to the pair's test. It starts with a space.
@@ -98,65 +105,128 @@ fn short(number: f64) -> String {
     Cell::from(number).short()
 }
 
-fn direct_evidence(named: &NamedLink, labels: &[Vec<String>], links: &DirectLinks) -> Vec<String> {
-    let NamedLink { study, link, .. } = named;
-    let scores = link.scores;
-    let (response, predictor) = links.roles.turn(link.source as usize, link.target as usize);
-    let response_name = examples([&labels[links.roles.responses][response]]);
-    let name = |predictor: usize| &labels[links.roles.predictors][predictor];
-    let predictor_of = |pair: &Pair| links.roles.turn(pair.source, pair.target).1;
-    let others = links.of_response(response).filter(|pair| predictor_of(pair) != predictor).collect_vec();
-    let signal = |pair: &Pair| pair.scores.signal.map(|signal| signal.number);
-    let own_signal = scores.signal.map(|signal| signal.number);
-    let rivals = others.iter().filter(|pair| own_signal.is_some() && signal(pair) == own_signal).collect_vec();
-    let partners = others
-        .iter()
-        .filter(|pair| signal(pair).is_some() && signal(pair) != own_signal)
-        .unique_by(|pair| signal(pair));
-    let partners = examples(partners.map(|pair| name(predictor_of(pair))));
+/// A pair as its response's regression saw it.
+struct DirectEvidence<'a> {
+    named: &'a NamedLink<'a>,
+    links: &'a DirectLinks,
+    response: usize,
+    predictor: usize,
+    response_name: String,
+    predictor_names: &'a [String],
+}
 
-    let given =
-        if partners.is_empty() { String::new() } else { format!(" and {response_name}'s other partners ({partners})") };
-    let [low, high] = scores.interval().unwrap_or_default();
-    let what = if links.is_differential() { "the correlation with the interaction" } else { "it" };
-    let mut sentences = vec![format!(
-        "Beyond the hidden factors{given} {what} is {:.2} (95% interval {low:.2} to {high:.2}; p = {}).",
-        scores.specific_correlation,
-        p_value(&scores)
-    )];
-    if !links.is_differential() && scores.correlation.abs() >= NOTABLE_CORRELATION && low < 0.0 && 0.0 < high {
-        sentences.push("So those account for the correlation.".into());
+fn signal_number(scores: &Scores) -> Option<u32> {
+    scores.signal.map(|signal| signal.number)
+}
+
+impl<'a> DirectEvidence<'a> {
+    fn new(named: &'a NamedLink, labels: &'a [Vec<String>], links: &'a DirectLinks) -> Self {
+        let (response, predictor) = links.roles.turn(named.link.source as usize, named.link.target as usize);
+        let response_name = examples([&labels[links.roles.responses][response]]);
+        Self { named, links, response, predictor, response_name, predictor_names: &labels[links.roles.predictors] }
     }
-    let features = study.views[links.roles.predictors].features.len();
-    for (place, (number, module)) in rival_modules(&named.model.modules.modules, links.roles.predictors).enumerate() {
-        let is_lead = links.responses[response].leads.contains(&(features + place));
-        if is_lead && module.members.iter().any(|member| member.feature == predictor) {
-            let member = examples([name(predictor)]);
-            sentences.push(format!("{response_name} follows module {number} as a whole, to which {member} belongs."));
-        }
-    }
-    sentences.push(format!(
-        "Beforehand, about 1 pair in {:.0} was expected to be a link.",
-        1.0 + links.weights.base_odds.recip()
-    ));
-    if let Some(odds) = links.pair(link.source as usize, link.target as usize).map(|pair| pair.prior_odds) {
-        let expected = if link.taught { "an expected pair" } else { "linked in both groups together" };
-        let rise = |part: f32| Some(1.0 + part / odds.base).filter(|factor| *factor >= NOTABLE_FACTOR);
-        sentences.extend(rise(odds.votes).map(|factor| {
-            format!("The neighbours of {response_name} in the prior network point to the same partner, which raised those odds {factor:.0} times.")
-        }));
+
+    fn sentences(&self) -> Vec<String> {
+        let mut sentences = self.about_correlation();
+        sentences.extend(self.about_modules());
+        sentences.extend(self.about_prior_odds());
+        sentences.extend(self.about_rivals());
         sentences
-            .extend(rise(odds.expected).map(|factor| format!("Being {expected} raised those odds {factor:.0} times.")));
     }
-    match scores.signal {
-        Some(signal) if !rivals.is_empty() => sentences.push(format!(
+
+    fn predictor_of(&self, pair: &Pair) -> usize {
+        let (_, predictor) = self.links.roles.turn(pair.source, pair.target);
+        predictor
+    }
+
+    fn predictor_name(&self) -> String {
+        examples([&self.predictor_names[self.predictor]])
+    }
+
+    fn names_of(&self, pairs: &[&Pair]) -> String {
+        examples(pairs.iter().map(|pair| &self.predictor_names[self.predictor_of(pair)]))
+    }
+
+    /// The response's other pairs that belong to a signal.
+    fn others(&self) -> impl Iterator<Item = &Pair> {
+        let pairs = self.links.of_response(self.response);
+        pairs.filter(|pair| self.predictor_of(pair) != self.predictor && pair.scores.signal.is_some())
+    }
+
+    fn about_correlation(&self) -> Vec<String> {
+        let scores = &self.named.link.scores;
+        let of_other_signals = self.others().filter(|pair| signal_number(&pair.scores) != signal_number(scores));
+        let partners = self.names_of(&of_other_signals.unique_by(|pair| signal_number(&pair.scores)).collect_vec());
+        let given = if partners.is_empty() {
+            String::new()
+        } else {
+            format!(" and {}'s other partners ({partners})", self.response_name)
+        };
+        let [low, high] = scores.interval().unwrap_or_default();
+        let is_differential = self.links.is_differential();
+        let what = if is_differential { "the correlation with the interaction" } else { "it" };
+        let mut sentences = vec![format!(
+            "Beyond the hidden factors{given} {what} is {:.2} (95% interval {low:.2} to {high:.2}; p = {}).",
+            scores.specific_correlation,
+            p_value(scores)
+        )];
+        if !is_differential && scores.correlation.abs() >= NOTABLE_CORRELATION && low < 0.0 && 0.0 < high {
+            sentences.push("So those account for the correlation.".into());
+        }
+        sentences
+    }
+
+    fn about_modules(&self) -> Vec<String> {
+        let view = self.links.roles.predictors;
+        // The modules' signals follow the features as further predictors.
+        let features = self.named.study.views[view].features.len();
+        let mut sentences = Vec::new();
+        for (place, (number, module)) in rival_modules(&self.named.model.modules.modules, view).enumerate() {
+            let is_lead = self.links.responses[self.response].leads.contains(&(features + place));
+            if is_lead && module.members.iter().any(|member| member.feature == self.predictor) {
+                sentences.push(format!(
+                    "{} follows module {number} as a whole, to which {} belongs.",
+                    self.response_name,
+                    self.predictor_name()
+                ));
+            }
+        }
+        sentences
+    }
+
+    fn about_prior_odds(&self) -> Vec<String> {
+        let link = &self.named.link;
+        let one_in = 1.0 + self.links.weights.base_odds.recip();
+        let mut sentences = vec![format!("Beforehand, about 1 pair in {one_in:.0} was expected to be a link.")];
+        let Some(pair) = self.links.pair(link.source as usize, link.target as usize) else { return sentences };
+        let odds = pair.prior_odds;
+        let by_neighbours = 1.0 + odds.votes / odds.base;
+        if by_neighbours >= NOTABLE_FACTOR {
+            sentences.push(format!(
+                "The neighbours of {} in the prior network point to the same partner, which raised those odds {by_neighbours:.0} times.",
+                self.response_name
+            ));
+        }
+        let by_expectation = 1.0 + odds.expected / odds.base;
+        if by_expectation >= NOTABLE_FACTOR {
+            let expected = if link.taught { "an expected pair" } else { "linked in both groups together" };
+            sentences.push(format!("Being {expected} raised those odds {by_expectation:.0} times."));
+        }
+        sentences
+    }
+
+    /// `None` where the pair belongs to no signal.
+    fn about_rivals(&self) -> Option<String> {
+        let signal = self.named.link.scores.signal?;
+        let rivals = self.others().filter(|pair| signal_number(&pair.scores) == Some(signal.number)).collect_vec();
+        if rivals.is_empty() {
+            return Some("No other partner rivals it.".into());
+        }
+        Some(format!(
             "The data cannot tell {} from {}: one of them is the link with probability {}.",
-            examples([name(predictor)]),
-            examples(rivals.iter().map(|pair| name(predictor_of(pair)))),
+            self.predictor_name(),
+            self.names_of(&rivals),
             short(signal.probability)
-        )),
-        Some(_) => sentences.push("No other partner rivals it.".into()),
-        None => {}
+        ))
     }
-    sentences
 }

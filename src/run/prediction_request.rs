@@ -13,14 +13,17 @@ use itertools::Itertools;
 pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Settings> {
     let has_same_target =
         |planned: &&Options| ["target", "target_view"].iter().all(|&key| planned.get(key) == options.get(key));
-    let planned = study.plan.deepimv.iter().filter(has_same_target).exactly_one();
-    let mut options: Options = planned.into_iter().chain([options]).flat_map(Options::clone).collect();
-    let defaults = match options.remove("preset") {
+    let mut merged = match study.plan.deepimv.iter().filter(has_same_target).exactly_one() {
+        Ok(planned) => planned.clone(),
+        Err(_) => Options::default(),
+    };
+    merged.extend(options.clone());
+    let defaults = match merged.remove("preset") {
         None => deepimv::Settings::default(),
         Some(preset) if preset == "paper" => deepimv::Settings::paper(),
         Some(preset) => bail!("there is no preset {preset}. The only one is \"paper\""),
     };
-    layered(&defaults, &[&options])
+    layered(&defaults, &[&merged])
 }
 
 impl Request {

@@ -10,32 +10,22 @@ const TELLING_PATTERN: f64 = 0.6;
 const TARGETS_NAMED: usize = 5;
 
 pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
-    let roles = model.roles();
-    let count = |wanted: Role| roles.iter().filter(|(_, role)| *role == wanted).count();
     let mut lines = match model {
         Model::Single(single) => about_target(single, &model.subject()),
-        Model::Screen(_) => vec![format!("Predicted {} for {} samples.", model.subject(), roles.len())],
+        Model::Screen(screen) => vec![format!("Predicted {} for {} samples.", model.subject(), screen.profiles.len())],
     };
-    lines.push(match (applied_from, &model.settings().split) {
-        (Some(id), _) => format!("The model is that of run {id}, and the figures below are from that run's held-out samples."),
-        (None, Some(split)) => format!("The figures are from the {} test samples of {split}; train and val samples were seen in training.", count(Role::Test)),
-        (None, None) => format!(
-            "The {} labelled samples have out-of-fold predictions: no model saw their own label. {} others are predicted by the final model.",
-            count(Role::OutOfFold),
-            count(Role::New)
-        ),
-    });
+    lines.push(about_held_out(model, applied_from));
     let chance = match model {
         Model::Single(single) => metrics::chance(&single.target, &single.assessment.labels),
         Model::Screen(_) => 0.0,
     };
     lines.extend(about_figures(model.methods(), chance));
+    if let Model::Screen(screen) = model {
+        lines.extend(about_predictable(screen));
+    }
     let unusual = match model {
         Model::Single(single) => single.predictions.iter().filter(|one| !one.unusual.is_empty()).count(),
-        Model::Screen(screen) => {
-            lines.extend(about_predictable(screen));
-            screen.profiles.iter().filter(|one| !one.unusual.is_empty()).count()
-        }
+        Model::Screen(screen) => screen.profiles.iter().filter(|one| !one.unusual.is_empty()).count(),
     };
     if unusual > 0 && applied_from.is_none() {
         lines.push(format!(
@@ -43,6 +33,25 @@ pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
         ));
     }
     (lines, model.methods()[0].metrics.clone())
+}
+
+fn about_held_out(model: &Model, applied_from: Option<&str>) -> String {
+    if let Some(id) = applied_from {
+        return format!("The model is that of run {id}, and the figures below are from that run's held-out samples.");
+    }
+    let roles = model.roles();
+    let count = |wanted: Role| roles.iter().filter(|(_, role)| *role == wanted).count();
+    match &model.settings().split {
+        Some(split) => format!(
+            "The figures are from the {} test samples of {split}; train and val samples were seen in training.",
+            count(Role::Test)
+        ),
+        None => format!(
+            "The {} labelled samples have out-of-fold predictions: no model saw their own label. {} others are predicted by the final model.",
+            count(Role::OutOfFold),
+            count(Role::New)
+        ),
+    }
 }
 
 fn about_target(model: &Single, subject: &str) -> Vec<String> {
@@ -64,39 +73,54 @@ fn about_figures(methods: &[Method], chance: f64) -> Vec<String> {
     let (ours, others) = methods.split_first().expect("DeepIMV comes first");
     let name = ours.main_metric();
     let Some(main) = ours.metrics[name] else { return Vec::new() };
-    let interval = ours.intervals.get(name);
-    let within =
-        interval.map_or(String::new(), |Interval { low, high }| format!(" (95% interval {low:.3} to {high:.3})"));
+    let within = match ours.intervals.get(name) {
+        Some(Interval { low, high }) => format!(" (95% interval {low:.3} to {high:.3})"),
+        None => String::new(),
+    };
     let against =
         others.iter().filter_map(|method| Some(format!("{:.3} ({})", method.metrics[name]?, method.name))).join(", ");
     let mut lines = vec![format!("Held-out {name} is {main:.3}{within}, against {against}.")];
     if let Some(Some(brier)) = ours.metrics.get("brier") {
         lines.push(format!("The Brier score is {brier:.3}."));
     }
-
-    let with_best = ours.difference_from_best(others, name).and_then(|difference| {
-        let words = choose(&difference, ["better than", "not clearly different from", "worse than"])?;
-        Some(format!("{words} the best baseline ({}; {})", difference.baseline.name, in_figures(&difference)?))
-    });
-    if let Some((interval, with_best)) = interval.zip(with_best) {
-        lines.push(match interval.low > chance {
-            true => format!("Verdict: the model is better than chance, and {with_best}."),
-            false => format!("Verdict: the model is not clearly better than chance ({chance:.3}), so do not rely on its predictions or drivers."),
-        });
-    }
+    lines.extend(verdict(ours, others, chance));
     let baseline = |wanted: &str| others.iter().find(|method| method.name == wanted);
-    lines.extend(baseline(baselines::COVARIATES).and_then(|covariates| {
-        // Out of fold, a model that knows nothing correlates below zero, which would flatter the omics.
-        let name = if name == "mean_correlation" { "mean_r_squared" } else { name };
-        let difference = ours.difference_from(covariates, name)?;
-        let words = choose(&difference, ["add to", "add nothing clear to", "do worse with them than"])?;
-        Some(format!("The omics {words} the covariates alone ({name}: {}).", in_figures(&difference)?))
-    }));
+    if let Some(covariates) = baseline(baselines::COVARIATES) {
+        lines.extend(about_covariates(ours, covariates));
+    }
     let pattern = baseline(baselines::PATTERN).and_then(|pattern| pattern.metrics[name]);
     if matches!(name, "auroc" | "concordance") && pattern.is_some_and(|value| value > TELLING_PATTERN) {
         lines.push("Which views a sample lacks says much about the target by itself; that will not carry over to other cohorts.".into());
     }
     lines
+}
+
+/// `None` without intervals.
+fn verdict(ours: &Method, others: &[Method], chance: f64) -> Option<String> {
+    let metric = ours.main_metric();
+    let interval = ours.intervals.get(metric)?;
+    let difference = ours.difference_from_best(others, metric)?;
+    let words = choose(&difference, ["better than", "not clearly different from", "worse than"])?;
+    let figures = in_figures(&difference)?;
+    Some(if interval.low > chance {
+        let best = &difference.baseline.name;
+        format!("Verdict: the model is better than chance, and {words} the best baseline ({best}; {figures}).")
+    } else {
+        format!(
+            "Verdict: the model is not clearly better than chance ({chance:.3}), so do not rely on its predictions or drivers."
+        )
+    })
+}
+
+fn about_covariates(ours: &Method, covariates: &Method) -> Option<String> {
+    let metric = match ours.main_metric() {
+        // Out of fold, a model that knows nothing correlates below zero, which would flatter the omics.
+        "mean_correlation" => "mean_r_squared",
+        main => main,
+    };
+    let difference = ours.difference_from(covariates, metric)?;
+    let words = choose(&difference, ["add to", "add nothing clear to", "do worse with them than"])?;
+    Some(format!("The omics {words} the covariates alone ({metric}: {}).", in_figures(&difference)?))
 }
 
 /// The words for a difference that is surely positive, unclear, or surely negative.
@@ -124,8 +148,10 @@ fn about_predictable(screen: &Screen) -> Vec<String> {
         predictable.len(),
         screen.targets.len()
     )];
-    let named =
-        predictable.iter().filter_map(|target| Some(format!("{} ({:.2})", target.id, target.quality.correlation?)));
-    lines.extend((!predictable.is_empty()).then(|| format!("The best are {}.", named.take(TARGETS_NAMED).join(", "))));
+    if !predictable.is_empty() {
+        let named =
+            predictable.iter().filter_map(|target| Some(format!("{} ({:.2})", target.id, target.quality.correlation?)));
+        lines.push(format!("The best are {}.", named.take(TARGETS_NAMED).join(", ")));
+    }
     lines
 }

@@ -2,7 +2,8 @@
 
 use super::screen;
 use crate::deepimv::drivers::{self, Driver};
-use crate::deepimv::{COVERAGE, Interval, Method, Model, Single};
+use crate::deepimv::{Attribution, COVERAGE, Interval, Method, Model, Screen, Single, metrics};
+use crate::numeric::stats;
 use crate::table::row;
 use crate::table::{Cell, Section};
 use itertools::Itertools;
@@ -67,43 +68,54 @@ struct Check {
     size: f32,
 }
 
-fn checks(model: &Model) -> Vec<Check> {
-    match model {
-        Model::Single(single) => {
-            let held_out = single.predictions.iter().filter(|prediction| prediction.role.is_held_out());
-            let checks = held_out.filter_map(|prediction| {
-                let bounds = &prediction.bounds;
-                let size = bounds.high.zip(bounds.low).map_or(bounds.classes.len() as f32, |(high, low)| high - low);
-                Some(Check { views: prediction.estimate.views().len(), is_held: bounds.hold(prediction.label?)?, size })
-            });
-            checks.collect()
-        }
-        Model::Screen(screen) => {
-            let held_out = screen.profiles.iter().filter(|profile| profile.role.is_held_out());
-            let checks = held_out.flat_map(|profile| {
-                let targets = itertools::izip!(&profile.values, &profile.reaches, &profile.observed);
-                targets.filter(|(_, reach, observed)| !reach.is_nan() && !observed.is_nan()).map(
-                    |(value, &reach, observed)| Check {
-                        views: profile.views.len(),
-                        is_held: (value - observed).abs() <= reach,
-                        size: 2.0 * reach,
-                    },
-                )
-            });
-            checks.collect()
+fn checks_of_single(model: &Single) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for prediction in model.predictions.iter().filter(|prediction| prediction.role.is_held_out()) {
+        let bounds = &prediction.bounds;
+        let Some(is_held) = prediction.label.and_then(|label| bounds.hold(label)) else { continue };
+        let size = match (bounds.low, bounds.high) {
+            (Some(low), Some(high)) => high - low,
+            _ => bounds.classes.len() as f32,
+        };
+        checks.push(Check { views: prediction.estimate.views().len(), is_held, size });
+    }
+    checks
+}
+
+fn checks_of_screen(model: &Screen) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for profile in model.profiles.iter().filter(|profile| profile.role.is_held_out()) {
+        for (value, &half_width, observed) in itertools::izip!(&profile.values, &profile.reaches, &profile.observed) {
+            if !half_width.is_nan() && !observed.is_nan() {
+                let is_held = (value - observed).abs() <= half_width;
+                checks.push(Check { views: profile.views.len(), is_held, size: 2.0 * half_width });
+            }
         }
     }
+    checks
+}
+
+/// `None` without checks.
+fn coverage_row(name: String, checks: &[&Check]) -> Option<Vec<Cell<'static>>> {
+    if checks.is_empty() {
+        return None;
+    }
+    let coverage = stats::mean(checks.iter().map(|check| f32::from(check.is_held)));
+    let size = stats::mean(checks.iter().map(|check| check.size));
+    Some(row![name, checks.len(), coverage, size])
 }
 
 fn coverage(model: &Model) -> Section<'_> {
-    let checks = checks(model);
-    let row = |views: Option<usize>| {
-        let chosen = checks.iter().filter(|check| views.is_none_or(|views| check.views == views)).collect_vec();
-        let mean = |term: fn(&Check) -> f32| crate::numeric::stats::mean(chosen.iter().map(|check| term(check)));
-        let name = views.map_or("(all)".to_owned(), |views| views.to_string());
-        (!chosen.is_empty())
-            .then(|| row![name, chosen.len(), mean(|check| check.is_held.into()), mean(|check| check.size)])
+    let checks = match model {
+        Model::Single(single) => checks_of_single(single),
+        Model::Screen(screen) => checks_of_screen(screen),
     };
+    let mut rows = Vec::new();
+    rows.extend(coverage_row("(all)".to_owned(), &checks.iter().collect_vec()));
+    for views in 1..=model.views().len() {
+        let alike = checks.iter().filter(|check| check.views == views).collect_vec();
+        rows.extend(coverage_row(views.to_string(), &alike));
+    }
     Section::new(
         "coverage",
         format!(
@@ -111,33 +123,40 @@ fn coverage(model: &Model) -> Section<'_> {
             100.0 * COVERAGE
         ),
         &["views", "labels", "coverage", "size"],
-        std::iter::once(None).chain((1..=model.views().len()).map(Some)).filter_map(row),
+        rows,
     )
+}
+
+/// Counts by true class and called class. Empty without classes, or without held-out labels.
+fn confusion_matrix(model: &Single) -> Vec<Vec<usize>> {
+    let assessment = &model.assessment;
+    let classes = model.target.classes().len();
+    if classes == 0 || assessment.labels.is_empty() {
+        return Vec::new();
+    }
+    let mut counts = vec![vec![0; classes]; classes];
+    for (label, probabilities) in assessment.labels.iter().zip(assessment.methods[0].values.rows()) {
+        counts[label.class()][metrics::likeliest(probabilities)] += 1;
+    }
+    counts
 }
 
 /// The confusion matrix, with each class's size, recall and precision.
 fn classes(model: &Single) -> Section<'_> {
     let names = model.target.class_names();
-    let mut counts = vec![vec![0usize; names.len()]; names.len()];
-    let predicted = model.assessment.methods[0].values.rows();
-    for (label, probabilities) in model.assessment.labels.iter().zip(predicted).filter(|_| !names.is_empty()) {
-        let likeliest = probabilities.iter().position_min_by(|a, b| b.total_cmp(a)).expect("there are classes");
-        counts[label.class()][likeliest] += 1;
-    }
-    let rows = names.iter().enumerate().map(|(class, name)| {
-        let size: usize = counts[class].iter().sum();
+    let counts = confusion_matrix(model);
+    let mut rows = Vec::new();
+    for (class, calls) in counts.iter().enumerate() {
+        let size: usize = calls.iter().sum();
         let called: usize = counts.iter().map(|row| row[class]).sum();
-        let share_of = |total: usize| (total > 0).then(|| counts[class][class] as f64 / total as f64);
-        let calls = counts[class].iter().map(|&count| count.into()).collect();
-        [row![name.clone(), size, share_of(size), share_of(called)], calls].concat()
-    });
-    let columns = ["class", "samples", "recall", "precision"].map(String::from);
-    Section::new(
-        "classes",
-        "Each class of the held-out samples, and what they were called",
-        &columns.into_iter().chain(names.iter().map(|name| format!("called_{name}"))).collect_vec(),
-        rows.filter(|_| !model.assessment.labels.is_empty()),
-    )
+        let correct_share = |total: usize| (total > 0).then(|| calls[class] as f64 / total as f64);
+        let mut row = row![names[class].clone(), size, correct_share(size), correct_share(called)];
+        row.extend(calls.iter().copied().map(Cell::from));
+        rows.push(row);
+    }
+    let mut columns = ["class", "samples", "recall", "precision"].map(String::from).to_vec();
+    columns.extend(names.iter().map(|name| format!("called_{name}")));
+    Section::new("classes", "Each class of the held-out samples, and what they were called", &columns, rows)
 }
 
 fn by_view_count(model: &Single) -> Section<'_> {
@@ -169,33 +188,40 @@ fn views(model: &Single) -> Section<'_> {
     )
 }
 
+/// The first few of each view, view by view.
+fn drivers_by_view(attributions: &[Vec<Attribution>]) -> Vec<Driver> {
+    let mut drivers = drivers::select(attributions, 0, DRIVERS_SHOWN_OF_PART);
+    drivers.sort_by_key(|driver| driver.view);
+    drivers
+}
+
 /// Of all features, of each view, and of each of more than two classes.
 fn driver_sections(model: &Single) -> [Section<'_>; 3] {
     let assessment = &model.assessment;
     let classes = model.target.class_names();
     let has_classes = classes.len() > 2;
     let mut columns = vec!["view", "feature", "importance", "slope"];
-    columns.extend(has_classes.then_some("class"));
+    if has_classes {
+        columns.push("class");
+    }
     let row = |Driver { view, feature, attribution, .. }| {
         let view = &model.views[view];
         let mut row = row![&view.name, &view.features[feature], attribution.importance, attribution.slope];
-        row.extend(has_classes.then(|| attribution.class.map(|class| classes[class].clone()).into()));
+        if has_classes {
+            row.push(attribution.class.map(|class| classes[class].clone()).into());
+        }
         row
     };
     let section =
         |key, title: String, drivers: Vec<Driver>| Section::new(key, title, &columns, drivers.into_iter().map(row));
 
     let overall = drivers::select(&assessment.attributions, DRIVERS_SHOWN, 0);
-    let by_view = drivers::select(&assessment.attributions, 0, DRIVERS_SHOWN_OF_PART)
-        .into_iter()
-        .sorted_by_key(|driver| driver.view);
-    let by_class = assessment.class_attributions.iter().flat_map(|class| {
-        drivers::select(class, 0, DRIVERS_SHOWN_OF_PART).into_iter().sorted_by_key(|driver| driver.view)
-    });
+    let by_view = drivers_by_view(&assessment.attributions);
+    let by_class = assessment.class_attributions.iter().flat_map(|class| drivers_by_view(class));
     let quantity = model.target.quantity();
     [
         section("drivers", format!("Top features (integrated gradients; a positive slope raises {quantity})"), overall),
-        section("drivers_by_view", "Top features of each view".into(), by_view.collect()),
+        section("drivers_by_view", "Top features of each view".into(), by_view),
         section("drivers_by_class", "Top features of each class, in each view".into(), by_class.collect()),
     ]
 }

@@ -30,7 +30,7 @@ pub fn write(model: &Screen, format: Format, out: &mut dyn Write) -> Result<()> 
     for profile in &model.profiles {
         let views = view_names(&model.views, &profile.views).join(",");
         let unusual = view_names(&model.views, &profile.unusual).join(",");
-        for (target, &value, reach, &observed) in
+        for (target, &value, half_width, &observed) in
             itertools::izip!(&model.targets, &profile.values, &profile.reaches, &profile.observed)
         {
             writer.write(row![
@@ -38,8 +38,8 @@ pub fn write(model: &Screen, format: Format, out: &mut dyn Write) -> Result<()> 
                 &target.id,
                 profile.role.name(),
                 value,
-                known(value - reach),
-                known(value + reach),
+                known(value - half_width),
+                known(value + half_width),
                 target.standard_score(value),
                 known(observed),
                 target.quality.is_predictable(),

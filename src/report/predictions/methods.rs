@@ -62,9 +62,10 @@ fn about_held_out(settings: &Settings, is_calibrated: bool) -> String {
 pub fn paragraph(model: &Model, version: &str) -> String {
     let is_calibrated = matches!(model, Model::Single(_)) && model.settings().calibration;
     // A run of format 1 has none.
-    let intervals = match model.methods()[0].intervals.is_empty() {
-        true => String::new(),
-        false => format!(", with 95% bootstrap intervals. Each sample's {:.0}% bounds are conformal", 100.0 * COVERAGE),
+    let intervals = if model.methods()[0].intervals.is_empty() {
+        String::new()
+    } else {
+        format!(", with 95% bootstrap intervals. Each sample's {:.0}% bounds are conformal", 100.0 * COVERAGE)
     };
     let ranking = match model {
         Model::Single(_) => "integrated gradients (Sundararajan et al. 2017)",

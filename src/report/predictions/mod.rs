@@ -1,99 +1,21 @@
 //! What the page needs of a DeepIMV run: the points of its curves, and its samples.
-//!
-//! No curve is thinned: every corner and every held-out sample is drawn.
 
+mod curves;
 mod methods;
 
 use super::Content;
-use crate::deepimv::survival::kaplan_meier;
-use crate::deepimv::{Kind, Label, Method, Model, Prediction, Screen, Single, view_names};
+use crate::deepimv::{Kind, Label, Model, Prediction, Screen, Single, view_names};
 use crate::export::predictions::{cells, columns, explanation};
-use crate::numeric::{Matrix, decimal, stats};
+use crate::numeric::{decimal, stats};
 use crate::run::Run;
 use itertools::Itertools;
 use serde_json::{Value, json};
-use std::ops::Range;
 
-/// A share of fewer forecasts says too little to be drawn.
-const FEWEST_IN_BIN: usize = 5;
-/// From this many forecasts on, calibration is shown in tenths and not in fifths.
-const MANY_FORECASTS: usize = 500;
 /// The page holds this many samples, or predictions of a screen, at most, and says so.
 const MOST_SAMPLES: usize = 10_000;
 const MOST_SCREEN_VALUES: usize = 500_000;
 /// A page needs no more, and is half the size for it.
 const DIGITS: usize = 4;
-
-type Curve = Vec<[f32; 2]>;
-
-/// The probability that a sample was given for one class.
-struct Forecast {
-    probability: f32,
-    came_true: bool,
-}
-
-/// The likeliest first.
-fn forecasts(labels: &[Label], values: &Matrix, classes: Range<usize>) -> Vec<Forecast> {
-    let all = labels.iter().zip(values.rows()).cartesian_product(classes);
-    let all = all.map(|((label, p), class)| Forecast { probability: p[class], came_true: label.class() == class });
-    all.sorted_by(|a, b| b.probability.total_cmp(&a.probability)).collect()
-}
-
-fn roc(forecasts: &[Forecast]) -> Curve {
-    let count = |some: &[Forecast], outcome: bool| some.iter().filter(|one| one.came_true == outcome).count() as f32;
-    let mut corners: Curve = vec![[0.0, 0.0]];
-    for tie in forecasts.chunk_by(|a, b| a.probability == b.probability) {
-        let [false_calls, true_calls] = corners[corners.len() - 1];
-        let next = [false_calls + count(tie, false), true_calls + count(tie, true)];
-        // A point along a straight stretch is no corner.
-        if matches!(corners[..], [.., before, _] if before[0] == next[0] || before[1] == next[1]) {
-            corners.pop();
-        }
-        corners.push(next);
-    }
-    let negatives = count(forecasts, false).max(1.0);
-    let positives = count(forecasts, true).max(1.0);
-    corners.into_iter().map(|[false_calls, true_calls]| [false_calls / negatives, true_calls / positives]).collect()
-}
-
-/// The observed share in each fifth or tenth of the probability scale.
-fn calibration(forecasts: &[Forecast]) -> Curve {
-    let bins = if forecasts.len() < MANY_FORECASTS { 5 } else { 10 };
-    let bin = |forecast: &Forecast| ((forecast.probability * bins as f32) as usize).min(bins - 1);
-    let point = |group: &[Forecast]| {
-        [
-            stats::mean(group.iter().map(|one| one.probability)),
-            stats::mean(group.iter().map(|one| one.came_true.into())),
-        ]
-    };
-    forecasts.chunk_by(|a, b| bin(a) == bin(b)).filter(|group| group.len() >= FEWEST_IN_BIN).map(point).collect()
-}
-
-/// The Kaplan-Meier steps of the lower and the higher half of predicted risk, as [time, survival, events, censored].
-fn survival(labels: &[Label], risks: &Matrix) -> [Vec<(f32, f32, usize, usize)>; 2] {
-    let median = stats::quantile(risks.column(0), 0.5);
-    [false, true].map(|is_high| {
-        let half = labels.iter().zip(risks.column(0)).filter(|(_, risk)| (*risk > median) == is_high);
-        let steps = kaplan_meier(&half.map(|(label, _)| *label).collect_vec());
-        steps.into_iter().map(|step| (step.time, step.survival, step.events, step.censored)).collect()
-    })
-}
-
-fn curves(model: &Single, method: &Method) -> Value {
-    let labels = &model.assessment.labels;
-    let outputs = model.target.outputs();
-    match model.target.kind {
-        Kind::Classes(_) => {
-            let forecasts = forecasts(labels, &method.values, usize::from(outputs == 2)..outputs);
-            json!({"name": method.name, "roc": roc(&forecasts), "calibration": calibration(&forecasts)})
-        }
-        Kind::Number => {
-            let points = method.values.column(0).zip(labels).map(|(predicted, label)| [predicted, label.value]);
-            json!({"name": method.name, "fit": points.collect_vec()})
-        }
-        Kind::Survival => json!({"name": method.name, "survival": survival(labels, &method.values)}),
-    }
-}
 
 /// The points of each projection as [x, y, group], and the groups' names.
 fn projections(model: &Single) -> Value {
@@ -114,8 +36,13 @@ fn projections(model: &Single) -> Value {
     json!({"groups": groups, "patterns": patterns.collect_vec()})
 }
 
+/// To [`DIGITS`] significant digits.
 fn short(value: f32) -> Option<f64> {
-    value.is_finite().then(|| format!("{value:.0$e}", DIGITS - 1).parse().ok())?
+    if !value.is_finite() {
+        return None;
+    }
+    let decimals = DIGITS - 1;
+    format!("{value:.decimals$e}").parse().ok()
 }
 
 fn sample(model: &Single, prediction: &Prediction) -> Value {
@@ -138,17 +65,12 @@ fn sample(model: &Single, prediction: &Prediction) -> Value {
 }
 
 fn single(model: &Single) -> Value {
-    let assessment = &model.assessment;
-    let methods = assessment.methods.iter().filter(|_| !assessment.labels.is_empty());
-    let classes = 0..if model.target.outputs() > 2 { model.target.outputs() } else { 0 };
-    let class_curves =
-        classes.map(|class| roc(&forecasts(&assessment.labels, &assessment.methods[0].values, class..class + 1)));
     // New and held-out samples are the ones that people look up.
     let samples = model.predictions.iter().sorted_by_key(|prediction| prediction.explanation.is_none());
     json!({
         "task": model.target.task(), "target": model.target.name, "quantity": model.target.quantity(),
-        "methods": methods.map(|method| curves(model, method)).collect_vec(), "classCurves": class_curves.collect_vec(),
-        "projections": projections(model), "curves": assessment.curves, "columns": columns(model),
+        "methods": curves::by_method(model), "classCurves": curves::by_class(model),
+        "projections": projections(model), "curves": model.assessment.curves, "columns": columns(model),
         "samples": samples.take(MOST_SAMPLES).map(|prediction| sample(model, prediction)).collect_vec(),
     })
 }
