@@ -141,7 +141,6 @@ impl Graph {
             })?;
             self.0.import(&study, &Silent)?;
         }
-        self.0.publish(run, folder, &Silent)?;
-        run::Finding::saved(run, folder)?.iter().try_for_each(|finding| self.0.publish_finding(finding).map(drop))
+        self.0.publish(run, folder, &Silent)
     }
 }

@@ -11,6 +11,10 @@ use std::time::Instant;
 
 /// A short job's time is the median of so many.
 const REPEATS: usize = 5;
+/// Fits, modules, hidden factors and links.
+const ROUNDS_OF_SHARDS: usize = 4;
+/// A larger product is no faster for its size.
+const SQUARE_SIDE: usize = 2048;
 
 fn median(mut timings: Vec<Timing>) -> Timing {
     timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
@@ -108,44 +112,50 @@ pub fn scale() {
     }
 }
 
+fn seconds_of<T>(job: impl FnOnce() -> T) -> f64 {
+    let started = Instant::now();
+    job();
+    started.elapsed().as_secs_f64()
+}
+
 /// One process on one core, beside two jobs of one core each, as the workflow runs them.
 pub fn shards() {
-    let lab = Lab::new();
-    lab.hold(&sized(6_000, 30_000, 500));
-    let train = |more: &[&str]| lab.out(&[&["train", "bayrel", "study.toml", "--threads", "1"], more].concat());
-    let seconds = |job: &dyn Fn()| {
-        let started = Instant::now();
-        job();
-        started.elapsed().as_secs_f64()
-    };
-    let alone = seconds(&|| drop(train(&["--out", "alone"])));
-    let round = || {
-        drop(rayon::join(|| train(&["--out", "two", "--shard", "1/2"]), || train(&["--out", "two", "--shard", "2/2"])))
-    };
-    let rounds = [(); 4].map(|()| seconds(&round));
-    let merge = seconds(&|| drop(train(&["--out", "two"])));
-    let is_same = lab.read("two/links.tsv") == lab.read("alone/links.tsv");
-    println!(
-        "One job: {alone:.1} s. Two jobs: rounds of {rounds:.1?} s, and {merge:.1} s to merge. The same links: {is_same}."
-    );
+    println!("| simulated study | one job | two jobs: each round, and the merge | in all | the same links |");
+    for (mirnas, genes, samples) in [(6_000, 30_000, 500), (20_000, 20_000, 1_000), (30_000, 60_000, 500)] {
+        let lab = Lab::new();
+        lab.hold(&sized(mirnas, genes, samples));
+        let train = |more: &[&str]| lab.out(&[&["train", "bayrel", "study.toml", "--threads", "1"], more].concat());
+        let shard = |part: &str| train(&["--out", "two", "--shard", part]);
+        let alone = seconds_of(|| train(&["--out", "alone"]));
+        let mut steps = Vec::new();
+        for _ in 0..ROUNDS_OF_SHARDS {
+            steps.push(seconds_of(|| rayon::join(|| shard("1/2"), || shard("2/2"))));
+        }
+        steps.push(seconds_of(|| train(&["--out", "two"])));
+        let in_all: f64 = steps.iter().sum();
+        let is_same = lab.read("two/links.tsv") == lab.read("alone/links.tsv");
+        println!("| {genes} x {mirnas} x {samples} | {alone:.1} s | {steps:.1?} | {in_all:.1} s | {is_same} |");
+    }
 }
 
 /// The main kernel beside a large square product, which is as near the peak as this BLAS gets.
 pub fn kernel() {
-    let best_time = |work: &dyn Fn()| {
-        let times = (0..REPEATS).map(|_| (Instant::now(), work()).0.elapsed().as_secs_f64());
-        times.fold(f64::INFINITY, f64::min)
-    };
-    let square = random::normal_matrix(2048, 2048, &mut random::stream(1, "bench", 0));
-    let peak = 2.0 * 2048f64.powi(3) / best_time(&|| drop(square.dots(&square))) / 1e9;
+    let best_time = |work: &dyn Fn()| (0..REPEATS).map(|_| seconds_of(work)).fold(f64::INFINITY, f64::min);
+    let square = random::normal_matrix(SQUARE_SIDE, SQUARE_SIDE, &mut random::stream(1, "bench", 0));
+    let responses = 2_000;
+    let predictors = 30_000;
     for samples in [500, 1_000] {
-        let kernel = Kernel::new(&sized(2_000, 30_000, samples).study).unwrap();
-        let rate = 2.0 * 6e7 * samples as f64 / best_time(&|| _ = kernel.scan()) / 1e9;
-        println!(
-            "With {samples} samples: {rate:.0} GFLOP/s, {:.0}% of a square product's {peak:.0}.",
-            100.0 * rate / peak
-        );
+        let kernel = Kernel::new(&sized(responses, predictors, samples).study).unwrap();
+        let peak = gigaflops(SQUARE_SIDE.pow(3), best_time(&|| drop(square.dots(&square))));
+        let rate = gigaflops(responses * predictors * samples, best_time(&|| _ = kernel.scan()));
+        let percent = 100.0 * rate / peak;
+        println!("With {samples} samples: {rate:.0} GFLOP/s, {percent:.0}% of a square product's {peak:.0}.");
     }
+}
+
+/// Each product is a multiplication and an addition.
+fn gigaflops(products: usize, seconds: f64) -> f64 {
+    2.0 * products as f64 / seconds / 1e9
 }
 
 pub fn questions() {
@@ -163,6 +173,9 @@ pub fn questions() {
         "export pairs run --feature hsa-mir-200* --sign negative --per-feature 5 --top 50",
         "export graph run --per-feature 5",
         "export pairs run --all --feature hsa-mir-200c",
+        "export pairs run --all --feature ZEB1",
+        "export pairs run --all --sign negative --top 300",
+        "export pairs run --all",
         "export pairs run --all --format parquet",
         "contrast STUDY --by pam50 Basal LumA",
         "replicate luminal STUDY --where pam50!=LumA",

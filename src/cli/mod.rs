@@ -7,6 +7,7 @@ mod console;
 mod db;
 mod guide;
 mod network;
+mod pipeline;
 mod predict;
 mod prediction_args;
 mod query;
@@ -66,7 +67,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         "Parquet cannot be shown here. Send it to a file with > results.parquet"
     );
     match command {
-        Command::Demo => train::demo(to_read),
+        Command::Demo => pipeline::demo(to_read),
         Command::Example { name: args::ExampleName::Cf, out, mirror } => studies::example(&out, mirror.as_deref()),
         Command::Init { files, name, out } => studies::init(&files, name, out.as_deref()),
         Command::Check { study } => check::check(&study, to_read),
@@ -81,7 +82,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Contrast(args) => questions::contrast(&args),
         Command::Replicate(args) => questions::replicate(&args, by_destination),
         Command::Enrich(args) => questions::enrich(&args, by_destination),
-        Command::Run { study, seed } => train::run(&study, seed),
+        Command::Run { study, seed } => pipeline::run(&study, seed),
         Command::Publish { run } => train::publish_saved(&run),
         Command::Predict(args) => predict::predict(args, format),
         Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),

@@ -2,7 +2,7 @@
 
 use super::args::GrnArgs;
 use super::console::{self, Bar, say, say_each};
-use super::studies::{self, Opened};
+use super::studies::{self, Imported, Opened};
 use crate::account::Input;
 use crate::reading::{self, match_features};
 use crate::regulation;
@@ -30,7 +30,7 @@ pub fn derive(args: &GrnArgs, format: Format) -> Result<()> {
         "no regulator explains any feature: {} samples are too few, or the values are constant",
         view.samples.len()
     );
-    if let Some((database, _)) = imported {
+    if let Some(Imported { database, .. }) = imported {
         database.store_derived_network(&study, view, &prior)?;
         say(&format!("Stored {} REGULATES relationships for view {}, marked as derived.", prior.len(), view.name));
         return Ok(());

@@ -58,7 +58,7 @@ pub fn replicate(args: &ReplicateArgs, format: Format) -> Result<()> {
         let outcome = table.columns.iter().position(|name| name == "outcome").expect("a column of every replication");
         table.rows.retain(|row| row[outcome].short() != Outcome::NotMeasured.name());
     }
-    keep(&finding, &folder, imported.map(|(database, _)| database));
+    keep(&finding, &folder, imported.map(|imported| imported.database));
     show(table, &REPLICATION_SHOWN, &finding, format)
 }
 

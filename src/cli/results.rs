@@ -10,8 +10,7 @@ use crate::reading::lookup::Directory;
 use crate::reading::read_pairs;
 use crate::report::Report;
 use crate::run::Run;
-use crate::table::row;
-use crate::table::{Format, Section};
+use crate::table::Format;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
@@ -37,15 +36,7 @@ pub fn explain(given: &str, features: [&str; 2], held: &[String], format: Format
         verdicts.rows.iter().try_for_each(|row| console::print(&row[0].short()))?;
         console::print("")?;
         // One pair reads better down the page than across it.
-        let pair = &sections[0];
-        let rows = pair
-            .columns
-            .iter()
-            .enumerate()
-            .map(|(j, name)| [row![name.clone()], pair.rows.iter().map(|row| row[j].clone()).collect()].concat());
-        let mut rows: Vec<_> = rows.collect();
-        let header: Vec<String> = rows.remove(0).iter().map(|cell| cell.short()).collect();
-        sections[0] = Section::new(pair.key, pair.title.clone(), &header, rows);
+        sections[0] = sections[0].transposed();
     }
     console::print_sections(&sections, format)
 }

@@ -16,8 +16,13 @@ use std::path::Path;
 /// A study, and where it came from if that is the graph.
 pub struct Opened {
     pub study: Study,
-    /// The connection, and the hash of the study's last import.
-    pub imported: Option<(Database, String)>,
+    pub imported: Option<Imported>,
+}
+
+pub struct Imported {
+    pub database: Database,
+    /// Of the study's last import.
+    pub hash: String,
 }
 
 /// By the path of its file, or else by its name in the graph.
@@ -27,7 +32,7 @@ pub fn open(given: &str) -> Result<Opened> {
     }
     let database = db::connect()?;
     let stored = database.load(given)?;
-    Ok(Opened { study: stored.study, imported: Some((database, stored.import_hash)) })
+    Ok(Opened { study: stored.study, imported: Some(Imported { database, hash: stored.import_hash }) })
 }
 
 pub fn init(files: &[String], name: Option<String>, out: Option<&Path>) -> Result<()> {
@@ -60,11 +65,17 @@ pub fn import(study: &Study, database: &Database) -> Result<()> {
     import_with(study, database, &Bar::new())
 }
 
+pub fn derive_missing_priors(study: &mut Study, progress: &dyn Progress) {
+    if study.views.iter().any(|view| view.priors.is_empty()) {
+        progress.stage("co-expression", 1);
+        study.derive_missing_priors();
+    }
+}
+
 pub fn import_with(study: &Study, database: &Database, progress: &dyn Progress) -> Result<()> {
     let mut study = Cow::Borrowed(study);
     if study.views.iter().any(|view| view.priors.is_empty()) {
-        progress.stage("co-expression", 1);
-        study.to_mut().derive_missing_priors();
+        derive_missing_priors(study.to_mut(), progress);
     }
     for view in study.views.iter().filter(|view| view.priors.iter().any(|prior| prior.is_coexpression())) {
         say(&format!(

@@ -45,10 +45,10 @@ fn column_means(rows: &[&[f32]], width: usize, value: impl Fn(usize, f32) -> f32
     let mut counts = vec![0u32; width];
     for row in rows {
         for (j, (&x, sum, count)) in itertools::izip!(*row, &mut sums, &mut counts).enumerate() {
-            if !x.is_nan() {
-                *sum += f64::from(value(j, x));
-                *count += 1;
-            }
+            // Without a branch, so that this is compiled to vector instructions.
+            let term = value(j, x);
+            *sum += f64::from(if x.is_nan() { 0.0 } else { term });
+            *count += u32::from(!x.is_nan());
         }
     }
     sums.into_iter().zip(counts).map(|(sum, count)| (sum / f64::from(count.max(1))) as f32).collect()

@@ -134,7 +134,7 @@ impl Decimal {
         if is_missing(cell) || NOT_A_NUMBER.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
             return Some(f64::NAN);
         }
-        if !self.pattern().is_match(cell) {
+        if !cell.bytes().any(|c| c.is_ascii_digit()) || !self.pattern().is_match(cell) {
             return None;
         }
         fast_float2::parse(self.respelt(cell)).ok()

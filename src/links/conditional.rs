@@ -2,7 +2,8 @@
 
 use super::associated::Evidence;
 use super::correlations::Correlations;
-use super::design::{Covariates, Design};
+use super::covariates::Covariates;
+use super::design::Design;
 use super::{Answer, Link, Model, Scores};
 use crate::study::Study;
 use anyhow::{Result, bail, ensure};

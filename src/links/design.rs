@@ -1,6 +1,7 @@
 //! The samples that two views share, the covariates to remove, and the strata to shuffle within.
 
 use super::Contrast;
+use super::covariates::{Covariates, column_values};
 use crate::numeric::components::{orthonormal, remove_axis};
 use crate::numeric::random::Rng;
 use crate::numeric::{Matrix, stats};
@@ -8,130 +9,27 @@ use crate::study::{Samples, Study, View};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// Whole numbers with no more levels than this, or than a fifth of the samples, are labels.
-const NUMBERED_LEVELS: usize = 10;
-/// Words that end the name of a column whose numbers are only names.
-const NUMBERED_THINGS: [&str; 14] = [
-    "subject",
-    "patient",
-    "participant",
-    "individual",
-    "donor",
-    "animal",
-    "mouse",
-    "family",
-    "cage",
-    "batch",
-    "plate",
-    "site",
-    "run",
-    "id",
-];
+/// A correlation needs so many samples, and so many degrees of freedom beyond the covariates.
+const LEAST_SAMPLES: usize = 3;
+pub const LEAST_DEGREES_OF_FREEDOM: f32 = 2.0;
 /// Strata of sequencing depth: a shallow sample is noisier as well as emptier.
 const DEPTH_STRATA: usize = 4;
 const SAMPLES_PER_DEPTH_STRATUM: usize = 15;
+/// Totals whose logarithms differ less are equal but for rounding. Fewer samples cannot spare the regressors.
+const LEAST_DEPTH_DEVIATION: f32 = 0.01;
+const LEAST_SAMPLES_FOR_DEPTH: usize = 10;
 /// A group of a contrast has means, variances and slopes of its own, which fewer samples cannot give.
 const LEAST_GROUP: usize = 10;
-
-/// The sample columns to adjust for, and the measured features, which are named `view:id`.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Covariates {
-    pub names: Vec<String>,
-    /// Those whose numbers are labels however many they are, such as numbered subjects.
-    pub numbered_labels: Vec<String>,
-    /// Two groups, which make up the study and are adjusted for too.
-    #[serde(default)]
-    pub contrast: Option<Contrast>,
-}
-
-/// How one covariate enters the models.
-pub struct Treatment {
-    pub name: String,
-    /// `None` for a quantity.
-    pub levels: Option<usize>,
-    /// Samples without a value, which form a group of their own.
-    pub missing: usize,
-}
-
-impl Covariates {
-    pub fn new(study: &Study, names: &[String]) -> Result<Self> {
-        Self::default().with(study, names)
-    }
-
-    /// These and some more.
-    pub fn with(&self, study: &Study, names: &[String]) -> Result<Self> {
-        let mut all = self.clone();
-        for name in names {
-            if Self::feature(study, name).is_none() && is_numbered_label(name, study.samples.column(name)?) {
-                all.numbered_labels.push(name.clone());
-            }
-            all.names.push(name.clone());
-        }
-        Ok(all)
-    }
-
-    /// The name of a feature as a covariate.
-    pub fn name_of(study: &Study, (view, feature): (usize, usize)) -> String {
-        format!("{}:{}", study.views[view].name, study.views[view].features[feature])
-    }
-
-    /// The (view, feature) that a covariate is, unless it is a sample column.
-    pub fn feature(study: &Study, name: &str) -> Option<(usize, usize)> {
-        let in_view = |(v, view): (usize, &View)| {
-            Some((v, view.feature_position(name.strip_prefix(&view.name)?.strip_prefix(':')?)?))
-        };
-        study.views.iter().enumerate().find_map(in_view).filter(|_| !study.samples.columns.contains_key(name))
-    }
-
-    /// Among the samples that two views share.
-    pub fn treatments(&self, study: &Study, views: [usize; 2]) -> Result<Vec<Treatment>> {
-        let samples = study.views[views[0]].shared_samples(&study.views[views[1]]);
-        let treatment = |name: &String| {
-            let values = column_values(study, name, &samples)?;
-            let levels = values.iter().filter_map(Samples::label).unique().count();
-            let missing = values.iter().filter(|value| value.is_null()).count();
-            Ok(Treatment { name: name.clone(), levels: self.is_factor(name, &values).then_some(levels), missing })
-        };
-        self.names.iter().map(treatment).collect()
-    }
-
-    fn is_factor(&self, name: &String, values: &[Value]) -> bool {
-        let levels = values.iter().map(Samples::label).unique().count();
-        let has_few_levels = levels <= NUMBERED_LEVELS.max(values.len() / 5) && 2 * levels <= values.len();
-        let is_numbering = has_few_levels && values.iter().all(|value| !value.is_f64());
-        let has_text = values.iter().any(|value| !value.is_number() && !value.is_null());
-        has_text || is_numbering || self.numbered_labels.contains(name)
-    }
-}
-
-/// Whole numbers that repeat, and are called after a thing or all repeat equally often.
-fn is_numbered_label(name: &str, column: &[Value]) -> bool {
-    let present = column.iter().filter(|value| !value.is_null());
-    let Some(numbers) = present.map(Value::as_i64).collect::<Option<Vec<_>>>() else { return false };
-    let repeats = numbers.iter().counts();
-    let name = name.to_lowercase();
-    let mut words = name.split(|c: char| !c.is_alphabetic());
-    let last_word = words.rfind(|word| !["", "no", "nr", "num", "number"].contains(word)).unwrap_or("");
-    let names_a_thing =
-        NUMBERED_THINGS.iter().any(|thing| last_word == *thing || last_word.strip_suffix("id") == Some(thing));
-    repeats.len() < numbers.len() && (names_a_thing || repeats.values().all_equal())
-}
-
-fn column_values(study: &Study, name: &str, samples: &[&str]) -> Result<Vec<Value>> {
-    if let Some((view, feature)) = Covariates::feature(study, name) {
-        let view = &study.views[view];
-        let values = view.normalised();
-        // NaN becomes null.
-        let value = |id: &&str| view.sample_position(id).map_or(Value::Null, |s| values[(feature, s)].into());
-        return Ok(samples.iter().map(value).collect());
-    }
-    let column = study.samples.column(name)?;
-    Ok(samples.iter().map(|id| study.samples.position(id).map_or(Value::Null, |s| column[s].clone())).collect())
-}
+/// Each combination of levels gets its own mean where they have so many samples on average.
+const SAMPLES_PER_CELL: usize = 4;
+/// A quantity enters as a cubic at most, with one power for so many samples.
+const MOST_POWERS: usize = 3;
+const SAMPLES_PER_POWER: usize = 15;
+/// Projecting and zeroing the gaps in turn converges to the regression on the observed samples.
+const ROUNDS_WITH_GAPS: usize = 20;
 
 #[derive(Debug)]
 pub struct TooFewSamples {
@@ -161,79 +59,143 @@ pub struct Design {
     pub strata: Vec<Vec<usize>>,
     /// The samples of each group of a contrast.
     pub groups: Option<[Vec<usize>; 2]>,
-    /// The features among the covariates, each with the name of its view.
-    held: Vec<(String, usize)>,
+    held: Vec<HeldFeature>,
 }
 
-type Labels = Vec<Option<String>>;
+/// A feature that is among the covariates.
+struct HeldFeature {
+    view: String,
+    feature: usize,
+}
+
+/// The covariates in some samples, before they are made orthonormal.
+struct Effects {
+    samples: usize,
+    /// Each has a label for each sample.
+    factors: Vec<Vec<Option<String>>>,
+    regressors: Vec<Vec<f32>>,
+}
+
+impl Effects {
+    fn mean_alone(samples: usize) -> Self {
+        Self { samples, factors: Vec::new(), regressors: vec![vec![1.0; samples]] }
+    }
+
+    fn add_groups(&mut self, groups: &[Vec<usize>; 2]) {
+        let mut labels = vec![None; self.samples];
+        for (side, members) in groups.iter().enumerate() {
+            for &sample in members {
+                labels[sample] = Some(side.to_string());
+            }
+        }
+        self.factors.push(labels);
+    }
+
+    fn add_factor(&mut self, name: &str, values: &[Value]) -> Result<()> {
+        let labels = values.iter().map(Samples::label).collect_vec();
+        ensure!(
+            !labels.iter().all_unique(),
+            "the covariate `{name}` differs in every sample, so nothing would be left. Leave it out"
+        );
+        self.factors.push(labels);
+        Ok(())
+    }
+
+    fn add_quantity(&mut self, values: &[Value]) {
+        // Centred before it is narrowed, so that a date in seconds keeps its digits.
+        let centre = values.iter().find_map(Value::as_f64).unwrap_or(0.0);
+        let centred = values.iter().map(|value| value.as_f64().map_or(f32::NAN, |x| (x - centre) as f32));
+        self.regressors.extend(curves(&centred.collect_vec()));
+    }
+
+    fn add_depths(&mut self, log_depths: &[f32]) {
+        let strata = (self.samples / SAMPLES_PER_DEPTH_STRATUM).clamp(1, DEPTH_STRATA);
+        let stratum = |rank: f32| (rank - 1.0) as usize * strata / self.samples;
+        let labels = stats::ranks(log_depths).into_iter().map(|rank| Some(stratum(rank).to_string()));
+        self.factors.push(labels.collect());
+        self.regressors.extend(curves(log_depths));
+    }
+
+    /// The samples of each combination of levels.
+    fn cells(&self) -> Vec<Vec<usize>> {
+        groups((0..self.samples).map(|s| self.factors.iter().map(|labels| &labels[s]).collect_vec()))
+    }
+
+    fn into_basis(mut self) -> Matrix {
+        // Ranks bend additive effects, so interactions are removed too where the samples allow it.
+        let mut levels = self.cells();
+        if SAMPLES_PER_CELL * levels.len() > self.samples {
+            levels = self.factors.iter().flat_map(|labels| groups(labels.iter())).collect();
+        }
+        for members in levels {
+            let indicator = (0..self.samples).map(|s| f32::from(members.binary_search(&s).is_ok()));
+            self.regressors.push(indicator.collect());
+        }
+        orthonormal(self.regressors, self.samples)
+    }
+
+    /// The cells. Samples that are alone in theirs are shuffled with each other.
+    fn strata(&self) -> Vec<Vec<usize>> {
+        let (mut strata, alone): (Vec<_>, Vec<_>) = self.cells().into_iter().partition(|cell| cell.len() > 1);
+        if !alone.is_empty() {
+            strata.push(alone.concat());
+        }
+        strata
+    }
+}
+
+/// The places among `samples` of each group's members.
+fn contrasted_groups(study: &Study, contrast: &Contrast, samples: &[&str]) -> Result<[Vec<usize>; 2]> {
+    let sides = contrast.sides(&study.samples)?;
+    let side_of = |id: &str| sides[study.samples.position(id)?];
+    Ok([0, 1].map(|side| samples.iter().positions(|id| side_of(id) == Some(side)).collect()))
+}
 
 impl Design {
     /// Fails with [`TooFewSamples`] where no correlation could be tested.
     pub fn new(study: &Study, views: [usize; 2], covariates: &Covariates) -> Result<Self> {
         let [first, second] = views.map(|v| &study.views[v]);
         let samples = first.shared_samples(second);
-        let count = samples.len();
-        let too_few =
-            |detail: String| TooFewSamples { views: [first.name.clone(), second.name.clone()], samples: count, detail };
-        if count < 3 {
-            bail!(too_few(String::new()));
-        }
-        let mut factors: Vec<Labels> = Vec::new();
-        let mut regressors = vec![vec![1.0; count]];
-        let mut contrasted = None;
+        let too_few = |detail: String| TooFewSamples {
+            views: [first.name.clone(), second.name.clone()],
+            samples: samples.len(),
+            detail,
+        };
+        ensure!(samples.len() >= LEAST_SAMPLES, too_few(String::new()));
+
+        let mut effects = Effects::mean_alone(samples.len());
+        let mut groups = None;
         if let Some(contrast) = &covariates.contrast {
-            let sides = contrast.sides(&study.samples)?;
-            let sides = samples.iter().map(|id| sides[study.samples.position(id)?]).collect_vec();
-            let members = [0, 1].map(|side| sides.iter().positions(|own| *own == Some(side)).collect_vec());
+            let members = groups.insert(contrasted_groups(study, contrast, &samples)?);
             for (name, size) in contrast.groups.iter().zip(members.iter().map(Vec::len)) {
                 if size < LEAST_GROUP {
                     bail!(too_few(format!(", of which {size} are `{name}` where a group needs {LEAST_GROUP}")));
                 }
             }
-            factors.push(sides.iter().map(|side| side.map(|side| side.to_string())).collect());
-            contrasted = Some(members);
+            effects.add_groups(members);
         }
+        let mut held = Vec::new();
         for name in &covariates.names {
             let values = column_values(study, name, &samples)?;
             if covariates.is_factor(name, &values) {
-                let labels: Labels = values.iter().map(Samples::label).collect();
-                ensure!(
-                    !labels.iter().all_unique(),
-                    "the covariate `{name}` differs in every sample, so nothing would be left. Leave it out"
-                );
-                factors.push(labels);
+                effects.add_factor(name, &values)?;
             } else {
-                // Centred before it is narrowed, so that a date in seconds keeps its digits.
-                let centre = values.iter().find_map(Value::as_f64).unwrap_or(0.0);
-                let centred = values.iter().map(|value| value.as_f64().map_or(f32::NAN, |x| (x - centre) as f32));
-                regressors.extend(curves(&centred.collect_vec()));
+                effects.add_quantity(&values);
+            }
+            if let Some((view, feature)) = Covariates::feature(study, name) {
+                held.push(HeldFeature { view: study.views[view].name.clone(), feature });
             }
         }
         for depths in [first, second].into_iter().filter_map(|view| log_depths(view, &samples)) {
-            let strata = DEPTH_STRATA.min(count / SAMPLES_PER_DEPTH_STRATUM).max(1);
-            let stratum = |rank: f32| Some(((rank - 1.0) as usize * strata / count).to_string());
-            factors.push(stats::ranks(&depths).into_iter().map(stratum).collect());
-            regressors.extend(curves(&depths));
+            effects.add_depths(&depths);
         }
-        let cells = groups((0..count).map(|s| factors.iter().map(|labels| &labels[s]).collect_vec()));
-        // Ranks bend additive effects, so interactions are removed too where the samples allow it.
-        let levels = if 4 * cells.len() <= count {
-            cells.clone()
-        } else {
-            factors.iter().flat_map(|labels| groups(labels.iter())).collect()
-        };
-        for members in levels {
-            regressors.push((0..count).map(|s| f32::from(members.binary_search(&s).is_ok())).collect());
-        }
-        let (mut strata, alone): (Vec<_>, Vec<_>) = cells.into_iter().partition(|cell| cell.len() > 1);
-        strata.extend((!alone.is_empty()).then(|| alone.concat()));
-        let samples = samples.iter().map(|&id| id.to_owned()).collect();
-        let features = covariates.names.iter().filter_map(|name| Covariates::feature(study, name));
-        let held = features.map(|(view, feature)| (study.views[view].name.clone(), feature)).collect();
-        let design = Self { samples, basis: orthonormal(regressors, count), strata, groups: contrasted, held };
-        if design.degrees_of_freedom() < 2.0 {
-            bail!(too_few(", which the covariates use up".into()));
-        }
+
+        let ids = samples.iter().map(|&id| id.to_owned()).collect();
+        let design = Self { samples: ids, strata: effects.strata(), basis: effects.into_basis(), groups, held };
+        ensure!(
+            design.degrees_of_freedom() >= LEAST_DEGREES_OF_FREEDOM,
+            too_few(", which the covariates use up".into())
+        );
         Ok(design)
     }
 
@@ -248,8 +210,8 @@ impl Design {
     pub fn values_of(&self, view: &View) -> Matrix {
         let samples = self.samples.iter().map(String::as_str).collect_vec();
         let mut values = view.normalised().select_columns(&view.columns_of(&samples));
-        for (_, feature) in self.held.iter().filter(|(name, _)| *name == view.name) {
-            values.row_mut(*feature).fill(0.0);
+        for held in self.held.iter().filter(|held| held.view == view.name) {
+            values.row_mut(held.feature).fill(0.0);
         }
         values
     }
@@ -266,10 +228,14 @@ impl Design {
         if self.basis.height() == 1 {
             return;
         }
-        // Projecting and zeroing the gaps in turn converges to the regression on the observed samples.
-        for _ in 0..if missing.is_empty() { 1 } else { 20 } {
-            self.basis.rows().for_each(|axis| remove_axis(profile, axis));
-            missing.iter().for_each(|&s| profile[s] = 0.0);
+        let rounds = if missing.is_empty() { 1 } else { ROUNDS_WITH_GAPS };
+        for _ in 0..rounds {
+            for axis in self.basis.rows() {
+                remove_axis(profile, axis);
+            }
+            for &sample in &missing {
+                profile[sample] = 0.0;
+            }
         }
         stats::normalise(profile);
     }
@@ -280,7 +246,9 @@ impl Design {
         for stratum in &self.strata {
             let mut shuffled = stratum.clone();
             shuffled.shuffle(rng);
-            stratum.iter().zip(shuffled).for_each(|(&to, from)| order[to] = from);
+            for (&to, from) in stratum.iter().zip(shuffled) {
+                order[to] = from;
+            }
         }
         order
     }
@@ -290,23 +258,29 @@ impl Design {
 fn log_depths(view: &View, samples: &[&str]) -> Option<Vec<f32>> {
     let depths = view.depths()?;
     let logs = view.columns_of(samples).iter().map(|&j| depths[j].ln_1p()).collect_vec();
-    (stats::deviation(logs.iter().copied()) > 0.01 && samples.len() >= 10).then_some(logs)
+    let do_differ = stats::deviation(logs.iter().copied()) > LEAST_DEPTH_DEVIATION;
+    (do_differ && samples.len() >= LEAST_SAMPLES_FOR_DEPTH).then_some(logs)
 }
 
 fn groups<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<Vec<usize>> {
     let mut groups = BTreeMap::<K, Vec<usize>>::new();
-    keys.enumerate().for_each(|(s, key)| groups.entry(key).or_default().push(s));
+    for (sample, key) in keys.enumerate() {
+        groups.entry(key).or_default().push(sample);
+    }
     groups.into_values().collect()
 }
 
 /// A numeric covariate, a polynomial of its normal scores, and where it is missing.
 fn curves(values: &[f32]) -> Vec<Vec<f32>> {
     let scores = stats::normal_scores(&Matrix::from_rows(values.len(), [values]));
-    let powers =
-        (1..=(values.len() as i32 / 15).clamp(1, 3)).map(|power| scores.row(0).iter().map(|x| x.powi(power)).collect());
+    let powers = (values.len() / SAMPLES_PER_POWER).clamp(1, MOST_POWERS) as i32;
+    let mut curves: Vec<Vec<f32>> = Vec::new();
+    for power in 1..=powers {
+        curves.push(scores.row(0).iter().map(|score| score.powi(power)).collect());
+    }
     let size = stats::deviation(values.iter().copied()).max(f32::MIN_POSITIVE);
-    let plain = [values.iter().map(|x| x / size).collect(), values.iter().map(|x| f32::from(x.is_nan())).collect()];
-    let mut curves: Vec<Vec<f32>> = powers.chain(plain).collect();
+    curves.push(values.iter().map(|x| x / size).collect());
+    curves.push(values.iter().map(|x| f32::from(x.is_nan())).collect());
     curves.iter_mut().for_each(|curve| stats::standardise(curve));
     curves
 }

@@ -1,7 +1,7 @@
 //! The model as run folders of format 1 hold it. Its pairs are associations, and keep their numbers.
 
 use super::associated::{Associations, Ceiling, GlobalFactors, Histogram, LocalRates, ThroughModules};
-use super::design::Covariates;
+use super::covariates::Covariates;
 use super::modules::Catalogue;
 use super::{Answer, Question, Selection, Settings};
 use crate::bayrel::{Embeddings, Fit, Learned, Neighbourhoods};

@@ -16,6 +16,8 @@ pub mod comparison;
 pub mod conditional;
 mod contrast;
 mod correlations;
+mod cost;
+mod covariates;
 mod design;
 pub mod direct;
 pub mod enrichment;
@@ -38,7 +40,7 @@ mod tracking;
 mod training;
 
 pub use contrast::Contrast;
-pub use design::{Covariates, Treatment};
+pub use covariates::{Covariates, Treatment};
 pub use filter::{Filter, Sieve};
 pub use model::{Answer, Block, Model};
 pub use ranking::{Link, Selection, Status};

@@ -1,7 +1,7 @@
 //! What a training leaves. With its study, it gives the numbers of any pair.
 
 use super::associated::Associations;
-use super::design::Covariates;
+use super::covariates::Covariates;
 use super::direct::DirectLinks;
 use super::modules::Catalogue;
 use super::{Link, Question, Selection, Settings};

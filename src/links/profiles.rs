@@ -9,7 +9,7 @@ use itertools::Itertools;
 /// More samples have so many permutations that a cap would only tie the strongest pairs.
 const FEW_SAMPLES: u32 = 16;
 /// With so many degrees of freedom taken off, √(−df ln(1 − r²)) is very nearly the deviate of Student's t.
-const LOST_DEGREES_OF_FREEDOM: f32 = 1.5;
+pub const LOST_DEGREES_OF_FREEDOM: f32 = 1.5;
 /// Keeps the deviate finite.
 const MOST_SQUARED_CORRELATION: f32 = 0.9999;
 /// Below this, ties change a statistic by less than rounding does in allowing for them.

@@ -5,7 +5,8 @@
 
 use super::associated::Evidence;
 use super::correlations::Correlations;
-use super::design::{Covariates, Design};
+use super::covariates::Covariates;
+use super::design::Design;
 use super::direct::retest::{self, Hypothesis, Retested};
 use super::direct::{DirectLinks, Roles};
 use super::{Answer, Link, Model, Scores, Status};

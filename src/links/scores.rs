@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub const HIGHEST_PROBABILITY: f64 = 0.9999;
 /// The normal quantile of a two-sided 95% interval.
 const Z_95: f32 = 1.96;
+/// Strength breaks ties. Below the top its weight must be too small to do more.
+const TIE_BREAK: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,8 +42,7 @@ pub struct Signal {
 impl Scores {
     /// What pairs are ranked by; higher is better.
     pub fn merit(&self) -> f64 {
-        // Strength breaks ties. Below the top it must be too small to do more.
-        let weight = if self.probability == HIGHEST_PROBABILITY { 1.0 } else { 1e-12 * self.probability };
+        let weight = if self.probability == HIGHEST_PROBABILITY { 1.0 } else { TIE_BREAK * self.probability };
         self.probability + weight * f64::from(self.strength)
     }
 

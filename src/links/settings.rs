@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 /// Probabilities stop at 0.9999, so no q-value lies below 0.0001.
 const LEAST_FDR: f64 = 0.0002;
+/// Fewer shuffles give no null distribution. More of either gain nothing, and are likelier a slip of the hand.
+const LEAST_SHUFFLES: usize = 8;
+const MOST_SHUFFLES: usize = 10_000;
+const MOST_FITS: usize = 256;
 /// Most pairs of a large study are associated, so by default a feature keeps only this many.
 const ASSOCIATIONS_PER_FEATURE: usize = 50;
 
@@ -99,8 +103,12 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         ensure!(self.fdr > 0.0 && self.fdr < 1.0, "fdr is {}, and must lie between 0 and 1, such as 0.05", self.fdr);
         ensure!(self.fdr >= LEAST_FDR, "fdr is {}, and no list is surer than {LEAST_FDR}. Raise it to that", self.fdr);
-        ensure!((1..=256).contains(&self.fits), "fits is {}, and must be 1 to 256", self.fits);
-        ensure!((8..=10_000).contains(&self.shuffles), "shuffles is {}, and must be 8 to 10000", self.shuffles);
+        ensure!((1..=MOST_FITS).contains(&self.fits), "fits is {}, and must be 1 to {MOST_FITS}", self.fits);
+        ensure!(
+            (LEAST_SHUFFLES..=MOST_SHUFFLES).contains(&self.shuffles),
+            "shuffles is {}, and must be {LEAST_SHUFFLES} to {MOST_SHUFFLES}",
+            self.shuffles
+        );
         ensure!(self.links_per_feature != Some(0), "links_per_feature must be at least 1");
         match self.links {
             Question::Direct | Question::Differential => ensure!(

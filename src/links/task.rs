@@ -1,10 +1,10 @@
 //! A checked request to find links.
 
-use super::design::{Covariates, Design, TooFewSamples};
+use super::covariates::Covariates;
+use super::design::{Design, TooFewSamples};
 use super::{Contrast, Question, Settings};
 use crate::limits;
-use crate::study::{KnownSet, Prior, Study};
-use crate::work::Cost;
+use crate::study::{KnownSet, Study};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
@@ -89,31 +89,5 @@ impl Task {
         }
         ensure!(!self.view_pairs.is_empty(), self.notes.join("; "));
         Ok(())
-    }
-
-    /// A rough forecast, from the sizes alone. The factors are fitted to the benchmark `sizes`.
-    pub fn cost(&self, study: &Study) -> Cost {
-        let mut bytes = 1.7e8;
-        let mut core_seconds = 0.0;
-        for view in &study.views {
-            let features = view.features.len() as f64;
-            let values = view.values.data().len() as f64;
-            let edges = view.priors.iter().map(Prior::network_edges).sum::<usize>() as f64;
-            bytes += 5e6 + 3300.0 * features + 10.0 * values + 200.0 * edges;
-            core_seconds += 0.15 * self.settings.fits as f64 + 5e-5 * features + 2.5e-7 * values + 4e-6 * edges;
-            core_seconds += view.coexpression_seconds();
-        }
-        let mut largest_block = 0.0f64;
-        for views in &self.view_pairs {
-            let [first, second] = views.map(|v| study.views[v].features.len() as f64);
-            let samples = views.iter().map(|&v| study.views[v].samples.len() as f64).fold(f64::INFINITY, f64::min);
-            let values = (first + second) * samples;
-            // Each pair of views keeps its ranks, or for associations its profiles too.
-            bytes += values * if self.settings.links == Question::Associated { 12.0 } else { 4.0 };
-            largest_block = largest_block.max(8.0 * values);
-            core_seconds += 0.02 + 1e-7 * values + first * second * (2e-8 + 1.5e-10 * samples);
-        }
-        bytes += largest_block;
-        Cost { bytes: bytes as u64, core_seconds }
     }
 }

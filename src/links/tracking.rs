@@ -70,7 +70,7 @@ fn on_labels(labels: &[&Value], signal: &[f32]) -> Regression {
         groups.entry(Samples::label(label)).or_default().push(y);
     }
     let between = |members: &[f32]| members.iter().sum::<f32>().powi(2) / members.len() as f32;
-    let standing_out = groups.iter().max_by(|a, b| between(a.1).total_cmp(&between(b.1)));
+    let standing_out = groups.iter().max_by(|(_, a), (_, b)| between(a).total_cmp(&between(b)));
     Regression {
         r_squared: groups.values().map(|members| between(members)).sum(),
         slopes: groups.len().saturating_sub(1),

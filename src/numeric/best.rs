@@ -38,7 +38,8 @@ impl<T> Best<T> {
             // Adding zero makes -0 into 0.
             self.entries.push(Entry { score: score + 0.0, index, item });
             if self.entries.len() == self.most.saturating_mul(2) {
-                self.floor = self.entries.select_nth_unstable_by(self.most - 1, best_first).1.score;
+                let (_, last_kept, _) = self.entries.select_nth_unstable_by(self.most - 1, best_first);
+                self.floor = last_kept.score;
                 self.entries.truncate(self.most);
             }
         }

@@ -81,10 +81,7 @@ pub fn remove_axis(profile: &mut [f32], axis: &[f32]) {
 
 /// Takes the span of the orthonormal rows of `basis` out of each row of `data`.
 pub fn remove_span(data: &mut Matrix, basis: &Matrix) {
-    data.update_pieces(|piece| {
-        let projection = piece.dots(basis).times(basis);
-        piece.subtract(&projection);
-    });
+    data.subtract_by_pieces(|piece| piece.dots(basis).times(basis));
 }
 
 /// Gram-Schmidt, twice over for accuracy. Rows that add nothing are dropped.

@@ -1,6 +1,6 @@
 //! A dense row-major matrix that, unlike a tensor, can be shared between threads and saved.
 
-use super::blas::multiply;
+use super::blas::{Factor, multiply};
 use super::runs;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ impl Rows<'_> {
     pub fn dots<'b>(self, other: impl Into<Rows<'b>>) -> Matrix {
         let other = other.into();
         let mut out = Matrix::zeros(self.count, other.count);
-        multiply(&mut out.data, (self, false), (other, true));
+        multiply(&mut out.data, Factor::Plain(self), Factor::Transposed(other));
         out
     }
 }
@@ -107,16 +107,6 @@ impl Matrix {
         self.par_rows_mut().enumerate().for_each(|(i, row)| change(i, row));
     }
 
-    /// Changes a copy of each run of rows in parallel, so that what is made on the way stays small.
-    pub fn update_pieces(&mut self, change: impl Fn(&mut Self) + Sync) {
-        let width = self.width.max(1);
-        self.data.par_chunks_mut(PIECE * width).for_each(|rows| {
-            let mut piece = Self::new(rows.len() / width, width, rows.to_vec());
-            change(&mut piece);
-            rows.copy_from_slice(&piece.data);
-        });
-    }
-
     /// What `make` turns each run of rows into, row for row; in parallel.
     pub fn map_pieces(&self, make: impl Fn(&Self) -> Self + Sync) -> Self {
         let of_piece = |first: usize| make(&self.slice(first..self.height.min(first + PIECE)).to_matrix());
@@ -129,9 +119,14 @@ impl Matrix {
         all
     }
 
-    pub fn subtract(&mut self, other: &Self) {
-        assert_eq!([self.height, self.width], [other.height, other.width]);
-        self.data.iter_mut().zip(&other.data).for_each(|(x, y)| *x -= y);
+    /// Subtracts what `part` makes of each run of rows, in parallel. What is made on the way stays small.
+    pub fn subtract_by_pieces(&mut self, part: impl Fn(Rows) -> Self + Sync) {
+        let width = self.width.max(1);
+        self.data.par_chunks_mut(PIECE * width).for_each(|data| {
+            let part = part(Rows { count: data.len() / width, width, data });
+            assert_eq!(part.data.len(), data.len());
+            data.iter_mut().zip(part.data).for_each(|(x, part)| *x -= part);
+        });
     }
 
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
@@ -230,19 +225,19 @@ impl Matrix {
 
     /// `self otherᵀ`: the inner products of all rows.
     pub fn dots(&self, other: &Self) -> Self {
-        self.product(other, true, other.height)
+        self.product(Factor::Transposed(other.all()), other.height)
     }
 
     /// `self other`.
     pub fn times(&self, other: &Self) -> Self {
-        self.product(other, false, other.width)
+        self.product(Factor::Plain(other.all()), other.width)
     }
 
     /// `selfᵀ other`: each column of `self` weights the rows of `other`.
     pub fn transposed_times(&self, other: &Self) -> Self {
         let of_run = |rows: Range<usize>| {
             let mut part = Self::zeros(self.width, other.width);
-            multiply(&mut part.data, (self.slice(rows.clone()), true), (other.slice(rows), false));
+            multiply(&mut part.data, Factor::Transposed(self.slice(rows.clone())), Factor::Plain(other.slice(rows)));
             part
         };
         let longest = LEAST_SUMMED_ROWS.max(self.height.div_ceil(MOST_PARTIAL_SUMS));
@@ -254,11 +249,11 @@ impl Matrix {
         parts.into_iter().reduce(add).unwrap_or_else(|| Self::zeros(self.width, other.width))
     }
 
-    fn product(&self, other: &Self, transposed: bool, width: usize) -> Self {
+    fn product(&self, right: Factor, width: usize) -> Self {
         let mut out = Self::zeros(self.height, width);
         out.data.par_chunks_mut(PIECE * width.max(1)).enumerate().for_each(|(piece, out)| {
             let rows = self.slice(piece * PIECE..self.height.min((piece + 1) * PIECE));
-            multiply(out, (rows, false), (other.all(), transposed));
+            multiply(out, Factor::Plain(rows), right);
         });
         out
     }

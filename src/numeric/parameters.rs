@@ -5,13 +5,25 @@ use super::random::{self, Rng};
 use tch::nn::{self, OptimizerConfig};
 use tch::{Device, Tensor};
 
+/// Kingma and Ba's β₁ and β₂.
+const MOMENTUM: f64 = 0.9;
+const SQUARES_MEMORY: f64 = 0.999;
+/// These keep a variance, its inverse and their gradients finite early in a training.
+const LEAST_LOG_VARIANCE: f64 = -10.0;
+const MOST_LOG_VARIANCE: f64 = 4.0;
+
 /// Where a weight lies among the tensors that [`Layout::split`] returns.
 pub type Slot = usize;
 
 /// The shapes of a model's weights and the spread of their starting values.
 #[derive(Default)]
 pub struct Layout {
-    weights: Vec<(Vec<i64>, f32)>,
+    weights: Vec<Weight>,
+}
+
+struct Weight {
+    shape: Vec<i64>,
+    deviation: f32,
 }
 
 /// An affine layer. With leading dimensions, it is a batch of independent layers.
@@ -29,7 +41,7 @@ impl Linear {
 
 impl Layout {
     pub fn add(&mut self, shape: Vec<i64>, deviation: f32) -> Slot {
-        self.weights.push((shape, deviation));
+        self.weights.push(Weight { shape, deviation });
         self.weights.len() - 1
     }
 
@@ -41,20 +53,20 @@ impl Layout {
     }
 
     fn sizes(&self) -> Vec<i64> {
-        self.weights.iter().map(|(shape, _)| shape.iter().product()).collect()
+        self.weights.iter().map(|weight| weight.shape.iter().product()).collect()
     }
 
     pub fn initial(&self, rng: &mut Rng) -> Tensor {
         let mut values = Vec::new();
-        for ((_, deviation), size) in self.weights.iter().zip(self.sizes()) {
-            values.extend((0..size).map(|_| deviation * random::normal(rng)));
+        for (weight, size) in self.weights.iter().zip(self.sizes()) {
+            values.extend((0..size).map(|_| weight.deviation * random::normal(rng)));
         }
         Tensor::from_slice(&values)
     }
 
     pub fn split(&self, flat: &Tensor) -> Vec<Tensor> {
         let parts = flat.split_with_sizes(self.sizes(), 0);
-        parts.iter().zip(&self.weights).map(|(part, (shape, _))| part.view(&shape[..])).collect()
+        parts.iter().zip(&self.weights).map(|(part, weight)| part.view(&weight.shape[..])).collect()
     }
 }
 
@@ -68,11 +80,11 @@ impl Adam {
     pub fn new(initial: &Tensor, weight_decay: f64, device: Device) -> Self {
         let store = nn::VarStore::new(device);
         let weights = store.root().var_copy("weights", initial);
-        let optimiser = nn::adamw(0.9, 0.999, weight_decay).build(&store, 0.0);
+        let optimiser = nn::adamw(MOMENTUM, SQUARES_MEMORY, weight_decay).build(&store, 0.0);
         Self { weights, optimiser: optimiser.expect("the settings are valid") }
     }
 
-    /// In place of 0.9, as the share of the mean gradient that each step keeps.
+    /// In place of [`MOMENTUM`], as the share of the mean gradient that each step keeps.
     pub fn with_momentum(mut self, momentum: f64) -> Self {
         self.optimiser.set_momentum(momentum);
         self
@@ -95,7 +107,7 @@ impl Gaussian {
     /// From a layer's output: means, then log-variances, which `offset` shifts.
     pub fn from_halves(output: &Tensor, offset: f64) -> Self {
         let mut halves = output.chunk(2, -1);
-        let log_variance = (&halves[1] + offset).clamp(-10.0, 4.0);
+        let log_variance = (&halves[1] + offset).clamp(LEAST_LOG_VARIANCE, MOST_LOG_VARIANCE);
         Self { mean: halves.swap_remove(0), log_variance }
     }
 

@@ -34,6 +34,9 @@ pub fn subset(count: usize, most: usize, rng: &mut Rng) -> Vec<usize> {
     chosen
 }
 
+/// Even small draws then seldom repeat.
+const LEAST_OFFSETS: usize = 1 << 15;
+
 /// Noise for training, drawn once and handed out from random offsets. Drawing afresh would take
 /// a third of each step, and libtorch's own generator is shared between threads.
 pub struct NoisePool {
@@ -43,7 +46,7 @@ pub struct NoisePool {
 impl NoisePool {
     /// A pool for draws of at most `largest` values.
     pub fn new(largest: usize, device: Device, mut draw: impl FnMut() -> f32) -> Self {
-        let values: Vec<f32> = (0..2 * largest + (1 << 15)).map(|_| draw()).collect();
+        let values: Vec<f32> = (0..2 * largest + LEAST_OFFSETS).map(|_| draw()).collect();
         Self { pool: Tensor::from_slice(&values).to(device) }
     }
 

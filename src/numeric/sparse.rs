@@ -22,7 +22,9 @@ impl Sparse {
     /// Ones at the given (row, column) positions.
     pub fn from_positions(height: usize, positions: impl IntoIterator<Item = (usize, usize)>) -> Self {
         let mut rows = vec![Vec::new(); height];
-        positions.into_iter().for_each(|(i, j)| rows[i].push((j, 1.0)));
+        for (i, j) in positions {
+            rows[i].push((j, 1.0));
+        }
         Self::from_rows(rows)
     }
 
@@ -35,7 +37,7 @@ impl Sparse {
     }
 
     pub fn row_sums(&self) -> Vec<f32> {
-        (0..self.height()).map(|i| self.row(i).iter().map(|entry| entry.1).sum()).collect()
+        (0..self.height()).map(|i| self.row(i).iter().map(|(_, value)| value).sum()).collect()
     }
 
     /// The same pattern, with each value replaced by `value(row, column, old)`.

@@ -3,7 +3,7 @@
 use super::annotations;
 use super::column_types::Typing;
 use super::id_columns::{self, Standing};
-use super::joins::Keys;
+use super::joins::{Affixes, Keys};
 use super::looks::Look;
 use super::orientation::{self, Placement, Sides};
 use super::sample_ids::{match_samples, tcga_sample};
@@ -23,7 +23,9 @@ pub fn align(files: &mut [ViewFile], tables: Vec<TableFile>, typing: &Typing) ->
         let file = table.spec.file.clone();
         with_ids(table, &in_matrices, typing).context(file)
     };
-    let mut tables: Vec<SampleTable> = tables.into_iter().map(settle).try_collect()?;
+    // Gathered first, so that the error is always that of the earliest file.
+    let tables: Vec<Result<SampleTable>> = tables.into_par_iter().map(settle).collect();
+    let mut tables: Vec<SampleTable> = tables.into_iter().try_collect()?;
     let listed = sample_lists(&tables);
     let placements = orientation::decide(files, &sides, &listed.iter().collect_vec());
     for (file, placement) in files.iter_mut().zip(placements) {
@@ -60,7 +62,8 @@ fn with_ids(mut table: TableFile, in_matrices: &[&Keys], typing: &Typing) -> Res
 
 /// The ids of the tables that list samples, as against those that list patients.
 fn sample_lists(tables: &[SampleTable]) -> Vec<Keys> {
-    tables.iter().filter(|table| table.joining_column(tables).is_none()).map(|table| Keys::of(&table.ids)).collect()
+    let of_samples = tables.par_iter().filter(|table| table.joining_column(tables).is_none());
+    of_samples.map(|table| Keys::of(&table.ids)).collect()
 }
 
 pub fn place(file: &mut ViewFile, placement: Option<Placement>) -> Result<()> {
@@ -99,29 +102,36 @@ pub fn tidy(files: &mut [ViewFile], tables: &mut [SampleTable]) -> Result<()> {
 
 fn trim_all_ids(files: &mut [ViewFile], tables: &mut [SampleTable]) {
     let listed = sample_lists(tables);
-    let mut measured = files.iter().map(|file| Keys::of(file.samples())).collect_vec();
+    let mut measured: Vec<Keys> = files.par_iter().map(|file| Keys::of(file.samples())).collect();
     for (v, file) in files.iter_mut().enumerate() {
         // A sample table has the last word on how ids are spelt.
         let joins_table = listed.iter().any(|ids| ids.join(&measured[v]).is_adequate);
         let others = if joins_table { listed.iter().collect() } else { all_but(&measured, v) };
-        trim(&mut file.matrix.columns.ids, &others, &mut file.input);
-        measured[v] = Keys::of(file.samples());
+        if let Some(affixes) = others.iter().find_map(|other| measured[v].affixes_against(other)) {
+            trim(&mut file.matrix.columns.ids, affixes, &mut file.input);
+            measured[v] = Keys::of(file.samples());
+        }
     }
     for t in 0..tables.len() {
         let ids = Keys::of(&tables[t].ids);
-        if tables[t].joining_column(tables).is_none() && measured.iter().all(|samples| samples.shared_with(&ids) == 0) {
+        let joins_nothing = measured.iter().all(|samples| samples.shared_with(&ids) == 0);
+        if joins_nothing
+            && tables[t].joining_column(tables).is_none()
+            && let Some(affixes) = measured.iter().find_map(|samples| ids.affixes_against(samples))
+        {
             let table = &mut tables[t];
-            trim(&mut table.ids, &measured.iter().collect_vec(), &mut table.input);
+            trim(&mut table.ids, affixes, &mut table.input);
         }
     }
 }
 
 fn set_aside_annotations(files: &mut [ViewFile], tables: &[SampleTable]) -> Result<()> {
-    let listed = Keys::of(tables.iter().flat_map(|table| &table.ids));
+    let listed = Keys::as_written(tables.iter().flat_map(|table| &table.ids));
     for v in 0..files.len() {
         let elsewhere = all_but(files, v).into_iter().flat_map(ViewFile::samples).unique().cloned().collect_vec();
         let file = &mut files[v];
-        annotations::set_aside_columns(file, &listed, &Keys::of(&elsewhere)).with_context(|| file.spec.file.clone())?;
+        annotations::set_aside_columns(file, &listed, &Keys::as_written(&elsewhere))
+            .with_context(|| file.spec.file.clone())?;
         annotations::set_aside_rows(file, tables);
         let lists = tables.iter().map(|table| &table.ids).chain([&elsewhere]).collect_vec();
         merge_vials(file, &lists);
@@ -133,10 +143,8 @@ fn all_but<T>(items: &[T], place: usize) -> Vec<&T> {
     items[..place].iter().chain(&items[place + 1..]).collect()
 }
 
-/// Cuts off what most of the ids share, where they then join another file's.
-fn trim(ids: &mut [String], others: &[&Keys], input: &mut Input) {
-    let keys = Keys::of(&*ids);
-    let Some(affixes) = others.iter().find_map(|other| keys.affixes_against(other)) else { return };
+/// Cuts off what most of the ids share, and without which they join another file's.
+fn trim(ids: &mut [String], affixes: &Affixes, input: &mut Input) {
     let mut changes = Vec::new();
     for id in ids {
         if let Some(trimmed) = affixes.trim(id).map(str::to_owned) {
@@ -190,8 +198,10 @@ fn ensure_view_shares(files: &[ViewFile], v: usize, tables: &[SampleTable]) -> R
     let others = all_but(files, v);
     let Some(other) = others.first() else { return Ok(()) };
     let file = &files[v];
-    let elsewhere = others.iter().flat_map(|other| other.samples()).chain(tables.iter().flat_map(|table| &table.ids));
-    if Keys::of(elsewhere).shared_with(&Keys::of(file.samples())) > 0 {
+    let of_tables = tables.iter().flat_map(|table| &table.ids);
+    let mut elsewhere = others.iter().flat_map(|other| other.samples()).chain(of_tables);
+    let own = Keys::as_written(file.samples());
+    if elsewhere.any(|id| own.has(id)) {
         return Ok(());
     }
     bail!(

@@ -127,12 +127,12 @@ impl Matches {
 
     pub fn apply(&mut self, rules: &[Rule], ids: &[String], targets: &[String]) {
         for rule in rules {
-            if self.targets.iter().all(|found| !found.is_empty()) {
+            let taken: HashSet<usize> = self.targets.iter().flatten().copied().collect();
+            if self.matched() == ids.len() || taken.len() == targets.len() {
                 return;
             }
             let ours = rule.positions_by_key(ids);
             let theirs = rule.positions_by_key(targets);
-            let taken: HashSet<usize> = self.targets.iter().flatten().copied().collect();
             self.extend(rule.name, ids, targets, |id| {
                 let Some(key) = (rule.key)(id) else { return Vec::new() };
                 let Some(found) = theirs.get(&key) else { return Vec::new() };

@@ -72,18 +72,20 @@ fn shared(first: &HashSet<String>, second: &HashSet<String>) -> usize {
 
 impl Keys {
     pub fn of<'a>(ids: impl IntoIterator<Item = &'a String>) -> Self {
-        let ids = ids.into_iter().map(String::as_str).collect_vec();
-        let whole = key_set(ids.iter().copied());
+        let ids = ids.into_iter().collect_vec();
+        let texts = ids.iter().map(|id| id.as_str()).collect_vec();
         let with_keys = |affixes: Affixes| {
-            let keys = key_set(ids.iter().filter_map(|id| affixes.trim(id)));
+            let keys = key_set(texts.iter().filter_map(|id| affixes.trim(id)));
             Trimmed { affixes, keys }
         };
+        Self { trimmed: Affixes::all(&texts).into_iter().map(with_keys).collect(), ..Self::as_written(ids) }
+    }
+
+    /// Enough where no affixes are to be cut off.
+    pub fn as_written<'a>(ids: impl IntoIterator<Item = &'a String>) -> Self {
+        let whole = key_set(ids.into_iter().map(String::as_str));
         let numbers = whole.iter().filter(|key| !key.contains(char::is_alphabetic)).count();
-        Self {
-            trimmed: Affixes::all(&ids).into_iter().map(with_keys).collect(),
-            are_numbers: 2 * numbers > whole.len(),
-            whole,
-        }
+        Self { trimmed: Vec::new(), are_numbers: 2 * numbers > whole.len(), whole }
     }
 
     pub fn size(&self) -> usize {

@@ -12,8 +12,6 @@ static FILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)^(?:.*[/\\])?(.+?){illumina}{steps}{extension}$")).expect("a valid pattern")
 });
 
-static WHOLE_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^X?0*(\d+)(?:\.0)?$").expect("a valid pattern"));
-
 pub struct Barcode<'a> {
     pub patient: String,
     /// 01 is a tumour, 11 normal tissue. A patient's own barcode has none.
@@ -59,12 +57,20 @@ const TCGA_PATIENT: Rule = Rule { name: "TCGA patient and their primary tumour",
 const PRIMARY_TUMOURS: [&str; 2] = ["01", "03"];
 
 fn bare_file_name(id: &str) -> String {
-    let name = FILE.captures(id).and_then(|parts| parts.get(1));
+    // Few ids are files, and the pattern is slow to say so.
+    let name = if id.contains('.') { FILE.captures(id).and_then(|parts| parts.get(1)) } else { None };
     without_punctuation(name.map_or(id, |name| name.as_str()))
 }
 
+/// `007`, `7.0` and R's `X7` are all 7.
 fn bare_number(id: &str) -> Option<String> {
-    Some(WHOLE_NUMBER.captures(id)?[1].to_owned())
+    let id = id.strip_prefix('X').unwrap_or(id);
+    let digits = id.strip_suffix(".0").unwrap_or(id);
+    if digits.is_empty() || !digits.bytes().all(|c| c.is_ascii_digit()) {
+        return None;
+    }
+    let significant = digits.trim_start_matches('0');
+    Some(if significant.is_empty() { "0" } else { significant }.to_owned())
 }
 
 fn tcga_vial(id: &str) -> Option<String> {

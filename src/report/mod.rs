@@ -38,11 +38,13 @@ pub struct Report {
 impl Report {
     /// `folder` is the run's own, which holds what later questions found.
     pub fn new(run: &Run, folder: &Path) -> Result<Self> {
-        let content = match &run.model {
-            Model::Bayrel(model) => links::content(run, model, &Finding::saved(run, folder)?)?,
-            Model::Deepimv(model) => predictions::content(run, model),
+        let of_model = || match &run.model {
+            Model::Bayrel(model) => links::content(run, model, &Finding::saved(run, folder)?),
+            Model::Deepimv(model) => Ok(predictions::content(run, model)),
         };
-        let tables = evaluation::sections(run, &run.study.plan.exclusive_groups)?;
+        let (tables, content) = rayon::join(|| evaluation::sections(run, &run.study.plan.exclusive_groups), of_model);
+        let tables = tables?;
+        let content = content?;
         let data = json!({
             "run": run.manifest, "study": run.study.name, "results": content.results, "tables": tables,
             "methods": content.methods,

@@ -11,6 +11,8 @@ use serde_json::Value;
 use std::path::Path;
 
 const FOLDER: &str = "findings";
+/// Enough of a digest that no two titles share a file.
+const NAME_DIGITS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,7 +49,8 @@ impl Finding {
         let folder = run_folder.join(FOLDER);
         files::create_folder(&folder)?;
         // The title is the user's text, so it stays out of the path.
-        files::write_bytes(&folder.join(format!("{}.json", &fingerprint(&self.title)[..16])), serde_json::to_vec(self)?)
+        let name = format!("{}.json", &fingerprint(&self.title)[..NAME_DIGITS]);
+        files::write_bytes(&folder.join(name), serde_json::to_vec(self)?)
     }
 
     /// Those of one run, by kind and title.
@@ -58,7 +61,9 @@ impl Finding {
         for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
             let finding: Self = serde_json::from_slice(&std::fs::read(&path)?)
                 .with_context(|| format!("{} is damaged. Remove it, and ask its question again", path.display()))?;
-            findings.extend((finding.run == run.manifest.id).then_some(finding));
+            if finding.run == run.manifest.id {
+                findings.push(finding);
+            }
         }
         findings.sort_by(|a, b| (a.kind, &a.title).cmp(&(b.kind, &b.title)));
         Ok(findings)

@@ -19,6 +19,8 @@ const WHERE: &str = "where";
 const BY: &str = "by";
 /// Of the digest that ends a run's id.
 const ID_DIGITS: usize = 10;
+/// Of the study's name, which begins it.
+const NAME_CHARACTERS: usize = 40;
 
 /// `defaults` with each layer of options laid over it in turn.
 pub(super) fn layered<T: Serialize + DeserializeOwned>(defaults: &T, layers: &[&Options]) -> Result<T> {
@@ -54,7 +56,10 @@ pub fn covariate_names(study: &Study, given: &[String]) -> Result<Vec<String>> {
 pub fn selection(settings: &Value) -> Option<String> {
     let texts = |key: &str| settings[key].as_array().map(|items| items.iter().filter_map(Value::as_str).collect_vec());
     let conditions = texts(WHERE).map(|conditions| format!("where {}", conditions.join(" and ")));
-    let groups = texts(BY).and_then(|by| Some(format!("{} {} against {}", by.first()?, by.get(1)?, by.get(2)?)));
+    let groups = match texts(BY).as_deref() {
+        Some([column, first, second]) => Some(format!("{column} {first} against {second}")),
+        _ => None,
+    };
     groups.into_iter().chain(conditions).reduce(|groups, conditions| format!("{groups}, {conditions}"))
 }
 
@@ -85,13 +90,15 @@ impl Request {
         notes: Vec<String>,
     ) -> Self {
         // A model that is applied to other samples brings its own run's conditions along.
-        settings.as_object_mut().map(|settings| settings.shift_remove(WHERE));
+        if let Some(settings) = settings.as_object_mut() {
+            settings.shift_remove(WHERE);
+        }
         let version = env!("CARGO_PKG_VERSION");
         let study_hash = study.fingerprint();
         let digest = fingerprint(&(&study.name, &study_hash, &settings, identity, version));
         // The id names a folder, so only plain characters of the study's name go into it.
         let slug: String =
-            study.name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+            study.name.chars().take(NAME_CHARACTERS).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let manifest = Manifest {
             format: FORMAT,
             version: version.into(),

@@ -7,7 +7,7 @@ use super::results::{clear_some_results, refresh_sample_properties};
 use super::values::bolt;
 use super::{Database, cypher};
 use crate::progress::Progress;
-use crate::run::{Model, Run};
+use crate::run::{Finding, Model, Run};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use neo4rs::{BoltType, query};
@@ -48,10 +48,14 @@ impl Publisher<'_> {
 }
 
 impl Database {
-    /// The run's study must have been imported.
+    /// With what later questions found. The run's study must have been imported.
     pub fn publish(&self, run: &Run, folder: &Path, progress: &dyn Progress) -> Result<()> {
         // The later of two that publish the same run finds it whole.
-        self.in_turn(&format!("publishing {}", run.manifest.id), || self.write_run(run, folder, progress))
+        self.in_turn(&format!("publishing {}", run.manifest.id), || self.write_run(run, folder, progress))?;
+        for finding in Finding::saved(run, folder)? {
+            self.publish_finding(&finding)?;
+        }
+        Ok(())
     }
 
     fn write_run(&self, run: &Run, folder: &Path, progress: &dyn Progress) -> Result<()> {

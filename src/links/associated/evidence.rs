@@ -3,7 +3,8 @@
 use super::Histogram;
 use crate::links::Settings;
 use crate::links::correlations::Correlations;
-use crate::links::design::{Covariates, Design};
+use crate::links::covariates::Covariates;
+use crate::links::design::Design;
 use crate::links::profiles::{Profiles, Scale};
 use crate::numeric::{Matrix, random};
 use crate::study::Study;

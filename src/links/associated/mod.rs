@@ -17,7 +17,7 @@ pub use histogram::{BIN_WIDTH, Histogram};
 pub use local_rates::LocalRates;
 pub use through_modules::ThroughModules;
 
-use super::design::Covariates;
+use super::covariates::Covariates;
 use super::scores::HIGHEST_PROBABILITY;
 use super::{Ablation, Scores, Settings};
 use crate::bayrel::Neighbourhoods;

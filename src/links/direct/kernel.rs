@@ -3,7 +3,8 @@
 use super::mixed_model::{Conditioning, MixedModel};
 use super::scan::scan;
 use super::terms::Terms;
-use crate::links::design::{Covariates, Design};
+use crate::links::covariates::Covariates;
+use crate::links::design::Design;
 use crate::study::Study;
 use anyhow::Result;
 use itertools::Itertools;

@@ -7,7 +7,7 @@ use super::tails::Shapes;
 use super::terms::Terms;
 use super::variance::VarianceModel;
 use super::variance_trends::VarianceTrends;
-use crate::links::design::Design;
+use crate::links::design::{Design, LEAST_DEGREES_OF_FREEDOM};
 use crate::links::profiles::Scale;
 use crate::numeric::components::{orthonormal, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, stats};
@@ -15,8 +15,6 @@ use itertools::{Itertools, izip};
 
 /// A response of which the given predictors leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
-/// With fewer, a correlation has no deviate.
-pub const LEAST_DEGREES_OF_FREEDOM: f32 = 2.0;
 
 pub struct MixedModel {
     pub rotation: Rotation,

@@ -56,6 +56,7 @@ pub use sources::PriorWeights;
 pub use terms::MainEffects;
 pub use values::rival_modules;
 
+use super::design::LEAST_DEGREES_OF_FREEDOM;
 use super::profiles::Scale;
 use super::{Scores, Tracked};
 use crate::numeric::stats;
@@ -118,7 +119,7 @@ impl DirectLinks {
     /// The specific correlation at which a lone link among so many pairs is found half of the time.
     pub fn detectable_correlation(&self, pairs: u64, fdr: f64) -> f32 {
         let z = -stats::normal_quantile(fdr / pairs as f64 / 2.0);
-        Scale::new(self.degrees_of_freedom.max(mixed_model::LEAST_DEGREES_OF_FREEDOM)).correlation(z as f32)
+        Scale::new(self.degrees_of_freedom.max(LEAST_DEGREES_OF_FREEDOM)).correlation(z as f32)
     }
 
     /// The stored pairs of one response, best first.

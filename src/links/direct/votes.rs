@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 const MOST_VOTERS: usize = 8;
 /// Keeps a copy of a response from dividing by zero. It then says nothing.
 const HIGHEST_NOISE_CORRELATION: f32 = 0.99;
+/// Keeps the odds finite.
 const HIGHEST_PROBABILITY: f64 = 1.0 - 1e-12;
 
 pub struct Voter {
@@ -44,43 +45,67 @@ struct Belief {
     probability: f64,
 }
 
+struct Election<'a> {
+    searches: &'a [Search],
+    fitted: &'a Fitted,
+    /// Of each response, by predictor.
+    beliefs: Vec<BTreeMap<usize, Belief>>,
+    base_odds: f64,
+}
+
 /// `base_odds` are those of a link of one sign with the average predictor.
 pub fn count(searches: &[Search], voters: &[Vec<Voter>], fitted: &Fitted, base_odds: f64) -> Votes {
-    let beliefs: Vec<_> =
-        (0..searches.len()).into_par_iter().map(|response| beliefs(searches, fitted, response)).collect();
-    let gain = |voter: &Voter, probability: f64| 1.0 + voter.similarity * probability / base_odds;
-    // The probability that the voters share this partner, beyond that of any pair.
-    let vote = |gain: f64| base_odds * (gain - 1.0) / (1.0 + base_odds * gain);
+    let beliefs = (0..searches.len()).into_par_iter().map(|response| beliefs(searches, fitted, response)).collect();
+    let election = Election { searches, fitted, beliefs, base_odds };
+    let values = searches.par_iter().zip(voters).map(|(search, voters)| election.of_candidates(search, voters));
+    let totals: Vec<f64> = voters.par_iter().map(|voters| election.total(voters)).collect();
+    Votes { values: values.collect(), total: totals.iter().sum() }
+}
 
-    let values_of = |response: usize| {
-        let search = &searches[response];
-        let noise_correlations =
-            voters[response].iter().map(|voter| dot(&search.residual, &searches[voter.response].residual));
-        let noise_correlations = noise_correlations.collect_vec();
-        let value = |own: &Candidate| {
-            let gains = voters[response].iter().zip(&noise_correlations).filter_map(|(voter, &noise_correlation)| {
-                let belief = beliefs[voter.response].get(&own.predictor)?;
-                let agrees = belief.candidate.test.z * own.test.z > 0.0;
+impl Election<'_> {
+    /// What a voter's link of this `probability` multiplies the odds by.
+    fn gain(&self, voter: &Voter, probability: f64) -> f64 {
+        1.0 + voter.similarity * probability / self.base_odds
+    }
+
+    /// The probability that the voters share this partner, beyond that of any pair.
+    fn vote(&self, gain: f64) -> f64 {
+        self.base_odds * (gain - 1.0) / (1.0 + self.base_odds * gain)
+    }
+
+    /// By effect, and then by candidate.
+    fn of_candidates(&self, search: &Search, voters: &[Voter]) -> Vec<Vec<f32>> {
+        let with_voter = |voter: &Voter| dot(&search.residual, &self.searches[voter.response].residual);
+        let noise_correlations = voters.iter().map(with_voter).collect_vec();
+        let value = |own: &Candidate| self.of_candidate(own, voters, &noise_correlations) as f32;
+        search.effects.iter().map(|effect| effect.candidates.iter().map(value).collect()).collect()
+    }
+
+    fn of_candidate(&self, own: &Candidate, voters: &[Voter], noise_correlations: &[f32]) -> f64 {
+        let mut gain = 1.0;
+        for (voter, &noise_correlation) in voters.iter().zip(noise_correlations) {
+            let Some(belief) = self.beliefs[voter.response].get(&own.predictor) else { continue };
+            let has_same_sign = belief.candidate.test.z * own.test.z > 0.0;
+            if has_same_sign {
                 // A copy of the response has a Bayes factor near 1 left, which would still double every pair's odds.
                 let independence = 1.0 - f64::from(noise_correlation.clamp(0.0, 1.0));
-                agrees.then(|| gain(voter, independence * belief.beyond(own, noise_correlation, fitted)))
-            });
-            vote(gains.product()) as f32
-        };
-        search.effects.iter().map(|effect| effect.candidates.iter().map(value).collect()).collect()
-    };
-    let total_of = |response: usize| {
-        let mut gains = BTreeMap::new();
-        for voter in &voters[response] {
-            for (&predictor, belief) in &beliefs[voter.response] {
-                let is_positive = belief.candidate.test.z > 0.0;
-                *gains.entry((predictor, is_positive)).or_insert(1.0) *= gain(voter, belief.probability);
+                gain *= self.gain(voter, independence * belief.beyond(own, noise_correlation, self.fitted));
             }
         }
-        gains.into_values().map(vote).sum::<f64>()
-    };
-    let totals: Vec<f64> = (0..searches.len()).into_par_iter().map(total_of).collect();
-    Votes { values: (0..searches.len()).into_par_iter().map(values_of).collect(), total: totals.iter().sum() }
+        self.vote(gain)
+    }
+
+    /// Over all predictors and both signs.
+    fn total(&self, voters: &[Voter]) -> f64 {
+        let mut gains = BTreeMap::new();
+        for voter in voters {
+            for (&predictor, belief) in &self.beliefs[voter.response] {
+                let is_positive = belief.candidate.test.z > 0.0;
+                *gains.entry((predictor, is_positive)).or_insert(1.0) *= self.gain(voter, belief.probability);
+            }
+        }
+        gains.into_values().map(|gain| self.vote(gain)).sum()
+    }
 }
 
 /// By predictor, from the effect in which each is likeliest.

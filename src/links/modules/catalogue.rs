@@ -2,7 +2,8 @@
 
 use super::{Modules, link_probabilities};
 use crate::bayrel::Neighbourhoods;
-use crate::links::design::{Covariates, Design};
+use crate::links::covariates::Covariates;
+use crate::links::design::Design;
 use crate::links::profiles::{Profiles, Scale, residual_scores};
 use crate::links::tracking::tracked_column;
 use crate::links::{Settings, Tracked};
@@ -95,10 +96,13 @@ impl Catalogue {
 
     /// The number of the module that holds each (view, feature).
     pub fn numbers(&self) -> HashMap<(usize, usize), usize> {
-        let numbered = self.modules.iter().zip(1..);
-        numbered
-            .flat_map(|(module, number)| module.members.iter().map(move |m| ((module.view, m.feature), number)))
-            .collect()
+        let mut numbers = HashMap::new();
+        for (module, number) in self.modules.iter().zip(1..) {
+            for member in &module.members {
+                numbers.insert((module.view, member.feature), number);
+            }
+        }
+        numbers
     }
 }
 
@@ -167,13 +171,17 @@ fn strongest(mut links: Vec<ModuleLink>, fdr: f64) -> Vec<ModuleLink> {
     links.retain(|link| f64::from(1.0 - link.probability) <= fdr);
     links.sort_by(strongest_first);
     let mut stronger = HashMap::<usize, usize>::new();
-    links.retain(|link| {
-        let places = [link.source, link.target].map(|module| {
-            let seen = stronger.entry(module).or_default();
-            *seen += 1;
-            *seen
-        });
-        places.iter().any(|&place| place <= LINKS_PER_MODULE)
-    });
-    links
+    let mut kept = Vec::new();
+    for link in links {
+        let mut is_among_strongest = false;
+        for module in [link.source, link.target] {
+            let stronger_links = stronger.entry(module).or_default();
+            is_among_strongest |= *stronger_links < LINKS_PER_MODULE;
+            *stronger_links += 1;
+        }
+        if is_among_strongest {
+            kept.push(link);
+        }
+    }
+    kept
 }

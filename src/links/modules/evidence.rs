@@ -4,12 +4,16 @@
 //! A member's size, |atanh(loading)|, is normal with its module's mean and variance. It is seen through
 //! the feature's correlation with the signal, whose Fisher transform has the variance `noise`.
 
+use crate::links::profiles::LOST_DEGREES_OF_FREEDOM;
 use crate::numeric::elementary::{exp, ln, tanh};
 use itertools::izip;
 use multiversion::multiversion;
 
 /// Keeps the Fisher transform finite.
 const MOST_CORRELATION: f32 = 0.98;
+/// What is left of a signal without one feature is a difference, and no surer than this.
+const RELATIVE_ROUNDING: f32 = 1e-4;
+const LEAST_SQUARED_LENGTH: f32 = 1e-12;
 /// A module this far below the best in log likelihood is ruled out.
 const HOPELESS: f32 = 30.0;
 /// No member is trusted to be less noisy than this share of its variance.
@@ -64,8 +68,8 @@ pub fn observe(
 ) {
     let Evidence { degrees_of_freedom, noise, correlations, sizes, likelihoods } = evidence;
     for (correlation, product, own, length) in izip!(&mut *correlations, products, own_weights, squared_lengths) {
-        // The floor is the rounding error of the difference.
-        let length_of_others = (length - 2.0 * own * product + own * own).max(1e-4 * length + 1e-12).sqrt();
+        let rounding_error = RELATIVE_ROUNDING * length + LEAST_SQUARED_LENGTH;
+        let length_of_others = (length - 2.0 * own * product + own * own).max(rounding_error).sqrt();
         *correlation = ((product - own) / length_of_others).clamp(-MOST_CORRELATION, MOST_CORRELATION);
     }
     let spreads = prior.means.iter().zip(&prior.variances);
@@ -74,7 +78,7 @@ pub fn observe(
         let below = ln(1.0 - r.abs());
         *size = 0.5 * (above - below);
         let variance = *noise + variance;
-        let against_chance = -0.5 * (*degrees_of_freedom - 1.5) * (above + below);
+        let against_chance = -0.5 * (*degrees_of_freedom - LOST_DEGREES_OF_FREEDOM) * (above + below);
         let either_sign = 0.5 * (1.0 + exp((-2.0 * *size * mean / variance).max(-HOPELESS)));
         *log =
             against_chance - (*size - mean).powi(2) / (2.0 * variance) + ln(either_sign * (*noise / variance).sqrt());

@@ -1,4 +1,7 @@
 //! The probability that two modules' signals are linked, from the statistics of all such pairs.
+//!
+//! Each |z| is folded normal about an effect size from a grid, of which 0 is the null. The weights of the
+//! sizes are fitted by EM, in which each test takes its prior from the other tests only.
 
 use crate::numeric::{Matrix, stats};
 use itertools::Itertools;
@@ -6,41 +9,64 @@ use itertools::Itertools;
 /// Sizes of |z| that a linked pair of signals may have; weaker links cannot be told from none.
 const EFFECTS: usize = 20;
 const WEAKEST_EFFECT: f64 = 2.5;
+const EFFECT_STEP: f64 = 0.5;
 /// The prior holds this many null pairs for one linked pair.
 const NULL_WEIGHT: f64 = 5.0;
+/// The weights have settled by then.
+const ROUNDS: usize = 50;
+/// A local rate is at least this many times the tail rate, whatever the prior has learnt from chance.
+const LOCAL_OVER_TAIL_RATE: f64 = 2.0;
 /// Signals of one view are not independent tests, so the odds of a link are divided by this.
 const CAUTION: f64 = 5.0;
 
-/// Empirical Bayes over effect sizes, in which each test takes its prior from the others only.
+/// A value for the null, and then for each effect.
+type BySize = [f64; EFFECTS + 1];
+const NULL: usize = 0;
+
 /// `blocks` is the number of view pairs in the run, all of which can yield a chance discovery.
 pub fn link_probabilities(statistics: &Matrix, blocks: usize) -> Matrix {
-    let effects: [f64; EFFECTS + 1] =
-        std::array::from_fn(|e| if e == 0 { 0.0 } else { WEAKEST_EFFECT + 0.5 * (e - 1) as f64 });
-    let sizes = statistics
-        .data()
-        .iter()
-        .map(|&z| if z.is_nan() { 0.0 } else { f64::from(z.abs()).min(effects[EFFECTS]) })
-        .collect_vec();
-    let likelihoods = sizes
-        .iter()
-        .map(|z| effects.map(|effect| (-0.5 * (z - effect).powi(2)).exp() + (-0.5 * (z + effect).powi(2)).exp()))
-        .collect_vec();
-    let mut posteriors = vec![effects.map(|effect| f64::from(effect == 0.0)); sizes.len()];
-    for _ in 0..50 {
-        let mut totals = effects.map(|effect| if effect == 0.0 { NULL_WEIGHT } else { 1.0 / EFFECTS as f64 });
-        posteriors.iter().for_each(|posterior| totals.iter_mut().zip(posterior).for_each(|(total, p)| *total += p));
-        for (posterior, likelihood) in posteriors.iter_mut().zip(&likelihoods) {
-            let weights: [f64; EFFECTS + 1] = std::array::from_fn(|e| (totals[e] - posterior[e]) * likelihood[e]);
-            let total: f64 = weights.iter().sum();
-            *posterior = weights.map(|weight| weight / total);
+    let strongest = effect(EFFECTS);
+    let size = |z: &f32| if z.is_nan() { 0.0 } else { f64::from(z.abs()).min(strongest) };
+    let sizes = statistics.data().iter().map(size).collect_vec();
+    let posteriors = posteriors(&sizes.iter().copied().map(likelihoods).collect_vec());
+
+    let p_values = sizes.iter().copied().map(stats::two_sided_tail).collect_vec();
+    let tail_rates = stats::benjamini_hochberg(&p_values);
+    // Bonferroni's correction of the block's best rate.
+    let least_rate = blocks as f64 * tail_rates.iter().copied().fold(1.0, f64::min);
+    let mut probabilities = Vec::new();
+    for (posterior, tail_rate) in posteriors.iter().zip(tail_rates) {
+        let null = posterior[NULL].max(LOCAL_OVER_TAIL_RATE * tail_rate.max(least_rate)).min(1.0);
+        let linked = 1.0 - null;
+        probabilities.push((linked / (linked + CAUTION * null)) as f32);
+    }
+    Matrix::new(statistics.height(), statistics.width(), probabilities)
+}
+
+fn effect(place: usize) -> f64 {
+    if place == NULL { 0.0 } else { WEAKEST_EFFECT + EFFECT_STEP * (place - 1) as f64 }
+}
+
+fn likelihoods(z: f64) -> BySize {
+    let density = |mean: f64| (-0.5 * (z - mean).powi(2)).exp();
+    std::array::from_fn(|place| density(effect(place)) + density(-effect(place)))
+}
+
+fn posteriors(likelihoods: &[BySize]) -> Vec<BySize> {
+    let mut surely_null = [0.0; EFFECTS + 1];
+    surely_null[NULL] = 1.0;
+    let mut posteriors = vec![surely_null; likelihoods.len()];
+    for _ in 0..ROUNDS {
+        let mut counts = [1.0 / EFFECTS as f64; EFFECTS + 1];
+        counts[NULL] = NULL_WEIGHT;
+        for posterior in &posteriors {
+            counts.iter_mut().zip(posterior).for_each(|(count, probability)| *count += probability);
+        }
+        for (posterior, likelihood) in posteriors.iter_mut().zip(likelihoods) {
+            let joint: BySize = std::array::from_fn(|place| (counts[place] - posterior[place]) * likelihood[place]);
+            let evidence: f64 = joint.iter().sum();
+            *posterior = joint.map(|probability| probability / evidence);
         }
     }
-    // A local rate is never below the tail rate, whatever the prior has learnt from chance.
-    let tail_rates = stats::benjamini_hochberg(&sizes.iter().map(|&z| stats::two_sided_tail(z)).collect_vec());
-    let floor = blocks as f64 * tail_rates.iter().copied().fold(1.0, f64::min);
-    let probability = |(posterior, tail_rate): (&[f64; EFFECTS + 1], &f64)| {
-        let null = posterior[0].max(2.0 * tail_rate.max(floor)).min(1.0);
-        ((1.0 - null) / (1.0 - null + CAUTION * null)) as f32
-    };
-    Matrix::new(statistics.height(), statistics.width(), posteriors.iter().zip(&tail_rates).map(probability).collect())
+    posteriors
 }

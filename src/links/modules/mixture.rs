@@ -26,6 +26,8 @@ const SIZE_VARIANCE: f32 = 0.04;
 const SIZE_WEIGHT: f32 = 5.0;
 /// So many features' worth of the overall sizes keeps a module open to those that no prior guides.
 const SHARE_WEIGHT: f32 = 10.0;
+/// No share is ever 0, from which it could not return.
+const LEAST_COUNT: f32 = 1e-3;
 /// Fitted signals flatter their weakest members, so the odds of membership are divided by this.
 const CAUTION: f32 = 2.5;
 /// Smaller probabilities are 0: while fitting, which keeps subnormal numbers out, and in the result.
@@ -128,37 +130,48 @@ impl Mixture {
 
     /// Drops modules of a single member, and joins those with the same signal.
     fn merge(&mut self) {
-        let Self { prior, weights, signals, .. } = self;
-        let modules = signals.height();
-        let mut unit_signals = signals.clone();
+        let modules = self.signals.height();
+        let mut unit_signals = self.signals.clone();
         unit_signals.update(|_, row| stats::normalise(row));
         let correlations = unit_signals.dots(&unit_signals);
         let mut sizes = vec![0.0; modules];
-        prior.membership.rows().for_each(|row| sizes.iter_mut().zip(row).for_each(|(size, member)| *size += member));
+        for membership in self.prior.membership.rows() {
+            sizes.iter_mut().zip(membership).for_each(|(size, member)| *size += member);
+        }
 
         let mut kept: Vec<usize> = Vec::new();
         for k in (0..modules).sorted_by(|&a, &b| sizes[b].total_cmp(&sizes[a])) {
             if let Some(&larger) = kept.iter().find(|&&larger| correlations[(larger, k)].abs() > SAME) {
-                let sign = correlations[(larger, k)].signum();
-                let joining = signals.row(k).to_vec();
-                signals.row_mut(larger).iter_mut().zip(joining).for_each(|(x, other)| *x += sign * other);
-                weights.update(|_, row| row[larger] += sign * row[k]);
-                prior.membership.update(|_, row| row[larger] += row[k]);
-                prior.shares[larger] += prior.shares[k];
+                self.join(larger, k, correlations[(larger, k)].signum());
             } else if sizes[k] >= LEAST_SIZE {
                 kept.push(k);
             }
         }
         if kept.len() < modules {
-            let select = |values: &[f32], places: &[usize]| places.iter().map(|&k| values[k]).collect_vec();
-            *weights = weights.select_columns(&kept);
-            *signals = signals.select_rows(&kept);
-            prior.sizes.means = select(&prior.sizes.means, &kept);
-            prior.sizes.variances = select(&prior.sizes.variances, &kept);
-            kept.push(modules);
-            prior.membership = prior.membership.select_columns(&kept);
-            prior.shares = select(&prior.shares, &kept);
+            self.keep_only(&kept);
         }
+    }
+
+    /// `sign` turns the smaller module's signal to rise with the larger's.
+    fn join(&mut self, larger: usize, smaller: usize, sign: f32) {
+        let joining = self.signals.row(smaller).to_vec();
+        self.signals.row_mut(larger).iter_mut().zip(joining).for_each(|(x, other)| *x += sign * other);
+        self.weights.update(|_, row| row[larger] += sign * row[smaller]);
+        self.prior.membership.update(|_, row| row[larger] += row[smaller]);
+        self.prior.shares[larger] += self.prior.shares[smaller];
+    }
+
+    fn keep_only(&mut self, modules: &[usize]) {
+        let select = |values: &[f32], places: &[usize]| places.iter().map(|&k| values[k]).collect_vec();
+        let none = self.signals.height();
+        let with_none = [modules, &[none]].concat();
+        self.weights = self.weights.select_columns(modules);
+        self.signals = self.signals.select_rows(modules);
+        let prior = &mut self.prior;
+        prior.sizes.means = select(&prior.sizes.means, modules);
+        prior.sizes.variances = select(&prior.sizes.variances, modules);
+        prior.membership = prior.membership.select_columns(&with_none);
+        prior.shares = select(&prior.shares, &with_none);
     }
 
     /// One round of EM. `expected` lists each feature's neighbours.
@@ -249,8 +262,7 @@ impl Prior {
             overall_shares.push(members / membership.height() as f32);
         }
         overall_shares.push((1.0 - overall_shares.iter().sum::<f32>()).max(0.0));
-        // No share is ever 0, from which it could not return.
-        let count = |k: usize| total(&|piece| piece.unguided[k]) + SHARE_WEIGHT * overall_shares[k] + 1e-3;
+        let count = |k: usize| total(&|piece| piece.unguided[k]) + SHARE_WEIGHT * overall_shares[k] + LEAST_COUNT;
         let mut shares = (0..=modules).map(count).collect_vec();
         sum_to_one(&mut shares);
         Self { membership, shares, sizes, trust: Trust::fit(pieces) }

@@ -7,8 +7,10 @@ use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+/// These bound the time of a large view. A module needs a few members.
 const MOST_MODULES: usize = 160;
 const MOST_SEEDS: usize = 2048;
+const FEATURES_PER_MODULE: usize = 3;
 /// A seed this correlated with an earlier one is the same signal.
 const COVERED: f32 = 0.6;
 /// Enough for the first component of a coherent neighbourhood; the others do not matter.
@@ -50,14 +52,16 @@ pub fn starting_weights(scores: &Matrix, neighbourhoods: &Neighbourhoods, rng: &
 
     let mut kept: Vec<Seed> = Vec::new();
     for candidate in candidates {
-        let has_room = kept.len() < MOST_MODULES.min(features / 3);
+        let has_room = kept.len() < MOST_MODULES.min(features / FEATURES_PER_MODULE);
         if has_room && kept.iter().all(|other| dot(&other.signal, &candidate.signal).abs() < COVERED) {
             kept.push(candidate);
         }
     }
     let mut weights = Matrix::zeros(features, kept.len());
     for (k, seed) in kept.iter().enumerate() {
-        seed.weights.iter().for_each(|&(i, weight)| weights[(i, k)] = weight);
+        for &(feature, weight) in &seed.weights {
+            weights[(feature, k)] = weight;
+        }
     }
     weights
 }

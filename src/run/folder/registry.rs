@@ -40,10 +40,16 @@ pub fn register(id: &str, folder: &Path) -> Result<()> {
 /// The finished runs of this home, oldest first, each with its entry in the registry.
 pub fn saved_runs() -> Result<Vec<(Manifest, PathBuf)>> {
     let entries = std::fs::read_dir(registry()?).into_iter().flatten().flatten();
-    let opened = entries.filter_map(|entry| {
-        Some((Manifest::open(&entry.path()).ok().filter(|manifest| *manifest.id == entry.file_name())?, entry.path()))
-    });
-    Ok(itertools::Itertools::sorted_by_key(opened, |(manifest, _)| manifest.created.clone()).collect())
+    let mut runs = Vec::new();
+    for entry in entries {
+        if let Ok(manifest) = Manifest::open(&entry.path())
+            && *manifest.id == entry.file_name()
+        {
+            runs.push((manifest, entry.path()));
+        }
+    }
+    runs.sort_by_key(|(manifest, _)| manifest.created.clone());
+    Ok(runs)
 }
 
 /// The folder of a run that is given by its folder or its id.
