@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use std::io::Write;
+use std::io::{BufWriter, Write};
 
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
@@ -10,9 +10,9 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// Of a value's serialised form.
 pub fn fingerprint(value: &impl Serialize) -> String {
-    let mut hashing = Hashing::new(std::io::sink());
-    rmp_serde::encode::write(&mut hashing, value).expect("hashing cannot fail");
-    hashing.finish()
+    let mut buffered = BufWriter::new(Hashing::new(std::io::sink()));
+    rmp_serde::encode::write(&mut buffered, value).expect("hashing cannot fail");
+    buffered.into_inner().ok().expect("hashing cannot fail").finish()
 }
 
 /// Digests what is written through it.

@@ -7,6 +7,7 @@ use crate::account::Input;
 use crate::study::{Entity, Study, Transform, View};
 use anyhow::Result;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// What the model expects of a view.
@@ -74,11 +75,13 @@ pub struct Cohort {
 impl Cohort {
     /// Of the study to train on. `training` holds positions among `samples`.
     pub fn for_training(study: &Study, views: &[Schema], samples: &[usize], training: &[usize]) -> Result<Self> {
-        let tables: Vec<ViewTable> =
-            views.iter().map(|schema| schema.table(study, samples, &mut Input::default())).try_collect()?;
-        let references =
-            tables.iter().map(|table| Reference::new(table.rows_of(training), &vec![true; table.values.width()]));
-        let unusual = scale::unusual_views(&references.collect_vec(), &tables);
+        let table = |schema: &Schema| schema.table(study, samples, &mut Input::default());
+        let tables: Vec<ViewTable> = views.par_iter().map(table).collect::<Result<_>>()?;
+        let references: Vec<Reference> = tables
+            .par_iter()
+            .map(|table| Reference::new(table.rows_of(training), &vec![true; table.values.width()]))
+            .collect();
+        let unusual = scale::unusual_views(&references, &tables);
         Ok(Self { ids: samples.iter().map(|&s| study.samples.ids[s].clone()).collect(), tables, unusual })
     }
 }

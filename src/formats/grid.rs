@@ -105,6 +105,7 @@ impl Grid {
 
     /// The number of cells up to the last that holds anything.
     pub fn span(&self, line: Line) -> usize {
-        self.cells(line).enumerate().filter(|(_, cell)| !cell.is_empty()).last().map_or(0, |(column, _)| column + 1)
+        let filled = self.text(line).trim_end_matches(|c: char| c == self.separator || c.is_whitespace());
+        if filled.is_empty() { 0 } else { 1 + memchr::memchr_iter(self.separator(), filled.as_bytes()).count() }
     }
 }

@@ -57,7 +57,8 @@ fn pattern(group: &str, mark: &str) -> Regex {
 
 pub fn is_missing(cell: &str) -> bool {
     // INSDC adds a reason, as in `missing: control sample`.
-    let has_reason = cell.split_once(':').is_some_and(|(term, _)| term.eq_ignore_ascii_case("missing"));
+    const WITH_REASON: &str = "missing:";
+    let has_reason = cell.get(..WITH_REASON.len()).is_some_and(|start| start.eq_ignore_ascii_case(WITH_REASON));
     has_reason || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 

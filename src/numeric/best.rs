@@ -1,9 +1,10 @@
 //! The best few of a stream of items.
 
+use multiversion::multiversion;
 use std::cmp::Ordering;
 
 /// Values that one vector comparison can rule out together.
-const RUN: usize = 32;
+const RUN: usize = u64::BITS as usize;
 
 #[derive(Clone)]
 struct Entry<T> {
@@ -38,24 +39,21 @@ impl<T> Best<T> {
             // Adding zero makes -0 into 0.
             self.entries.push(Entry { score: score + 0.0, index, item });
             if self.entries.len() == self.most.saturating_mul(2) {
-                let (_, last_kept, _) = self.entries.select_nth_unstable_by(self.most - 1, best_first);
-                self.floor = last_kept.score;
-                self.entries.truncate(self.most);
+                self.weed();
             }
         }
     }
 
+    fn weed(&mut self) {
+        let (_, last_kept, _) = self.entries.select_nth_unstable_by(self.most - 1, best_first);
+        self.floor = last_kept.score;
+        self.entries.truncate(self.most);
+    }
+
     /// Calls `consider` with the place of each value that may be among the best. Most are not, and are
     /// passed over quickly.
-    #[inline]
-    pub fn sift(&mut self, values: &[f32], score: impl Fn(f32) -> f32, mut consider: impl FnMut(&mut Self, usize)) {
-        for (run, values) in values.chunks(RUN).enumerate() {
-            let floor = self.floor as f32;
-            if values.iter().fold(false, |any, &value| any | (score(value) >= floor)) {
-                let places = (0..values.len()).filter(|&place| score(values[place]) >= floor);
-                places.for_each(|place| consider(self, run * RUN + place));
-            }
-        }
+    pub fn sift(&mut self, values: &[f32], score: impl Fn(f32) -> f32, consider: impl FnMut(&mut Self, usize)) {
+        sift(self, values, score, consider);
     }
 
     pub fn holds(&self, index: usize) -> bool {
@@ -70,6 +68,33 @@ impl<T> Best<T> {
     pub fn into_items(mut self) -> impl Iterator<Item = (usize, T)> {
         self.entries.sort_by(best_first);
         self.entries.into_iter().take(self.most).map(|entry| (entry.index, entry.item))
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn sift<T, S: Fn(f32) -> f32, C: FnMut(&mut Best<T>, usize)>(
+    best: &mut Best<T>,
+    values: &[f32],
+    score: S,
+    mut consider: C,
+) {
+    let (runs, rest) = values.as_chunks::<RUN>();
+    for (number, run) in runs.iter().enumerate() {
+        let floor = best.floor as f32;
+        // One bit for each value.
+        let mut passing = 0u64;
+        for (place, &value) in run.iter().enumerate() {
+            passing |= u64::from(score(value) >= floor) << place;
+        }
+        while passing != 0 {
+            consider(best, number * RUN + passing.trailing_zeros() as usize);
+            passing &= passing - 1;
+        }
+    }
+    for (place, &value) in rest.iter().enumerate() {
+        if score(value) >= best.floor as f32 {
+            consider(best, runs.len() * RUN + place);
+        }
     }
 }
 

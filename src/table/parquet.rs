@@ -6,7 +6,7 @@ use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::column::writer::{ColumnCloseResult, ColumnWriter, ColumnWriterImpl, get_column_writer};
 use parquet::data_type::{ByteArray, DataType};
-use parquet::file::properties::{WriterProperties, WriterPropertiesPtr};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesPtr};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{ColumnDescPtr, Type as Schema};
 use rayon::prelude::*;
@@ -195,6 +195,10 @@ fn open(names: &[String], types: &[Type]) -> Result<SerializedFileWriter<Vec<u8>
         fields.push(field.with_logical_type((kind == Type::Text).then_some(LogicalType::String)).build()?.into());
         // Measured numbers seldom repeat, so a dictionary of them only takes time.
         properties = properties.set_column_dictionary_enabled(name.as_str().into(), kind != Type::Number);
+        // Nor does the least and greatest of 100,000 names help a reader to skip them.
+        if kind == Type::Text {
+            properties = properties.set_column_statistics_enabled(name.as_str().into(), EnabledStatistics::None);
+        }
     }
     let schema = Schema::group_type_builder("schema").with_fields(fields).build()?;
     Ok(SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())?)

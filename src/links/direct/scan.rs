@@ -16,7 +16,7 @@ use std::ops::Range;
 const BATCH: usize = 256;
 const TILE: usize = 1024;
 /// Predictors that one thread goes through. Each such run has to find its own best ones.
-const STRIPE: usize = 16 * TILE;
+const STRIPE: usize = 32 * TILE;
 /// An effect keeps its best predictors, which hold all of its probability that matters. There are
 /// this many in all, within the bounds for one effect.
 const CANDIDATES_IN_ALL: usize = 250_000;

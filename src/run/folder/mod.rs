@@ -73,8 +73,10 @@ impl UnfinishedRun {
 
     /// `write_table` writes the run's links or predictions as TSV.
     pub fn finish(self, run: &Run, write_table: fn(&Run, &mut dyn Write) -> Result<()>) -> Result<PathBuf> {
-        let pack_both =
-            || anyhow::Ok(json!({STUDY: self.pack(STUDY, &run.study)?, MODEL: self.pack(MODEL, &run.model)?}));
+        let pack_both = || {
+            let (study, model) = rayon::join(|| self.pack(STUDY, &run.study), || self.pack(MODEL, &run.model));
+            anyhow::Ok(json!({STUDY: study?, MODEL: model?}))
+        };
         let table = self.folder.join(match run.model {
             Model::Bayrel(_) => "links.tsv",
             Model::Deepimv(_) => "predictions.tsv",
