@@ -31,6 +31,16 @@ fn shortened(text: String) -> String {
     }
 }
 
+/// `1 pair`, `2 pairs`. The noun's plural must end in a plain s.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// For an estimate of which further digits would mean nothing.
+pub fn two_digits(number: f64) -> f64 {
+    format!("{number:.1e}").parse().unwrap_or(number)
+}
+
 /// Says which of `choices` was probably meant, or lists them.
 pub fn suggestion<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<&str> = choices.into_iter().collect();

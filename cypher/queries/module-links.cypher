@@ -1,4 +1,4 @@
-// Modules of two views whose signals go together, strongest first.
+// Modules of two views whose profiles go together, strongest first.
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return

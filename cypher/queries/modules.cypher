@@ -1,8 +1,8 @@
-// Groups of one view's features that follow one signal, largest first, with their closest members.
+// Groups of one view's features that vary together, largest first, with their closest members.
 // study: the study's name
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return
-// No rows. No group of features follows one signal in this run.
+// No rows. No group of features varies together enough in this run.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY r.created DESC LIMIT 1

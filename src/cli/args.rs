@@ -181,7 +181,7 @@ pub enum TrainCommand {
         #[command(flatten)]
         flags: BayrelFlags,
     },
-    /// Predict a sample column
+    /// Predict a sample column, a measured feature, or every feature of a view
     #[command(after_help = "Example: omilink train deepimv tcga --target os_days --event os_event --within 365")]
     Deepimv {
         #[command(flatten)]

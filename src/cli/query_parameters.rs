@@ -76,7 +76,10 @@ fn resolve_feature(database: &Database, study: &str, parameter: &str, parameters
 /// Puts the ids of the features that were found in place of what was given, and says so.
 fn take_as_meant(given: &str, found: &[StoredFeature], parameter: &str, parameters: &mut Options) {
     let ids = found.iter().map(|feature| feature.id.as_str()).unique().collect_vec();
-    say(&format!("`{given}` is taken to be {}.", examples(ids.iter().map(|id| short_id(id)))));
+    let meant = examples(ids.iter().map(|id| short_id(id)));
+    if meant != given {
+        say(&format!("`{given}` is taken to be {meant}."));
+    }
     parameters.insert(parameter.into(), if let [id] = ids[..] { id.into() } else { ids.into() });
     // `cnv:ERBB2` chooses a view as well.
     let view = found.iter().map(|feature| &feature.view).find(|view| given.starts_with(&format!("{view}:")));

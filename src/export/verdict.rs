@@ -4,7 +4,7 @@ use crate::links::direct::{DirectLinks, Pair, rival_modules};
 use crate::links::{Answer, Question, Scores, Status};
 use crate::run::NamedLink;
 use crate::table::Cell;
-use crate::wording::examples;
+use crate::wording::{counted, examples, two_digits};
 use itertools::Itertools;
 
 /// A source of prior odds is mentioned when it raises them at least this many times.
@@ -43,8 +43,9 @@ pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usi
     }
     sentences.extend(module_link(named));
     if neighbours > 0 {
-        sentences
-            .push(format!("{linked_neighbours} of their {neighbours} prior neighbours are linked to the other too."));
+        let verb = if linked_neighbours == 1 { "is" } else { "are" };
+        let neighbours = counted(neighbours, "prior neighbour");
+        sentences.push(format!("{linked_neighbours} of their {neighbours} {verb} linked to the other too."));
     }
     sentences.push(about_databases(named));
     sentences.join(" ")
@@ -57,7 +58,8 @@ fn about_databases(named: &NamedLink) -> String {
     } else if sets.is_empty() {
         "No database of the study knows the pair.".into()
     } else {
-        format!("{} of the study's databases know the pair: {}.", sets.len(), sets.join(", "))
+        let verb = if sets.len() == 1 { "knows" } else { "know" };
+        format!("{} of the study's databases {verb} the pair: {}.", sets.len(), sets.join(", "))
     }
 }
 
@@ -203,14 +205,15 @@ impl<'a> DirectEvidence<'a> {
         let by_neighbours = 1.0 + odds.votes / odds.base;
         if by_neighbours >= NOTABLE_FACTOR {
             sentences.push(format!(
-                "The neighbours of {} in the prior network point to the same partner, which raised those odds {by_neighbours:.0} times.",
-                self.response_name
+                "The neighbours of {} in the prior network point to the same partner, which raised those odds {} times.",
+                self.response_name,
+                two_digits(by_neighbours.into())
             ));
         }
         let by_expectation = 1.0 + odds.expected / odds.base;
         if by_expectation >= NOTABLE_FACTOR {
             let expected = if link.taught { "an expected pair" } else { "linked in both groups together" };
-            sentences.push(format!("Being {expected} raised those odds {by_expectation:.0} times."));
+            sentences.push(format!("Being {expected} raised those odds {} times.", two_digits(by_expectation.into())));
         }
         sentences
     }

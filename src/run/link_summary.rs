@@ -4,7 +4,7 @@ use crate::links::direct::{DirectLinks, MainEffects, Reason};
 use crate::links::modules::Module;
 use crate::links::{Answer, Block, Contrast, Model, Question, Status, Treatment};
 use crate::study::{Study, Transform};
-use crate::wording::examples;
+use crate::wording::{counted, examples, two_digits};
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -27,19 +27,22 @@ pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
         lines.extend(kept_links(&labels, model));
         lines.extend((0..model.blocks.len()).filter_map(|block| same_features(study, model, block)));
         lines.extend(modules(study, &labels, model, 1));
+        let least_powered = model.blocks.iter().min_by_key(|block| block.samples);
+        lines.extend(least_powered.and_then(|block| reach(study, model, block)));
     }
     for block in &model.blocks {
         lines.extend(method(study, model, block)?);
     }
-    let counted = study.views.iter().filter(|view| view.transform == Transform::Clr).map(|view| &view.name).join(", ");
-    if !counted.is_empty() {
-        lines.push(format!("Read as counts or proportions, and adjusted for each sample's total: {counted}."));
+    let of_counts =
+        study.views.iter().filter(|view| view.transform == Transform::Clr).map(|view| &view.name).join(", ");
+    if !of_counts.is_empty() {
+        lines.push(format!("Read as counts or proportions, and adjusted for each sample's total: {of_counts}."));
     }
     if let Some(learned) = &model.learned {
-        let count = learned.known.links.len();
+        let links = counted(learned.known.links.len(), "link");
         let name = &learned.known.name;
         lines.push(format!(
-            "The affinity learnt from the {count} links of {name}, which therefore never count as confirmation."
+            "The affinity learnt from the {links} of {name}, which therefore never count as confirmation."
         ));
     }
     Ok(lines)
@@ -68,6 +71,7 @@ fn headline(model: &Model) -> String {
     };
     match model.selection.passing {
         0 => format!("No pair of the {pairs} passes the false discovery rate of {fdr} {question}."),
+        1 => format!("1 of {pairs} pairs passes the false discovery rate of {fdr}, {question}."),
         passing => format!("{passing} of {pairs} pairs pass the false discovery rate of {fdr}, each {question}."),
     }
 }
@@ -137,7 +141,11 @@ fn kept_links(labels: &[Vec<String>], model: &Model) -> Vec<String> {
             }
             Question::Associated => format!("those among a feature's {} best", model.settings.candidates_per_feature),
         };
-        lines.push(format!("{candidates} pairs that do not pass are kept as candidates: {which}. Most are chance; see their probability."));
+        let recommended = if model.learned.is_some() { "; and each feature's best new pairs by affinity" } else { "" };
+        lines.push(format!(
+            "Pairs that do not pass, but are kept as candidates: {candidates}. They are {which}{recommended}. Most are \
+             chance; see their probability."
+        ));
     }
     lines
 }
@@ -169,12 +177,12 @@ pub fn modules(study: &Study, labels: &[Vec<String>], model: &Model, named: usiz
     let catalogue = &model.modules;
     let name = |place: usize| module_name(study, labels, place + 1, &catalogue.modules[place]);
     let mut lines = vec![match (catalogue.modules.len(), catalogue.links.len()) {
-        (0, _) => "No group of features follows one signal.".to_owned(),
+        (0, _) => "No group of features varies together enough to be a module.".to_owned(),
         (modules, 0) => {
-            format!("{modules} modules of features each follow one signal. None is linked to a module of another view.")
+            format!("Modules, whose features vary together: {modules}. None is linked to a module of another view.")
         }
         (modules, links) => {
-            format!("{modules} modules of features each follow one signal. Links between modules: {links}.")
+            format!("Modules, whose features vary together: {modules}. Links between modules: {links}.")
         }
     }];
     for link in catalogue.links.iter().take(named) {
@@ -253,20 +261,21 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }
     if let Some(share) = links.weights.network_share {
+        let percent = (100.0 * share).round();
+        let foreseen = if percent < 1.0 { "next to none".to_owned() } else { format!("{percent}%") };
         lines.push(format!(
-            "By its fitted weight, the prior network of {responses} foresees {:.0}% of their links.",
-            100.0 * share
+            "By its fitted weight, the prior network of {responses} foresees {foreseen} of their links."
         ));
     }
     for set in &links.weights.expected {
         lines.push(match set.name.as_str() {
             MainEffects::NAME => format!(
-                "Pairs that are linked in both groups together have {:.0} times the odds of others to differ, as fitted.",
-                set.factor
+                "Pairs that are linked in both groups together have {} times the odds of others to differ, as fitted.",
+                two_digits(set.factor)
             ),
             name => format!(
-                "The pairs of {name} have {:.1} times the odds of others, as fitted, and never count as confirmation.",
-                set.factor
+                "The pairs of {name} have {} times the odds of others, as fitted, and never count as confirmation.",
+                two_digits(set.factor)
             ),
         });
     }

@@ -5,6 +5,7 @@ use crate::bayrel::Neighbourhoods;
 use crate::links::covariates::Covariates;
 use crate::links::design::Design;
 use crate::links::profiles::{Profiles, Scale, residual_scores};
+use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::tracking::tracked_column;
 use crate::links::{Settings, Tracked};
 use crate::numeric::{Matrix, random};
@@ -121,7 +122,8 @@ fn find(
         let likely = (0..scores.height()).filter(|&feature| fitted.membership[(feature, k)] > LEAST_MEMBERSHIP);
         let member = |feature: usize| {
             let probability = fitted.membership[(feature, k)];
-            Member { feature, loading: fitted.loadings[(feature, k)] / probability, probability }
+            let loading = fitted.loadings[(feature, k)] / probability;
+            Member { feature, loading, probability: probability.min(HIGHEST_PROBABILITY as f32) }
         };
         let mut members = likely.map(member).filter(|member| member.loading.abs() >= LEAST_LOADING).collect_vec();
         if members.len() < LEAST_MEMBERS {
@@ -157,7 +159,7 @@ fn test_signals(study: &Study, views: [usize; 2], design: &Design, found: &[Foun
         source: sources[k],
         target: targets[l],
         correlation: correlations[(k, l)],
-        probability: probabilities[(k, l)],
+        probability: probabilities[(k, l)].min(HIGHEST_PROBABILITY as f32),
     };
     (0..sources.len()).cartesian_product(0..targets.len()).map(link).collect()
 }

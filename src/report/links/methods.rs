@@ -12,7 +12,7 @@ fn about_probability(settings: &Settings) -> String {
         Question::Direct | Question::Differential => format!(
             "Each feature of one view was regressed on all features of the other in a linear mixed model (Kang et al. \
              2008){adjusted}, with the samples' covariance as a random effect and hidden factors of its own view as fixed \
-             effects. The signals of the other view's modules competed with their members. Effects were found by forward \
+             effects. The profiles of the other view's modules competed with their members. Effects were found by forward \
              selection, and each was fine-mapped by single-effect regression (Wang et al. 2020), with tests that allow for \
              heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the \
              embedding, were fitted by empirical Bayes."
@@ -44,7 +44,7 @@ pub fn paragraph(model: &Model, version: &str) -> String {
     }
     sentences.push(format!(
         "Pairs were called at a false discovery rate of {fdr}. Modules come from a mixture model in which each feature \
-         follows at most one latent signal. A link is no proof of cause or of binding."
+         follows at most one latent profile. A link is no proof of cause or of binding."
     ));
     sentences.join(" ")
 }

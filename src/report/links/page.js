@@ -35,7 +35,7 @@ function moduleSection() {
   const { moduleLinks } = data.results;
   section(
     "Modules",
-    "A module is a group of one view's features that follow one signal. A member marked − falls as the others rise. Open a module for all of its members.",
+    "A module is a group of one view's features that vary together. A member marked − falls as the others rise. Open a module for all of its members.",
     moduleLinks.length > 0 ? grid(["module", "linked module", "correlation", "probability"], moduleLinks.map(linkRow)) : [],
     grid(["all modules, largest first"], modules.map((module) => element("tr", {}, moduleCell(module)))),
   );
