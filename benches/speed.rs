@@ -57,7 +57,8 @@ fn time_program(lab: &Lab, program: &str, args: &[&str]) -> Timing {
 }
 
 fn data(path: &str) -> String {
-    shared(path).expect("OMILINK_DATA is needed").display().to_string()
+    let root = std::env::var_os("OMILINK_DATA").expect("OMILINK_DATA is needed");
+    std::path::absolute(root).unwrap().join(path).display().to_string()
 }
 
 fn study(name: &str) -> String {

@@ -6,8 +6,8 @@ mod chromium;
 mod counts;
 mod direct;
 mod evidence;
+mod example;
 mod faults;
-mod formats;
 mod graph;
 #[path = "../common/harness.rs"]
 mod harness;

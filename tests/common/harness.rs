@@ -4,7 +4,7 @@ use omilink::internal::simulation::{Simulated, Simulation};
 use omilink::internal::study::{Entity, Study};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{LazyLock, Mutex};
 
@@ -230,15 +230,11 @@ pub fn small(name: &str) -> Simulation {
     }
 }
 
-/// A file under `OMILINK_DATA`; `None`, with a word on it, where that is not set.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let found = std::env::var_os("OMILINK_DATA").map(|root| std::path::absolute(Path::new(&root).join(path)).unwrap());
-    found.or_else(|| skipped("OMILINK_DATA is not set"))
-}
-
-/// Written past the test runner's capture, so that it shows.
+/// Says why a test cannot run, past the test runner's capture so that it shows. Where `CI` is set, the test fails.
+#[track_caller]
 pub fn skipped<T>(reason: &str) -> Option<T> {
     use std::io::Write;
+    assert!(std::env::var_os("CI").is_none(), "no test may be skipped where CI is set, but {reason}");
     let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test"));
     None
 }

@@ -54,16 +54,3 @@ fn a_module_is_enriched_for_its_members_and_for_those_of_the_module_that_it_goes
         |rows: &[Row]| rows.iter().map(|row| format!("{} {}", row["module"], row["set"])).sorted().collect_vec();
     assert_eq!(sorted(&lab.rows(&["query", "gene-sets", "study=modular"])), sorted(&all));
 }
-
-#[test]
-fn in_gdsc_the_p53_pathway_is_specific_to_nutlin() {
-    let Some((study, sets)) = shared("data/gdsc/study.toml").zip(shared("formats/h.all.v7.0.symbols.gmt")) else {
-        return;
-    };
-    let lab = Lab::new();
-    let run = lab.links(study.to_str().unwrap(), &[]);
-    let rows = lab.rows(&["enrich", &run, "--sets", sets.to_str().unwrap(), "--feature", "nutlin"]);
-    let best = ["set", "sign", "level"].map(|name| rows[0][name].as_str());
-    assert_eq!(best, ["HALLMARK_P53_PATHWAY", "negative", "specific"]);
-    assert_mentions(&rows[0]["leading"], &["MDM2"]);
-}

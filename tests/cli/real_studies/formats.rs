@@ -1,5 +1,6 @@
 //! Excerpts of real downloads, under `OMILINK_DATA`. The expected values were read with other programs.
 
+use super::shared;
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::internal::account::Input;

@@ -1,0 +1,11 @@
+//! The download of the public example. `real_studies` takes the true files through to links.
+
+use crate::harness::*;
+
+#[test]
+fn a_download_with_the_wrong_checksum_is_refused_and_leaves_nothing() {
+    let lab = Lab::new();
+    let mirror = serve(|_| Some(b"something else".to_vec()));
+    assert_mentions(&lab.error(&["example", "cf", "--mirror", &mirror]), &["expected checksum"]);
+    assert_eq!(std::fs::read_dir(lab.path("cf")).unwrap().count(), 0);
+}
