@@ -65,7 +65,10 @@ fn report(name: &str, design: &Simulation, settings: &Settings, adapt: fn(&mut S
     let found = assess(design, STUDIES, settings, adapt);
     println!(
         "| {name} | {:.3} | {:.3} | {:.3} | {:.3} |",
-        found.false_share, found.power, found.spearman_power, found.calibration_error
+        found.false_share,
+        found.power,
+        found.spearman_power,
+        found.calibration.error()
     );
 }
 

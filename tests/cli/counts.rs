@@ -1,6 +1,7 @@
 //! Counts, estimated counts and proportions: neither a filter nor a strong module changes what is linked.
 
 use crate::harness::*;
+use crate::promises::assert_few_are_false;
 use itertools::Itertools;
 use omilink::internal::numeric::{Matrix, random};
 use omilink::internal::simulation::Simulated;
@@ -60,8 +61,9 @@ fn a_strong_module_links_no_other_gene_and_a_filter_keeps_its_correlations() {
         let outside =
             |rows: &[Row]| rows.iter().filter(|row| row["status"] == "inferred" && gene(row) >= MODULE).count();
         let unfiltered = all("associated");
-        // 200 pairs are real, so a false discovery rate of 0.05 allows about 10 others.
-        assert!(outside(&unfiltered) <= 12 && outside(&all("direct")) == 0, "{unit:?}: {}", outside(&unfiltered));
+        let calls = unfiltered.iter().filter(|row| row["status"] == "inferred").count();
+        assert_few_are_false(outside(&unfiltered), calls);
+        assert_eq!(outside(&all("direct")), 0, "{unit:?}");
 
         lab.edit("study.toml", |text| text + "top_variable = 20\n");
         let filtered = all("associated");

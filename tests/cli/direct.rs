@@ -2,6 +2,10 @@
 
 use crate::harness::*;
 use crate::planting::{CLASS_SIZE, Planting, Recovered, classes, make_gaps};
+use crate::promises::{
+    FALSE_DISCOVERY_RATE, SIGNAL_COVERAGE, SIGNIFICANCE_LEVEL, assert_at_most, assert_few_are_false,
+    assert_few_call_anything,
+};
 use crate::statistics::train;
 use itertools::Itertools;
 use omilink::internal::links::{Ablation, Settings};
@@ -24,6 +28,11 @@ fn recovered(design: &Planting, studies: u64, settings: &Settings, adapt: impl F
     found
 }
 
+#[track_caller]
+fn assert_error_rate_holds(found: &Recovered) {
+    assert_at_most(found.false_share(), FALSE_DISCOVERY_RATE, found.calls);
+}
+
 fn inferred(lab: &Lab, run: &str) -> Vec<Row> {
     lab.rows(&["export", "pairs", run]).into_iter().filter(|row| row["status"] == "inferred").collect()
 }
@@ -31,8 +40,9 @@ fn inferred(lab: &Lab, run: &str) -> Vec<Row> {
 #[test]
 fn planted_links_are_found_at_the_stated_error_rate_among_hidden_factors_and_batches() {
     let found = recovered(&Planting { batch_shift: 0.7, ..Planting::default() }, 3, &quick(), |_| {});
-    assert!(found.false_share() <= 0.075 && found.power() >= 0.82 && found.calibration_error() <= 0.05, "{found}");
-    assert!(found.coverage() >= 0.95, "{found}");
+    assert_error_rate_holds(&found);
+    assert!(found.power() >= 0.82 && found.calibration_error() <= 0.05, "{found}");
+    assert!(found.coverage() >= SIGNAL_COVERAGE, "{found}");
 }
 
 #[test]
@@ -50,7 +60,8 @@ fn the_error_rate_holds_with_repeated_subjects_gaps_and_rare_binary_predictors()
         recovered(&strong, 2, &quick(), with_mutations),
     ];
     for found in results {
-        assert!(found.false_share() <= 0.1 && found.power() >= 0.5, "{found}");
+        assert_error_rate_holds(&found);
+        assert!(found.power() >= 0.5, "{found}");
     }
 }
 
@@ -58,14 +69,15 @@ fn the_error_rate_holds_with_repeated_subjects_gaps_and_rare_binary_predictors()
 fn factors_batches_and_repeats_alone_give_no_links() {
     let null = Planting { linked_classes: 0, batch_shift: 0.7, repeats: 3, ..Planting::default() };
     let found = recovered(&null, 8, &quick(), |_| {});
-    assert!(found.runs_with_calls <= 1, "{found:?}");
+    assert_few_call_anything(found.runs_with_calls, found.runs);
 }
 
 #[test]
 fn a_regulator_of_30_or_of_60_targets_is_not_taken_for_a_hidden_factor() {
     for regulated in [30, 60] {
         let found = recovered(&Planting { linked_classes: 0, regulated, ..Planting::default() }, 2, &quick(), |_| {});
-        assert!(found.power() >= 0.7 && found.false_share() <= 0.1, "{regulated}: {found}");
+        assert_error_rate_holds(&found);
+        assert!(found.power() >= 0.7, "{regulated}: {found}");
     }
 }
 
@@ -78,7 +90,9 @@ fn neighbours_that_share_their_noise_do_not_confirm_each_other() {
         let copy = |drug: usize, s: usize| drugs[(drug - drug % CLASS_SIZE, s)] + 0.2 * random::normal(rng);
         study.views[0].values = Matrix::from_fn(drugs.height(), drugs.width(), copy);
     });
-    assert!(found.false_share() <= 0.1 && found.power() >= 0.5, "{found}");
+    // Copies err together, so a class counts once.
+    assert_at_most(found.false_share(), FALSE_DISCOVERY_RATE, found.calls / CLASS_SIZE);
+    assert!(found.power() >= 0.5, "{found}");
 }
 
 #[test]
@@ -89,7 +103,8 @@ fn mechanism_classes_add_power_and_random_ones_cost_little() {
     let at_random = recovered(&design, 3, &quick(), |study| {
         study.views[0].priors = vec![classes(&random::permutation(design.drugs, &mut random::stream(1, "test", 0)))];
     });
-    assert!(with.power() >= 1.3 * without.power() && with.false_share() <= 0.1, "{with} against {without}");
+    assert_error_rate_holds(&with);
+    assert!(with.power() >= 1.3 * without.power(), "{with} against {without}");
     assert!(at_random.power() >= 0.95 * without.power(), "{at_random} against {without}");
 }
 
@@ -101,7 +116,8 @@ fn thousands_of_samples_and_a_handful_of_predictors_both_work() {
         Planting { samples: 100, drugs: 12, genes: 6, linked_classes: 2, slopes: 0.6..0.9, ..Planting::default() };
     for design in [many_samples, few_genes] {
         let found = recovered(&design, 1, &quick(), |_| {});
-        assert!(found.power() >= 0.82 && found.false_share() <= 0.125, "{} samples: {found}", design.samples);
+        assert_error_rate_holds(&found);
+        assert!(found.power() >= 0.82, "{} samples: {found}", design.samples);
     }
 }
 
@@ -116,10 +132,12 @@ fn the_demo_has_direct_links_where_they_were_planted_and_none_between_modules() 
 
 #[test]
 fn pairs_that_only_share_a_module_are_no_direct_links() {
+    // A gene that is the best measure of its module's factor may be linked to what follows it (docs/statistics.md).
+    const MOST_MARKERS: u64 = 2;
     for samples in [60, 500] {
         let mut study = Simulation { samples, ..Simulation::default() }.generate().study;
         let model = train(&mut study, quick());
-        assert!(model.selection.passing <= 2, "{samples} samples: {}", model.selection.passing);
+        assert!(model.selection.passing <= MOST_MARKERS, "{samples} samples: {}", model.selection.passing);
         assert!(model.modules.links.len() >= 6);
     }
 }
@@ -182,8 +200,11 @@ fn twins_share_a_signal_and_explain_names_the_rival() {
     let all = lab.rows(&["export", "pairs", &run, "--all"]);
     assert!(all.len() == 40 * 200 && kept.iter().all(|row| all.contains(row)));
     // Where there is no link, the p-values are even.
-    let small = all.iter().filter(|row| number(row, "p_value") < 0.05).count() as f64 / all.len() as f64;
-    assert!((0.03..0.06).contains(&small), "{small}");
+    let is_linked = |row: &Row| row["known"] == "planted" || row["target"] == "sim-genes-0099";
+    let p_values = all.iter().filter(|row| !is_linked(row)).map(|row| number(row, "p_value")).collect_vec();
+    let significant = p_values.iter().filter(|&&p| p < SIGNIFICANCE_LEVEL).count() as f64 / p_values.len() as f64;
+    assert_at_most(significant, SIGNIFICANCE_LEVEL, p_values.len());
+    assert!(significant >= 0.03, "the test is too cautious: {significant}");
 }
 
 #[test]
@@ -275,11 +296,8 @@ fn covariates_partial_samples_and_a_third_view_keep_their_links() {
     let links = inferred(&lab, run.trim());
     let own_genes = links.iter().filter(|row| row["target"].replace("protein", "genes") == row["source"]).count();
     let planted = links.iter().filter(|row| row["known"] == "planted").count();
-    assert!(
-        own_genes >= 27 && planted >= 16 && links.len() <= own_genes + planted + 4,
-        "{own_genes}, {planted}, {}",
-        links.len()
-    );
+    assert!(own_genes >= 27 && planted >= 16, "{own_genes}, {planted}");
+    assert_few_are_false(links.len() - own_genes - planted, links.len());
     assert!(links.iter().filter(|row| !row["signal"].is_empty()).map(|row| &row["signal"]).all_unique());
 
     let (_, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--between", "drugs,genes"]);

@@ -1,6 +1,7 @@
 //! `train bayrel` on study files, and the commands that read its runs.
 
 use crate::harness::*;
+use crate::promises::{FALSE_DISCOVERY_RATE, assert_at_most};
 use calamine::Reader;
 use itertools::Itertools;
 use omilink::internal::numeric::{Matrix, random};
@@ -141,7 +142,11 @@ fn three_views_with_partial_samples_and_gaps_link_in_all_or_chosen_pairs() {
         .map(|row| [end(row, "source"), end(row, "target")])
         .collect_vec();
     assert_eq!(found.iter().map(|[a, b]| (a.0, b.0)).unique().sorted().collect_vec(), [(0, 1), (0, 2), (1, 2)]);
-    assert!(found.len() > 900 && found.iter().filter(|&&ends| simulated.is_link(ends)).count() * 10 >= found.len() * 9);
+    assert!(found.len() > 900);
+    let false_calls = found.iter().filter(|&&ends| !simulated.is_link(ends)).count();
+    // One wrong module member is wrong with every partner, so a source counts once.
+    let sources = found.iter().map(|[source, _]| source).unique().count();
+    assert_at_most(false_calls as f64 / found.len() as f64, FALSE_DISCOVERY_RATE, sources);
     let shared = simulated.study.views[0].shared_samples(&simulated.study.views[2]).len() as f64;
     assert!(
         rows.iter()

@@ -18,6 +18,7 @@ mod links;
 #[path = "../common/planting.rs"]
 mod planting;
 mod predictions;
+mod promises;
 mod queries;
 mod questions;
 mod real_studies;

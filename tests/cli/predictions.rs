@@ -49,6 +49,16 @@ fn figure(lab: &Lab, run: &str, metric: &str) -> f64 {
     lab.json(&["evaluate", run])["methods"][0][metric].as_f64().unwrap()
 }
 
+/// How far from 0.5 the AUROC of a useless prediction may lie, with two classes of about equal size.
+fn auroc_allowance(independent_samples: usize) -> f64 {
+    // More than the usual two, because folds share their training samples and so err together.
+    const STANDARD_ERRORS: f64 = 2.5;
+    // That of the Mann-Whitney statistic under the null hypothesis.
+    let samples = independent_samples as f64;
+    let standard_error = ((samples + 1.0) / (3.0 * samples * samples)).sqrt();
+    STANDARD_ERRORS * standard_error
+}
+
 #[test]
 fn labelled_samples_are_out_of_fold_and_planted_drivers_come_out_on_top() {
     let lab = Lab::new();
@@ -69,7 +79,7 @@ fn labelled_samples_are_out_of_fold_and_planted_drivers_come_out_on_top() {
     assert!(
         value("methods", 0, "auroc") > 0.85
             && value("methods", 0, "brier") < 0.16
-            && value("methods", 3, "auroc") < 0.6,
+            && value("methods", 3, "auroc") < 0.5 + auroc_allowance(SAMPLES),
         "{found}"
     );
     assert!(
@@ -116,9 +126,8 @@ fn every_kind_of_target_is_learnt() {
 #[test]
 fn nothing_leaks_from_labels_that_are_held_out() {
     let (lab, mut simulated) = (Lab::new(), cohort("leaks"));
-    assert!(
-        (figure(&lab, &lab.hold(&simulated).predictions("study.toml", "permuted", &[]), "auroc") - 0.5).abs() < 0.09
-    );
+    let auroc = figure(&lab, &lab.hold(&simulated).predictions("study.toml", "permuted", &[]), "auroc");
+    assert!((auroc - 0.5).abs() < auroc_allowance(SAMPLES), "{auroc}");
 
     let exported = |simulated: &Simulated, threads| {
         lab.out(&[
@@ -156,7 +165,9 @@ fn a_group_column_keeps_a_patients_samples_in_one_fold() {
         figure(&lab, &lab.hold(&simulated).predictions("study.toml", "outcome", &[]), "auroc") > 0.85,
         "twins give the label away"
     );
-    assert!(figure(&lab, &lab.predictions("study.toml", "outcome", &["--group", "patient"]), "auroc") < 0.65);
+    let patients = SAMPLES / 4;
+    let auroc = figure(&lab, &lab.predictions("study.toml", "outcome", &["--group", "patient"]), "auroc");
+    assert!(auroc < 0.5 + auroc_allowance(patients), "{auroc}");
     assert_mentions(
         &lab.error(&["train", "deepimv", "study.toml", "--target", "outcome", "--group", "patient", "--split", "part"]),
         &["both the training and the test"],

@@ -5,6 +5,7 @@
 mod formats;
 
 use crate::harness::*;
+use crate::promises::assert_at_least;
 use omilink::internal::reading::read_study;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -24,7 +25,10 @@ fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() 
     assert!(lab.rows(&["query", "validated-links", "study=cf"]).len() > 20);
     let found = lab.json(&["evaluate", run.trim(), "--groups", &path("microbe_groups.tsv")]);
     let figure = |section: &str, row: usize, name: &str| found[section][row][name].as_f64().unwrap();
-    assert!(figure("exclusive_groups", 1, "pos@97") >= 85.0, "{found}");
+    // The share of the known links that the affinity finds in docs/results.md.
+    const DOCUMENTED_ACCURACY: f64 = 0.935;
+    let known_links = figure("known", 0, "scored") as usize;
+    assert_at_least(figure("exclusive_groups", 1, "pos@97") / 100.0, DOCUMENTED_ACCURACY, known_links);
     // What an independent scorer gives for the absolute Spearman correlation.
     for (section, name, expected) in [
         ("exclusive_groups", "pos@97", 48.428),
@@ -63,16 +67,20 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
 }
 
 #[test]
-fn a_known_partner_comes_first_more_often_than_by_the_baselines() {
-    // The best of a mixed model and of fine-mapping, and Pearson's first, top10 and of300, by an independent scorer.
-    for (name, best_baseline, pearson) in
-        [("gdsc", 18, [11, 19, 5]), ("crispr", 30, [22, 42, 17]), ("cptac", 501, [435, 555, 76])]
+fn a_known_partner_comes_first_as_often_as_documented() {
+    // By docs/results.md, another processor moves `first` by about 1 in 20.
+    const PROCESSOR_ALLOWANCE: f64 = 0.05;
+    // The README's `first`, and Pearson's first, top10 and of300 by an independent scorer. The limits lie above
+    // the best of a mixed model and of fine-mapping, which is 18, 30 and 501.
+    for (name, documented, pearson) in
+        [("gdsc", 20.0, [11, 19, 5]), ("crispr", 34.0, [22, 42, 17]), ("cptac", 615.0, [435, 555, 76])]
     {
         let Some(study) = shared(&format!("data/{name}/study.toml")) else { return };
         let lab = Lab::new();
         let run = lab.out(&["train", "bayrel", study.to_str().unwrap()]);
         let found = &lab.json(&["evaluate", run.trim()])["shortlist"];
-        assert!(found[0]["first"].as_u64().unwrap() >= best_baseline, "{found}");
+        let least = f64::floor(documented * (1.0 - PROCESSOR_ALLOWANCE));
+        assert!(found[0]["first"].as_f64().unwrap() >= least, "{found}");
         assert_eq!(["first", "top10", "of300"].map(|figure| found[1][figure].as_u64().unwrap()), pearson);
     }
 }

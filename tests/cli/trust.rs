@@ -1,7 +1,8 @@
 //! The `probability` and `q_value` of associations mean what they say. `./x bench quality` measures this at length.
 
 use crate::harness::small;
-use crate::statistics::{all_pairs, assess, shuffle, train};
+use crate::promises::{FALSE_DISCOVERY_RATE, assert_at_most, assert_few_call_anything};
+use crate::statistics::{Outcome, all_pairs, assess, shuffle, train};
 use itertools::Itertools;
 use omilink::internal::bayrel::Encoder;
 use omilink::internal::links::{Ablation, Answer, Question, Settings};
@@ -13,6 +14,11 @@ use rand_distr::Poisson;
 
 fn quick() -> Settings {
     Settings { fits: 2, links: Question::Associated, ..Settings::default() }
+}
+
+#[track_caller]
+fn assert_error_rate_holds(found: &Outcome) {
+    assert_at_most(found.false_share, FALSE_DISCOVERY_RATE, found.called_sources);
 }
 
 fn passing(study: &mut Study, settings: Settings) -> u64 {
@@ -28,10 +34,8 @@ fn unrelated(seed: u64) -> Study {
 #[test]
 fn planted_modules_are_found_at_the_stated_error_rate_and_the_embeddings_help() {
     let found = assess(&Simulation::default(), 3, &quick(), |_| {});
-    assert!(
-        found.false_share <= 0.1 && found.power >= 3.0 * found.spearman_power && found.calibration_error <= 0.05,
-        "{found:?}"
-    );
+    assert_error_rate_holds(&found);
+    assert!(found.power >= 3.0 * found.spearman_power && found.calibration.error() <= 0.05, "{found:?}");
     let without = assess(&Simulation::default(), 3, &Settings { ablation: Ablation::Embeddings, ..quick() }, |_| {});
     assert!(without.power < found.power - 0.1, "{without:?} against {found:?}");
 }
@@ -47,7 +51,8 @@ fn the_error_rate_holds_where_the_assumptions_are_strained() {
     ];
     for (index, design) in designs.iter().enumerate() {
         let found = assess(design, 2, &quick(), |_| {});
-        assert!(found.false_share <= 0.1 && found.power >= found.spearman_power, "design {index}: {found:?}");
+        assert_error_rate_holds(&found);
+        assert!(found.power >= found.spearman_power, "design {index}: {found:?}");
     }
 }
 
@@ -55,7 +60,8 @@ fn the_error_rate_holds_where_the_assumptions_are_strained() {
 fn every_encoder_finds_planted_links() {
     for encoder in [Encoder::Sage, Encoder::Gin] {
         let found = assess(&Simulation::default(), 1, &Settings { encoder, ..quick() }, |_| {});
-        assert!(found.false_share <= 0.1 && found.power > 2.0 * found.spearman_power, "{encoder:?}: {found:?}");
+        assert_error_rate_holds(&found);
+        assert!(found.power > 2.0 * found.spearman_power, "{encoder:?}: {found:?}");
     }
 }
 
@@ -66,11 +72,12 @@ fn shuffled_samples_give_no_links_even_where_features_are_mostly_ties() {
         .views
         .iter_mut()
         .for_each(|view| view.values.update(|i, row| row.iter_mut().for_each(|x| *x = (*x - (i % 3) as f32).max(0.0))));
-    let with_links = (0..6).filter(|&index| {
+    let shuffles = 6;
+    let with_links = (0..shuffles).filter(|&index| {
         shuffle(&mut study, 0, index);
         passing(&mut study, Settings { fits: 1, ..quick() }) > 0
     });
-    assert!(with_links.count() <= 1);
+    assert_few_call_anything(with_links.count(), shuffles);
 }
 
 #[test]
@@ -133,7 +140,9 @@ fn specific_links_stay_on_top_of_a_global_factor_in_order_of_strength() {
 
 #[test]
 fn small_modules_keep_the_error_rate() {
+    // Above the nominal rate, as docs/results.md says of these very studies.
+    const DOCUMENTED_RATE: f64 = 0.07;
     let views = vec![(Entity::MicroRna, 48, 4), (Entity::Gene, 300, 15)];
     let found = assess(&Simulation { views, ..Simulation::default() }, 10, &quick(), |_| {});
-    assert!(found.false_share <= 0.07 && found.power >= 2.0 * found.spearman_power, "{found:?}");
+    assert!(found.false_share <= DOCUMENTED_RATE && found.power >= 2.0 * found.spearman_power, "{found:?}");
 }

@@ -127,7 +127,7 @@ pub fn classes(order: &[usize]) -> Prior {
 pub struct Recovered {
     pub runs: usize,
     pub runs_with_calls: usize,
-    calls: usize,
+    pub calls: usize,
     true_calls: usize,
     planted: usize,
     /// Of the pairs above 0.1: how many, and by how much their probabilities exceed the truth in each tenth.

@@ -2,6 +2,11 @@
 
 use super::*;
 
+/// Of the simulated `level`. It stands in for the prediction of an average sample, which no command prints.
+const MEAN_LEVEL: f64 = 100.0;
+/// For the error of that stand-in, as a share of an extreme sample's contributions.
+const BASELINE_ALLOWANCE: f64 = 0.15;
+
 fn calls(rows: &[Row]) -> Vec<f64> {
     rows.iter().map(|row| number(row, "p_case")).collect()
 }
@@ -51,7 +56,8 @@ fn a_samples_contributions_add_up_to_its_prediction_and_name_the_planted_genes()
         let found = lab.json(&["predict", &run, "--explain", &row["sample"]]);
         let total: f64 =
             found["votes"].as_array().unwrap().iter().map(|vote| vote["contribution"].as_f64().unwrap()).sum();
-        assert!((100.0 + total - number(row, "prediction")).abs() < 0.15 * total.abs(), "{found}");
+        let from_average = number(row, "prediction") - MEAN_LEVEL;
+        assert!((total - from_average).abs() < BASELINE_ALLOWANCE * total.abs(), "{found}");
         let first = &found["features"][0];
         assert!(["SIMG007", "SIMG042"].contains(&first["feature"].as_str().unwrap()), "{found}");
         assert!(first["view"] == "genes" && sign * first["contribution"].as_f64().unwrap() > 0.0, "{found}");

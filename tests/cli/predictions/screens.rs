@@ -1,6 +1,10 @@
 //! A measured feature, or a whole view, as the target.
 
 use super::*;
+use crate::promises::{BOUNDS_COVERAGE, assert_at_least, assert_at_most};
+
+/// Bounds from n errors cover up to 1 / (n + 1) more than promised. A drug has about 100 for each number of views.
+const CONFORMAL_SURPLUS: f64 = 0.01;
 
 /// Drug k of the first ten follows gene 10 k, and the others are noise. A fifth of the responses are
 /// missing, and the last 20 samples have none.
@@ -43,7 +47,9 @@ fn a_screen_says_which_drugs_are_predictable_and_from_what() {
     assert!(rows.iter().all(|row| !row["views"].contains("drugs")));
     let known = rows.iter().filter(|row| !row["observed"].is_empty()).collect_vec();
     let held = known.iter().filter(|row| (number(row, "low")..=number(row, "high")).contains(&number(row, "observed")));
-    assert!((held.count() as f64 / known.len() as f64 - 0.9).abs() < 0.02);
+    let coverage = held.count() as f64 / known.len() as f64;
+    assert_at_least(coverage, BOUNDS_COVERAGE, known.len());
+    assert_at_most(coverage, BOUNDS_COVERAGE + CONFORMAL_SURPLUS, known.len());
 
     let applied = lab.rows(&["predict", &run, "study.toml"]);
     let new = rows.iter().zip_eq(&applied).filter(|(row, _)| row["role"] == "new");

@@ -1,6 +1,7 @@
 //! Intervals, bounds, covariates, and settings that must do what they say.
 
 use super::*;
+use crate::promises::{BOUNDS_COVERAGE, assert_at_least, assert_near};
 
 fn share(rows: &[&Row], holds: impl Fn(&Row) -> bool) -> f64 {
     rows.iter().filter(|row| holds(row)).count() as f64 / rows.len() as f64
@@ -50,10 +51,10 @@ fn bounds_hold_nine_labels_in_ten_and_widen_for_a_weak_view() {
     for (run, holds) in [(&level, &holds_level as &dyn Fn(&Row) -> bool), (&grade, &holds_grade)] {
         let own = lab.rows(&["export", "predictions", run]);
         let coverage = share(&own.iter().collect_vec(), holds);
-        assert!((coverage - 0.9).abs() < 0.03, "{coverage}");
+        assert_near(coverage, BOUNDS_COVERAGE, SAMPLES);
         assert!((lab.json(&["evaluate", run])["coverage"][0]["coverage"].as_f64().unwrap() - coverage).abs() < 1e-4);
         let from_noise = share(&lab.rows(&["predict", run, "study.toml"]).iter().collect_vec(), holds);
-        assert!(from_noise > 0.86, "{from_noise}");
+        assert_at_least(from_noise, BOUNDS_COVERAGE, SAMPLES);
     }
 }
 

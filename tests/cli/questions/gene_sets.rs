@@ -1,6 +1,7 @@
 //! Enrichment of partners and of modules.
 
 use super::*;
+use crate::promises::assert_few_call_anything;
 
 #[test]
 fn enrichment_finds_a_planted_set_with_its_sign_and_none_in_shuffled_samples() {
@@ -23,8 +24,9 @@ fn enrichment_finds_a_planted_set_with_its_sign_and_none_in_shuffled_samples() {
 
     shuffle(&mut simulated.study, 0, 0);
     let run = lab.hold(&simulated).links("study.toml", &[]);
-    let with_any = simulated.study.views[0].features[..20].iter().filter(|drug| ask(&run, drug)[0]["level"] != "none");
-    assert!(with_any.count() <= 2);
+    let drugs = &simulated.study.views[0].features[..20];
+    let with_any = drugs.iter().filter(|drug| ask(&run, drug)[0]["level"] != "none");
+    assert_few_call_anything(with_any.count(), drugs.len());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Subgroups, and links that differ between two groups.
 
 use super::*;
+use crate::promises::{assert_few_are_false, assert_few_call_anything};
 
 #[test]
 fn a_subgroup_gives_the_numbers_of_a_study_that_has_no_other_samples() {
@@ -52,7 +53,8 @@ fn a_contrast_finds_the_links_of_one_group_and_not_those_of_both() {
     let lab = Lab::with_database();
     let (study, run) = contrasted(&lab, &Halves { seed: 1, in_one: 10, in_both: 10, shift: 1.0, ..Halves::default() });
     let found = lab.rows(&["export", "pairs", &run, "--inferred"]);
-    assert!(with(&found, "known", "planted").count() >= 9 && with(&found, "known", "").count() <= 1, "{found:?}");
+    assert!(with(&found, "known", "planted").count() >= 9, "{found:?}");
+    assert_few_are_false(with(&found, "known", "").count(), found.len());
     let best = &found[0];
     assert!(best["links"] == "differential" && number(best, "q_value") < 0.001);
     assert!(number(best, "specific_correlation") * number(best, "correlation_a") > 0.0);
@@ -81,11 +83,14 @@ fn a_contrast_finds_the_links_of_one_group_and_not_those_of_both() {
 
 #[test]
 fn groups_that_differ_only_in_level_or_spread_have_no_differential_link() {
-    let designs = [(0.0, 0.0), (3.0, 0.0), (0.0, 1.5)].into_iter().cartesian_product(0..3).zip(1..);
-    let with_any = designs.filter(|&(((stretch, noise), _), seed)| {
+    let shifted = Halves { in_both: 20, shift: 1.0, ..Halves::default() };
+    let designs = [shifted.clone(), Halves { stretch: 3.0, ..shifted }, Halves { noise: 1.5, ..shifted }];
+    let each_three_times = designs.iter().flat_map(|design| [design; 3]).collect_vec();
+    let mut runs_with_calls = 0;
+    for (&design, seed) in each_three_times.iter().zip(1..) {
         let lab = Lab::new();
-        let (_, run) = contrasted(&lab, &Halves { seed, in_one: 0, in_both: 20, shift: 1.0, stretch, noise });
-        !lab.rows(&["export", "pairs", &run, "--inferred"]).is_empty()
-    });
-    assert!(with_any.count() <= 1);
+        let (_, run) = contrasted(&lab, &Halves { seed, ..design.clone() });
+        runs_with_calls += usize::from(!lab.rows(&["export", "pairs", &run, "--inferred"]).is_empty());
+    }
+    assert_few_call_anything(runs_with_calls, each_three_times.len());
 }

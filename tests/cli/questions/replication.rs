@@ -1,6 +1,10 @@
 //! A run's links in another cohort.
 
 use super::*;
+use crate::promises::{SIGNIFICANCE_LEVEL, assert_at_most};
+
+/// The partners at random with which each link's `chance` is measured.
+const DECOYS: usize = 100;
 
 #[test]
 fn replication_tells_the_four_outcomes_apart_and_is_kept() {
@@ -32,7 +36,9 @@ fn replication_tells_the_four_outcomes_apart_and_is_kept() {
     assert!(drugs("undecided").range(16..20).count() >= 3);
     assert_mentions(&said, &["Chance gives", "contradicted: sim-drugs-000", "sim-drugs-0005", "no independent test"]);
     let chances = rows.iter().filter(|row| !row["chance"].is_empty()).map(|row| number(row, "chance")).collect_vec();
-    assert!((0.02..0.08).contains(&(chances.iter().sum::<f64>() / chances.len() as f64)));
+    let chance = chances.iter().sum::<f64>() / chances.len() as f64;
+    assert_at_most(chance, SIGNIFICANCE_LEVEL, DECOYS * chances.len());
+    assert!(chance >= 0.02, "the test is too cautious: {chance}");
 
     let kept = || lab.rows(&["query", "replication", "study=discovery"]);
     lab.out(&["replicate", &run, "study.toml", "--aliases", "aliases.tsv"]);
@@ -68,5 +74,8 @@ fn associations_replicate_far_above_chance_and_shuffled_samples_do_not() {
     let replicated = share(&lab);
     assert!(replicated > 0.6, "{replicated}");
     shuffle(&mut simulated.study, 0, 0);
-    assert!(share(lab.hold(&simulated)) < 0.2);
+    // A drug's partners lie in one module and replicate together, so a drug counts once.
+    let links = lab.rows(&["export", "pairs", &run, "--inferred"]);
+    let drugs = column(&links, "source").into_iter().unique().count();
+    assert_at_most(share(lab.hold(&simulated)), SIGNIFICANCE_LEVEL, drugs);
 }
