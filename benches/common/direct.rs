@@ -1,11 +1,12 @@
 //! The sections of the quality benchmark that measure direct links.
 
-use crate::planting::{Planting, Recovered, classes, make_gaps};
+use crate::planting::{Planting, classes, make_gaps};
+use crate::recovered::Recovered;
 use crate::statistics::train;
 use crate::{STUDIES, data, real, seeded, shared};
 use itertools::Itertools;
 use omilink::internal::links::evaluation::{recover, shortlist};
-use omilink::internal::links::{Ablation, Scorer, Settings, comparison};
+use omilink::internal::links::{Ablation, Link, Model, Scorer, Settings, comparison};
 use omilink::internal::numeric::{random, stats};
 use omilink::internal::reading::read_study;
 use omilink::internal::simulation::Simulated;
@@ -138,14 +139,19 @@ pub fn shortlists() {
 }
 
 /// Known targets among the 300 best pairs of negative sign, beside what popularity predicts.
-fn negative_pairs(study: &Study, model: &omilink::internal::links::Model) {
+fn negative_pairs(study: &Study, model: &Model) {
+    const BEST: usize = 300;
     let known = &study.known[0];
     let source_degrees = known.links.iter().counts_by(|link| link.source as u32);
     let target_degrees = known.links.iter().counts_by(|link| link.target as u32);
-    let best = model.selection.links.iter().filter(|link| link.scores.specific_correlation < 0.0).take(300);
+    // As in a random graph with the same degrees.
+    let chance_of_being_known = |link: &Link| {
+        let source_degree = source_degrees.get(&link.source).unwrap_or(&0);
+        let target_degree = target_degrees.get(&link.target).unwrap_or(&0);
+        ((source_degree * target_degree) as f64 / known.links.len() as f64).min(1.0)
+    };
+    let best = model.selection.links.iter().filter(|link| link.scores.specific_correlation < 0.0).take(BEST);
     let found = best.clone().filter(|link| known.find(link.source as usize, link.target as usize).is_some()).count();
-    let degrees = best
-        .map(|link| source_degrees.get(&link.source).unwrap_or(&0) * target_degrees.get(&link.target).unwrap_or(&0));
-    let by_popularity: f64 = degrees.map(|product| (product as f64 / known.links.len() as f64).min(1.0)).sum();
-    println!("Of the 300 best negative pairs {found} are known, where popularity predicts {by_popularity:.1}");
+    let by_popularity: f64 = best.map(chance_of_being_known).sum();
+    println!("Of the {BEST} best negative pairs {found} are known, where popularity predicts {by_popularity:.1}");
 }

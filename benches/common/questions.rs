@@ -1,9 +1,10 @@
 //! The sections of the quality benchmark that measure contrasts, replication and enrichment.
 
 use crate::direct::{gdsc, plant};
-use crate::planting::{Halves, Recovered};
+use crate::halves::Halves;
+use crate::recovered::Recovered;
 use crate::statistics::shuffle;
-use crate::{data, real, shared};
+use crate::{real, shared, study};
 use itertools::Itertools;
 use omilink::internal::export::replication::Cohort;
 use omilink::internal::export::{enrichment, replication};
@@ -20,8 +21,11 @@ use serde_json::json;
 pub const SECTIONS: &[crate::sections::Section] =
     &[("contrast", contrast), ("no-contrast", no_contrast), ("replication", replication), ("enrichment", enrichment)];
 
+/// The seeds that a row of contrasts pools.
 const PLANTINGS: u64 = 5;
+/// At a false discovery rate of 0.05, about one of so many runs calls something where nothing is real.
 const NULL_RUNS: u64 = 20;
+/// The random halvings of a study in which replication is measured.
 const SPLITS: u64 = 5;
 
 fn trained(request: Request, study: Study) -> Run {
@@ -118,7 +122,7 @@ fn replication() {
         outcomes.extend(replicated(&format!("gdsc, split {seed}"), &links(first, json!({})), &second));
     }
     println!("All splits, of {}: {:?}", outcomes.len(), outcomes.iter().counts().into_iter().sorted().collect_vec());
-    let ibd = omilink::internal::reading::read_study(&data("ibd/study.toml")).unwrap();
+    let ibd = study("ibd");
     for question in ["direct", "associated"] {
         let run = links(subgroup(&ibd, "cohort", "PRISM"), json!({"links": question}));
         replicated(&format!("ibd, {question}"), &run, &subgroup(&ibd, "cohort", "Validation"));
@@ -133,13 +137,18 @@ fn enrichment() {
         enrichment::table(run, &sets, "the hallmarks", Some(Subject::Feature { view, feature })).unwrap()
     };
     let mut run = links(real("gdsc"), json!({}));
-    DRUGS.iter().for_each(|drug| println!("{}", ask(&run, drug).1.summary.join(" ")));
+    for drug in DRUGS {
+        let (_, finding) = ask(&run, drug);
+        println!("{}", finding.summary.join(" "));
+    }
     // The test reads only the measurements and the covariates, so the model need not be trained again.
     let mut with_any = [0; DRUGS.len()];
     for index in 0..NULL_RUNS as usize {
         shuffle(&mut run.study, 0, index);
         for (count, drug) in with_any.iter_mut().zip(DRUGS) {
-            *count += usize::from(ask(&run, drug).0.with_columns(&["level"]).rows[0][0].short() != "none");
+            let (table, _) = ask(&run, drug);
+            let best_level = table.with_columns(&["level"]).rows[0][0].short();
+            *count += usize::from(best_level != "none");
         }
     }
     println!("With the drugs' samples shuffled, any set passes in {with_any:?} of {NULL_RUNS} runs.");

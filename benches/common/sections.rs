@@ -16,8 +16,8 @@ pub fn run(sections: &[Section], simulated: &[&str]) {
     }
     let has_data = std::env::var_os("OMILINK_DATA").is_some();
     let mut skipped = Vec::new();
-    for &(name, measure) in sections.iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(&name.to_string()))
-    {
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| word == name);
+    for &(name, measure) in sections.iter().filter(|(name, _)| is_wanted(name)) {
         if has_data || simulated.contains(&name) {
             println!("\n## {name}");
             measure();

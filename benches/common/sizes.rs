@@ -1,15 +1,12 @@
 //! Studies of genome size on a server with 8 GB, each beside what `check` foretold.
 
 use super::{Timing, data, peer, time, versus};
+use crate::graph_speed::on_new_server;
 use crate::harness::*;
 
 /// A new server, and a lab that uses it.
-fn with_server(work: impl FnOnce(&Lab)) {
-    let host = Lab::new().with("JAVA_TOOL_OPTIONS", "-XX:MaxRAM=8g");
-    let server = host.start_server();
-    let lab = Lab::new().with("NEO4J_URI", &server.uri).with("NEO4J_PASSWORD", &server.password);
-    lab.out(&["demo"]);
-    work(&lab);
+fn with_server<T>(work: impl FnOnce(&Lab) -> T) -> T {
+    on_new_server(Lab::new().with("JAVA_TOOL_OPTIONS", "-XX:MaxRAM=8g"), work)
 }
 
 /// Writes `large/study.toml`. `shape` is the features, the samples and any flags of the script.
@@ -33,7 +30,8 @@ pub fn sizes() {
         with_server(|lab| {
             simulate(lab, shape);
             let forecast = lab.json(&["check", "large/study.toml"]);
-            let [first, again] = [(); 2].map(|()| time(lab, &["import", "large/study.toml"]));
+            let first = time(lab, &["import", "large/study.toml"]);
+            let again = time(lab, &["import", "large/study.toml"]);
             let from_file = time(lab, &["train", "bayrel", "large/study.toml", "--out", "run"]);
             let by_name = time(lab, &["train", "bayrel", "large"]);
             let import = beside(&first, &forecast["import"][0]);
@@ -45,13 +43,13 @@ pub fn sizes() {
 
 pub fn large_network() {
     let shape = "19000 100 --edges 2000000";
-    let mut ours = None;
-    with_server(|lab| {
+    let ours = with_server(|lab| {
         simulate(lab, shape);
-        ours = Some(time(lab, &["import", "large/study.toml"]));
+        time(lab, &["import", "large/study.toml"])
     });
-    with_server(|lab| {
+    let theirs = with_server(|lab| {
         simulate(lab, shape);
-        versus("importing 2 million edges", &ours.unwrap(), peer(lab, &["import", "large/study.toml"]));
+        peer(lab, &["import", "large/study.toml"])
     });
+    versus("importing 2 million edges", &ours, theirs);
 }

@@ -111,15 +111,16 @@ fn a_sample_table_may_have_its_ids_anywhere_lack_a_header_or_be_turned() {
     for sheet in [table.clone().with_column(0, "name", |row| names()[row - 1].clone()), table.clone().turned()] {
         assert_eq!(group_of(trial.file("samples.tsv", sheet), "S05").as_deref(), Some("b"));
     }
-    trial.file("samples.tsv", Sheet(table.0[1..].to_vec()));
+    trial.file("samples.tsv", Sheet { rows: table.rows[1..].to_vec() });
     assert_eq!(json!(trial.lab.study().samples.columns["column_2"][..1]), json!(["a"]));
 }
 
 #[test]
 fn a_matrix_may_have_its_ids_after_its_values_but_must_have_them() {
-    let reversed = |sheet: Sheet| Sheet(sheet.0.into_iter().map(|row| row.into_iter().rev().collect()).collect());
+    let reversed =
+        |sheet: Sheet| Sheet { rows: sheet.rows.into_iter().map(|row| row.into_iter().rev().collect()).collect() };
     Trial::new(reversed(Sheet::genes().corner("SampleID").turned().with_column(0, "Idx", |row| row))).assert_clean();
-    let without_ids = Sheet(Sheet::genes().0.into_iter().map(|row| row[1..].to_vec()).collect());
+    let without_ids = Sheet { rows: Sheet::genes().rows.into_iter().map(|row| row[1..].to_vec()).collect() };
     Trial::new(without_ids).assert_refused(&["genes.tsv", "no ids", "`S01`"]);
 }
 
@@ -141,7 +142,9 @@ fn numbers_match_without_their_leading_zeros_or_decimals() {
 fn matrices_that_share_both_sides_are_refused_until_one_is_said() {
     let turned = Sheet::matrix(&GENES, &names()).turned();
     let trial = Trial::new(&turned);
-    trial.file("drugs.tsv", Sheet(turned.0[..7].to_vec())).file("genes.tsv", Sheet(turned.0[..7].to_vec()));
+    trial
+        .file("drugs.tsv", Sheet { rows: turned.rows[..7].to_vec() })
+        .file("genes.tsv", Sheet { rows: turned.rows[..7].to_vec() });
     trial.assert_refused(&["rows (ann", "columns (AAA1", "samples_as = \"rows\""]);
     let study = trial.keys("", "samples_as = 'rows'").lab.study();
     assert!(study.views.iter().all(|view| view.samples == names()[..6]));

@@ -35,18 +35,20 @@ fn signal(child: &Child, signal: rustix::process::Signal) {
 /// A server of its own, so that other tests neither slow these commands nor share their entities.
 #[test]
 fn kills_and_a_stopped_server_leave_everything_whole_and_a_repeat_completes_it() {
-    let (lab, bystander) = (Lab::new(), Lab::new());
+    let lab = Lab::new();
+    let bystander = Lab::new();
     lab.start_server();
     bystander.hold(&small("bystander").generate());
     lab.out(&["import", bystander.path("study.toml").to_str().unwrap()]);
     lab.links("bystander", &[]);
     lab.hold(&sizeable("killed").generate());
-    let (import, train) = (
-        ["import", "study.toml"],
-        ["train", "bayrel", "killed", "--links", "associated", "--set", "fits=3", "--out", "run"],
-    );
-    let (import_time, imported, train_time) = (timed(&lab, &import), lab.snapshot("killed"), timed(&lab, &train));
-    let (earlier, undisturbed) = (lab.snapshot("bystander"), lab.snapshot("killed"));
+    let import = ["import", "study.toml"];
+    let train = ["train", "bayrel", "killed", "--links", "associated", "--set", "fits=3", "--out", "run"];
+    let import_time = timed(&lab, &import);
+    let imported = lab.snapshot("killed");
+    let train_time = timed(&lab, &train);
+    let earlier = lab.snapshot("bystander");
+    let undisturbed = lab.snapshot("killed");
     let visible = || lab.rows(&["query", "top-links", "study=killed", "limit=999999"]).len();
     let links = visible();
     let forget_run = || lab.spawn(&["runs", "delete", "run", "--yes"]).wait().unwrap();
@@ -111,7 +113,8 @@ fn failing_route(server: &str, bytes: u64) -> String {
             {
                 std::thread::spawn(move || {
                     let _ = std::io::copy(&mut (&from).take(most), &mut to).and_then(|_| to.flush());
-                    let _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));
+                    let _ = from.shutdown(Shutdown::Both);
+                    let _ = to.shutdown(Shutdown::Both);
                 });
             }
         }
@@ -183,7 +186,7 @@ fn ctrl_c_and_a_full_disk_keep_the_finished_fits() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("Resuming from"));
     assert_mentions(&failed(output), &["finished parts are kept", "cannot write"]);
     assert_mentions(&lab.error(&["export", "pairs", "run"]), &["no finished run"]);
-    assert_mentions(&lab.both(&train).1, &["Resuming from 11 finished parts"]);
+    assert_mentions(&lab.said(&train), &["Resuming from 11 finished parts"]);
     assert_eq!(lab.read("run/links.tsv"), lab.read("undisturbed/links.tsv"));
 }
 
@@ -193,12 +196,16 @@ fn two_processes_at_once_corrupt_nothing() {
     lab.hold(&small("raced").generate());
     let together =
         |commands: [&[&str]; 2]| commands.map(|args| lab.spawn(args)).map(|child| child.wait_with_output().unwrap());
-    together([&["import", "study.toml"]; 2]).into_iter().for_each(|output| drop(succeeded(output)));
-    assert_mentions(&lab.both(&["import", "study.toml"]).1, &["nothing changed"]);
+    for output in together([&["import", "study.toml"]; 2]) {
+        succeeded(output);
+    }
+    assert_mentions(&lab.said(&["import", "study.toml"]), &["nothing changed"]);
     let train = |seed| ["train", "bayrel", "raced", "--set", "fits=1", "--seed", seed];
     let runs = together([&train("1"), &train("2")]).map(|output| succeeded(output).0.trim().to_owned());
     lab.cypher(&format!("MATCH (r:Run {{id: '{}'}}) SET r.status = 'publishing'", runs[0]));
-    together([&["publish", &runs[0]]; 2]).into_iter().for_each(|output| drop(succeeded(output)));
+    for output in together([&["publish", &runs[0]]; 2]) {
+        succeeded(output);
+    }
     for run in &runs {
         let whole =
             format!("(:Run {{id: '{run}', status: 'complete'}}), ()-[:INFERRED|CANDIDATE {{run: '{run}'}}]->()");

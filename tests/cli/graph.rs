@@ -1,5 +1,6 @@
 //! Importing, publishing and deleting, on the real server.
 
+mod ad_hoc;
 mod identity;
 
 use crate::harness::*;
@@ -17,7 +18,8 @@ fn imported(simulated: &Simulated) -> Lab {
 fn import_stores_every_part_once_and_a_repeat_changes_nothing() {
     let mut simulated = small("stored").generate();
     simulated.study.views[1].values[(0, 1)] = f32::NAN;
-    let (lab, study) = (imported(&simulated), &simulated.study);
+    let lab = imported(&simulated);
+    let study = &simulated.study;
     let counts = ["MEASURED_IN", "HAS_SAMPLE", "HAS_MECHANISM", "REGULATES", "VALIDATED"]
         .map(|kind| lab.count(&format!("()-[:{kind} {{study: 'stored'}}]->()")) as usize);
     assert_eq!(counts, [80, 80, 15, study.views[1].priors[0].len(), study.known[0].links.len()]);
@@ -29,7 +31,7 @@ fn import_stores_every_part_once_and_a_repeat_changes_nothing() {
     assert!(measured["v"][1].is_f64(), "no NaN is stored");
 
     let before = lab.snapshot("stored");
-    assert_mentions(&lab.both(&["import", "study.toml"]).1, &["nothing changed"]);
+    assert_mentions(&lab.said(&["import", "study.toml"]), &["nothing changed"]);
     assert_eq!(lab.snapshot("stored"), before);
 }
 
@@ -40,7 +42,8 @@ fn the_graph_and_the_file_give_the_same_run_until_cypher_edits_it() {
     simulated.study.views[0].values[(2, 3)] = f32::NAN;
     let lab = imported(&simulated);
     assert!(lab.count("()-[:SIMILAR_TO {study: 'same', source: 'co-expression', derived: true}]->()") >= 300);
-    let (from_graph, from_file) = (lab.links("same", &["--out", "graph"]), lab.links("study.toml", &["--out", "file"]));
+    let from_graph = lab.links("same", &["--out", "graph"]);
+    let from_file = lab.links("study.toml", &["--out", "file"]);
     assert_eq!((&from_graph, lab.read("graph/links.tsv")), (&from_file, lab.read("file/links.tsv")));
     let kept = lab.rows(&["export", "pairs", &from_graph]);
     let published = "(:Drug)-[:INFERRED|CANDIDATE {study: 'same', knowledge_level: 'prediction', agent_type: 'computational_model'}]->(:Gene)";
@@ -54,19 +57,21 @@ fn the_graph_and_the_file_give_the_same_run_until_cypher_edits_it() {
         (&*best["source"], &*best["target"], number(best, "correlation").round()),
         ("sim-drug-20", "SIMG60", -1.0)
     );
-    assert_mentions(&lab.both(&["import", "study.toml"]).1, &["0 relationships created, 1 updated"]);
+    assert_mentions(&lab.said(&["import", "study.toml"]), &["0 relationships created, 1 updated"]);
 }
 
 #[test]
 fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
-    let (neighbour, lab) = (imported(&small("neighbour").generate()), Lab::with_database());
+    let neighbour = imported(&small("neighbour").generate());
+    let lab = Lab::with_database();
     neighbour.links("neighbour", &[]);
     lab.hold(&small("replaced").generate());
     ["genes.tsv", "genes_prior.tsv", "simulated_drugs.tsv"]
         .iter()
         .for_each(|file| lab.edit(file, |text| text.replace("SIMG0", "OWN0")));
     lab.out(&["import", "study.toml"]);
-    let (run, untouched) = (lab.links("replaced", &[]), neighbour.snapshot("neighbour"));
+    let run = lab.links("replaced", &[]);
+    let untouched = neighbour.snapshot("neighbour");
     lab.predictions("replaced", "response", &["--folds", "2"]);
     lab.cypher(
         "MATCH (kept:Sample {study: 'replaced', id: 'sample-000001'}), (lost:Sample {study: 'replaced', id: 'sample-000080'}), (g:Gene {id: 'OWN01'}),
@@ -86,7 +91,7 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
     let without_last_column = |text: String| text.lines().map(|line| line.rsplit_once('\t').unwrap().0).join("\n");
     ["drugs.tsv", "genes.tsv"].iter().for_each(|file| lab.edit(file, without_last_column));
     lab.edit("samples.tsv", |text| text.lines().take(80).join("\n").replace("response", "outcome"));
-    assert_mentions(&lab.both(&["import", "study.toml"]).1, &["has changed since", &run]);
+    assert_mentions(&lab.said(&["import", "study.toml"]), &["has changed since", &run]);
     assert_eq!(
         [
             lab.count("(:Study {name: 'replaced'})-[:HAS_SAMPLE]->(s) WHERE s.outcome >= 0"),
@@ -95,7 +100,7 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
         [79, 0]
     );
     assert!(lab.count("()-[:VALIDATED {study: 'replaced', checked: true}]->()") > 0);
-    assert_mentions(&lab.both(&["query", "top-links", "study=replaced"]).1, &["has changed since"]);
+    assert_mentions(&lab.said(&["query", "top-links", "study=replaced"]), &["has changed since"]);
     assert_eq!(users_own(), [1, 2, 1]);
 
     assert_mentions(&lab.error(&["runs", "delete", &run]), &["--yes"]);
@@ -118,7 +123,8 @@ fn replacing_and_deleting_leave_other_studies_and_a_users_own_data() {
 fn odd_names_stay_text_and_overwrite_nothing() {
     let ids =
         ["123138", "007", "NA", "Nutlin-3a (-)", "3',5'-cAMP", "a\\b", "β-catenin", "x\"}) DETACH DELETE n //", "TP53"];
-    let (name, view) = ("../it's `odd` \"$name\"", "../v`}) //");
+    let name = "../it's `odd` \"$name\"";
+    let view = "../v`}) //";
     let mut simulated = small(name).generate();
     simulated.study.known.clear();
     for view in &mut simulated.study.views {
@@ -192,44 +198,12 @@ fn samples_show_the_latest_run_and_each_run_keeps_its_own_values() {
 fn a_derived_network_is_stored_marked_and_kept_while_the_study_stays() {
     let lab = imported(&small("derived").generate());
     let derived = || lab.count("(:Gene)-[:REGULATES {study: 'derived', derived: true}]->(:Gene)");
-    (0..2).for_each(|_| drop(lab.out(&["prior", "grn", "derived", "--top-k", "2"])));
+    for _ in 0..2 {
+        lab.out(&["prior", "grn", "derived", "--top-k", "2"]);
+    }
     lab.out(&["import", "study.toml"]);
     assert_eq!(derived(), 120);
     lab.edit("genes.tsv", |text| text.lines().take(60).join("\n"));
     lab.out(&["import", "study.toml"]);
     assert_eq!(derived(), 0);
-}
-
-#[test]
-fn ad_hoc_cypher_streams_prints_graphs_and_writes_only_when_told() {
-    let lab = Lab::with_database();
-    assert_mentions(&lab.error(&["query", "--cypher", "CREATE (:Scribble)"]), &["--write"]);
-    assert_eq!(lab.count("(:Scribble)"), 0);
-    let path = lab.rows(&[
-        "query",
-        "--write",
-        "--cypher",
-        "CREATE p = (:Scribble {n: $n})<-[:TO {at: $id}]-(:Scribble) RETURN p",
-        "n=-3",
-        "id=007",
-    ]);
-    assert_eq!(path[0]["p"], "(:Scribble {n: -3})<-[:TO {at: \"007\"}]-(:Scribble)");
-    assert_eq!(
-        lab.out(&["query", "--cypher", "RETURN [1, 'a'] AS z, date('2020-01-02') AS a, null"]),
-        "z\ta\tnull\n\"[1,\"\"a\"\"]\"\t2020-01-02\t\n"
-    );
-    assert_eq!(lab.out(&["query", "--cypher", "MATCH (n:Nothing) RETURN n.b AS b, n.a"]), "b\tn.a\n");
-    assert_eq!(lab.out(&["query", "--cypher", "UNWIND range(1, 50000) AS n RETURN n"]).lines().count(), 50_001);
-    assert_mentions(&lab.error(&["query", "--cypher", "RETRUN 1"]), &["RETRUN"]);
-    assert_mentions(&lab.error(&["query", "hubs", "study=no-such"]), &["no study `no-such`"]);
-}
-
-#[test]
-fn a_negative_duration_prints_as_one() {
-    let rows = Lab::with_database().rows(&[
-        "query",
-        "--cypher",
-        "RETURN duration({seconds: -1.5}) AS back, duration({days: 1}) AS on",
-    ]);
-    assert_eq!([&*rows[0]["back"], &*rows[0]["on"]], ["-1.5s", "86400s"]);
 }

@@ -187,10 +187,8 @@ fn check_writes_nothing_and_forecasts_the_training() {
 fn init_drafts_the_study_that_the_files_came_from() {
     let lab = Lab::new();
     lab.hold(&small("drafted").generate());
-    let (original, files) = (
-        lab.study(),
-        ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"],
-    );
+    let original = lab.study();
+    let files = ["drugs.tsv", "genes.tsv", "drugs_prior.tsv", "genes_prior.tsv", "samples.tsv", "simulated_drugs.tsv"];
     assert_mentions(&lab.error(&[&["init", "--out", "study.toml"], &files[..]].concat()), &["exists"]);
     lab.write("study.toml", lab.out(&[&["init"], &files[..]].concat()));
     assert_eq!(lab.study().fingerprint(), original.fingerprint(), "{}", lab.read("study.toml"));
@@ -201,7 +199,8 @@ fn oversized_input_is_refused_under_a_memory_cap() {
     use std::io::Write;
     let mut bomb = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     (0..70).for_each(|_| bomb.write_all(&[b'1'; 1 << 20]).unwrap());
-    let (lab, member) = (lab(GENES, ""), bomb.finish().unwrap());
+    let lab = lab(GENES, "");
+    let member = bomb.finish().unwrap();
     let capped = || {
         failed(
             lab.program("sh")

@@ -82,7 +82,7 @@ fn long_layouts_give_their_matrix() {
         ("DIA-NN's main report", "Run\tProtein.Group\tPG.MaxLFQ\tPrecursor.Id", ["PEPTIDE2", "EDITPEP3"]),
         ("Olink", "SampleID\tOlinkID\tNPX\tSample_Type", ["SAMPLE", "PLATE_CONTROL"]),
     ];
-    let wide = Sheet::genes().0;
+    let wide = Sheet::genes().rows;
     for (name, header, last_cells) in layouts {
         let cells = (1..=8).cartesian_product(1..=12).cartesian_product(last_cells);
         let rows = cells.map(|((i, j), last)| format!("{}\t{}\t{}\t{last}", wide[0][j], wide[i][0], wide[i][j]));
@@ -101,7 +101,7 @@ fn files_of_one_sample_each_make_a_view() {
         ("# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\n", "@\t1\t1\t9\t+\t9\t$"),
         ("", "@\t$"),
     ];
-    let wide = Sheet::genes().0;
+    let wide = Sheet::genes().rows;
     for (header, row) in layouts {
         let trial = Trial::new("");
         for j in 1..=12 {
@@ -147,7 +147,7 @@ fn a_format_that_is_not_read_is_named() {
 
 #[test]
 fn a_long_table_takes_the_sample_ids_that_join() {
-    let wide = Sheet::genes().0;
+    let wide = Sheet::genes().rows;
     let rows = (1..=8)
         .cartesian_product(1..=12)
         .map(|(i, j)| format!("{}\tline {j}\t{}\t{}", wide[i][0], wide[0][j], wide[i][j]));
@@ -213,11 +213,11 @@ fn edges_of(prior: impl ToString) -> usize {
 fn a_square_prior_may_have_gaps_other_letter_case_and_a_column_of_notes() {
     let square = || Sheet::matrix(&GENES, &GENES.map(String::from));
     let mut with_gaps = square();
-    with_gaps.0[1][1] = "NA".into();
-    with_gaps.0[3][2].clear();
+    with_gaps.rows[1][1] = "NA".into();
+    with_gaps.rows[3][2].clear();
     let in_lower_case = Sheet::matrix(&GENES, &GENES.map(str::to_lowercase));
     let mut without_row_ids = square();
-    without_row_ids.0.iter_mut().for_each(|row| drop(row.remove(0)));
+    without_row_ids.rows.iter_mut().for_each(|row| drop(row.remove(0)));
     for sheet in [square(), with_gaps, in_lower_case, without_row_ids, square().with_column(1, "note", |_| "checked")] {
         assert_eq!(edges_of(sheet), 8 * 7 / 2);
     }

@@ -3,18 +3,24 @@
 mod browser;
 mod cases;
 mod chromium;
+mod connections;
 mod counts;
 mod direct;
 mod evidence;
 mod example;
+mod exports;
 mod faults;
 mod graph;
+#[path = "../common/halves.rs"]
+mod halves;
 #[path = "../common/harness.rs"]
 mod harness;
+mod help;
 mod input;
 mod layouts;
 mod library;
 mod links;
+mod parsers;
 #[path = "../common/planting.rs"]
 mod planting;
 mod predictions;
@@ -22,9 +28,13 @@ mod promises;
 mod queries;
 mod questions;
 mod real_studies;
+#[path = "../common/recovered.rs"]
+mod recovered;
+mod regulation;
 mod remedies;
 mod report;
 mod resavings;
+mod run_folders;
 mod server;
 #[path = "../common/statistics.rs"]
 mod statistics;

@@ -14,15 +14,20 @@ use omilink::internal::study::Entity;
 use serde_json::Value;
 
 const SAMPLES: usize = 400;
+/// The rows of SIMG007 and SIMG042.
+const HARMFUL_GENE: usize = 6;
+const PROTECTIVE_GENE: usize = 41;
 
 /// Three views of noise, the last of which half the samples lack. The outcomes depend on two genes.
 fn cohort(name: &str) -> Simulated {
     let views = vec![(Entity::Drug, 20, 5), (Entity::Gene, 150, 12), (Entity::MicroRna, 20, 5)];
     let mut simulated =
         Simulation { samples: SAMPLES, views, shared_modules: 0, direct_links: 0, ..small(name) }.generate();
-    let (study, rng) = (&mut simulated.study, &mut random::stream(1, "test", 0));
+    let study = &mut simulated.study;
+    let rng = &mut random::stream(1, "test", 0);
+    let genes = &study.views[1].values;
     let risk = (0..SAMPLES)
-        .map(|s| 1.5 * study.views[1].values[(6, s)] - 1.5 * study.views[1].values[(41, s)] + random::normal(rng))
+        .map(|s| 1.5 * genes[(HARMFUL_GENE, s)] - 1.5 * genes[(PROTECTIVE_GENE, s)] + random::normal(rng))
         .collect_vec();
     let order = random::permutation(SAMPLES, rng);
     let mut add = |name: &str, value: &dyn Fn(usize) -> Value| {
@@ -33,14 +38,16 @@ fn cohort(name: &str) -> Simulated {
     });
     add("grade", &|s| (i64::from(risk[s] > -1.0) + i64::from(risk[s] > 1.0)).into());
     add("level", &|s| f64::from(100.0 + 10.0 * risk[s]).into());
-    add("days", &|s| f64::from((300.0 * (-0.5 * risk[s]).exp()).min(100.0 + 3.0 * order[s] as f32).round()).into());
-    add("died", &|s| i64::from(300.0 * (-0.5 * risk[s]).exp() < 100.0 + 3.0 * order[s] as f32).into());
+    let event_time = |s: usize| 300.0 * (-0.5 * risk[s]).exp();
+    let censoring_time = |s: usize| 100.0 + 3.0 * order[s] as f32;
+    add("days", &|s| f64::from(event_time(s).min(censoring_time(s)).round()).into());
+    add("died", &|s| i64::from(event_time(s) < censoring_time(s)).into());
     add("permuted", &|s| i64::from(risk[order[s]] > 0.0).into());
     add("part", &|s| ["train", "train", "train", "val", "test"][s % 5].into());
     add("notes", &|s| format!("seen on day {s}").into());
     let mirna = &mut study.views[2];
-    (mirna.values, mirna.samples) =
-        (mirna.values.select_columns(&(0..200).collect_vec()), mirna.samples[..200].to_vec());
+    mirna.values = mirna.values.select_columns(&(0..200).collect_vec());
+    mirna.samples.truncate(200);
     study.views.iter_mut().for_each(|view| view.priors.clear());
     simulated
 }
@@ -63,7 +70,8 @@ fn auroc_allowance(independent_samples: usize) -> f64 {
 fn labelled_samples_are_out_of_fold_and_planted_drivers_come_out_on_top() {
     let lab = Lab::new();
     let run = lab.hold(&cohort("drivers")).predictions("study.toml", "status", &[]);
-    let (rows, found) = (lab.rows(&["export", "predictions", &run]), lab.json(&["evaluate", &run]));
+    let rows = lab.rows(&["export", "predictions", &run]);
+    let found = lab.json(&["evaluate", &run]);
     assert_eq!(
         column(&rows, "role").into_iter().dedup_with_count().collect_vec(),
         [(SAMPLES - 10, "out-of-fold"), (10, "new")]
@@ -125,7 +133,8 @@ fn every_kind_of_target_is_learnt() {
 
 #[test]
 fn nothing_leaks_from_labels_that_are_held_out() {
-    let (lab, mut simulated) = (Lab::new(), cohort("leaks"));
+    let lab = Lab::new();
+    let mut simulated = cohort("leaks");
     let auroc = figure(&lab, &lab.hold(&simulated).predictions("study.toml", "permuted", &[]), "auroc");
     assert!((auroc - 0.5).abs() < auroc_allowance(SAMPLES), "{auroc}");
 
@@ -138,12 +147,10 @@ fn nothing_leaks_from_labels_that_are_held_out() {
     };
     let before = exported(&simulated, "3");
     let labels = simulated.study.samples.columns.get_mut("status").unwrap();
-    labels
-        .iter_mut()
-        .skip(4)
-        .step_by(5)
-        .zip(["case".into(), Value::Null, "other".into()].into_iter().cycle())
-        .for_each(|(label, new)| *label = new);
+    let test_labels = labels.iter_mut().skip(4).step_by(5);
+    for (label, new) in test_labels.zip(["case".into(), Value::Null, "other".into()].into_iter().cycle()) {
+        *label = new;
+    }
     assert_eq!(exported(&simulated, "1"), before);
     // One test sample's measurements change that sample's prediction alone.
     simulated.study.views[1].values.update(|_, row| row[4] = 50.0);
@@ -152,7 +159,8 @@ fn nothing_leaks_from_labels_that_are_held_out() {
 
 #[test]
 fn a_group_column_keeps_a_patients_samples_in_one_fold() {
-    let (lab, mut simulated) = (Lab::new(), cohort("groups"));
+    let lab = Lab::new();
+    let mut simulated = cohort("groups");
     let study = &mut simulated.study;
     study
         .views
@@ -176,7 +184,8 @@ fn a_group_column_keeps_a_patients_samples_in_one_fold() {
 
 #[test]
 fn a_saved_run_predicts_new_samples_by_the_ids_of_views_and_features() {
-    let (lab, mut simulated) = (Lab::new(), cohort("applied"));
+    let lab = Lab::new();
+    let mut simulated = cohort("applied");
     let run = lab.hold(&simulated).predictions("study.toml", "status", &["--split", "part"]);
     let expected = lab.rows(&["export", "predictions", &run]);
     simulated.study.views.reverse();
@@ -192,7 +201,7 @@ fn a_saved_run_predicts_new_samples_by_the_ids_of_views_and_features() {
     simulated.study.views.remove(0);
     lab.hold(&simulated).edit("genes.tsv", |text| text.replace("SIMG10", "OTHER10"));
     assert_mentions(
-        &lab.both(&["predict", &run, "study.toml"]).1,
+        &lab.said(&["predict", &run, "study.toml"]),
         &["view genes lacks, set to the training mean: 10", "views that the study lacks: 1 (mirna)"],
     );
     lab.edit("genes.tsv", |text| text.replace("SIMG", "ENSG"));
@@ -201,7 +210,8 @@ fn a_saved_run_predicts_new_samples_by_the_ids_of_views_and_features() {
 
 #[test]
 fn bad_targets_are_refused_before_training() {
-    let (lab, mut simulated) = (Lab::new(), cohort("refused"));
+    let lab = Lab::new();
+    let mut simulated = cohort("refused");
     simulated.study.samples.columns.insert("same".into(), vec!["A".into(); SAMPLES]);
     simulated
         .study
@@ -217,7 +227,7 @@ fn bad_targets_are_refused_before_training() {
     assert_mentions(&refusal(&["days", "--event", "grade"]), &["is `2`", "1 for an event"]);
     assert!(!lab.path("home/runs").exists());
     assert_mentions(
-        &lab.both(&["train", "deepimv", "study.toml", "--target", "status", "--split", "part"]).1,
+        &lab.said(&["train", "deepimv", "study.toml", "--target", "status", "--split", "part"]),
         &["samples with no view, left out: 1 (unmeasured)"],
     );
 }

@@ -1,11 +1,11 @@
-//! Each saved query returns the rows that the exports and the input say it should, through an index.
+//! Each saved query returns the rows that the exports and the input say it should.
+
+mod plans;
 
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::internal::simulation::Simulation;
-use omilink::internal::store::saved_queries;
 use omilink::internal::study::{Relations, Study};
-use serde_json::json;
 use std::sync::LazyLock;
 
 struct Explored {
@@ -21,7 +21,8 @@ struct Explored {
 }
 
 static EXPLORED: LazyLock<Explored> = LazyLock::new(|| {
-    let (lab, mut simulated) = (Lab::with_database(), Simulation::demo());
+    let lab = Lab::with_database();
+    let mut simulated = Simulation::demo();
     // Ids of its own, since other tests' known links would count as a database too.
     simulated.study.views.iter_mut().flat_map(|view| &mut view.features).for_each(|id| id.insert(0, 'q'));
     let mut train = |name: &str, more: &[&str]| {
@@ -81,7 +82,8 @@ fn is_known(source: &str, target: &str) -> bool {
 
 #[test]
 fn lists_of_links_match_the_export_in_order() {
-    let (ends, known) = (["source", "target"], |row: &Row| is_known(&row["source"], &row["target"]));
+    let ends = ["source", "target"];
+    let known = |row: &Row| is_known(&row["source"], &row["target"]);
     assert_eq!(ask("top-links", &[], &ends), pairs(|_| true));
     assert_eq!(ask("validated-links", &[], &ends), pairs(known));
     assert_eq!(ask("novel-links", &[], &ends), pairs(|row| is_inferred(row) && !known(row)));
@@ -105,7 +107,8 @@ fn lists_of_links_match_the_export_in_order() {
 
 #[test]
 fn questions_about_one_drug_or_mechanism_match_the_export() {
-    let (feature, of_drug) = (format!("feature={DRUG}"), || EXPLORED.links.iter().filter(|row| row["source"] == DRUG));
+    let feature = format!("feature={DRUG}");
+    let of_drug = || EXPLORED.links.iter().filter(|row| row["source"] == DRUG);
     assert_eq!(ask("partners", &[&feature], &["partner"]), of_drug().map(|row| row["target"].clone()).collect_vec());
     let unknown = of_drug()
         .filter(|row| !is_known(DRUG, &row["target"]))
@@ -212,55 +215,6 @@ fn links_that_were_learnt_from_confirm_nothing() {
     assert!(!lab.rows(&["query", "validated-links", "study=learnt", &format!("run={plain}")]).is_empty());
 }
 
-/// Through the HTTP interface, which returns the plan.
-fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value {
-    let (lab, server) = (Lab::new(), shared_server());
-    lab.write("request", json!({"statements": [{"statement": format!("PROFILE {statement}"), "parameters": parameters, "includeStats": true}]}).to_string());
-    lab.write("login", format!("user = \"neo4j:{}\"", server.password));
-    let mut curl = lab.program(omilink::internal::files::tool("curl").to_str().unwrap());
-    curl.args([
-        "--noproxy",
-        "*",
-        "--config",
-        "login",
-        "--json",
-        "@request",
-        &server.browser.replace("browser/", "db/neo4j/tx/commit"),
-    ]);
-    let answer: serde_json::Value = serde_json::from_str(&succeeded(curl.output().unwrap()).0).unwrap();
-    assert_eq!(answer["errors"], json!([]), "{statement}");
-    answer["results"][0].clone()
-}
-
-/// Rows that a plan reads by scanning. The planner may do that for a label with a handful of nodes.
-fn scanned(step: &serde_json::Value) -> u64 {
-    let own = if step["operatorType"].as_str().unwrap().contains("Scan") { step["Rows"].as_u64().unwrap() } else { 0 };
-    own + step["children"].as_array().unwrap().iter().map(scanned).sum::<u64>()
-}
-
-#[test]
-fn every_saved_query_is_listed_and_starts_from_an_index() {
-    assert_eq!(
-        column(&EXPLORED.lab.rows(&["query"]), "name"),
-        saved_queries().map(|query| query.name).collect::<Vec<_>>()
-    );
-    for query in saved_queries() {
-        let mut parameters = json!(query.bind(&[]).unwrap());
-        for (name, value) in [
-            ("study", "explored"),
-            ("other", "explored-too"),
-            ("feature", DRUG),
-            ("drug", DRUG),
-            ("mechanism", MECHANISM),
-            ("sample", &EXPLORED.predictions[0]["sample"]),
-        ] {
-            parameters[name] = value.into();
-        }
-        let plan = &profile(&query.statement(), parameters)["plan"];
-        assert!(plan.to_string().contains("IndexSeek") && scanned(&plan["root"]) < 50, "{}: {plan}", query.name);
-    }
-}
-
 #[test]
 fn a_drugs_picture_has_its_best_partners_and_its_mechanism_in_this_study_alone() {
     let rows = EXPLORED.lab.json(&["query", "feature-picture", "study=explored", &format!("feature={DRUG}")]);
@@ -273,7 +227,7 @@ fn a_drugs_picture_has_its_best_partners_and_its_mechanism_in_this_study_alone()
 
 #[test]
 fn an_empty_answer_says_why() {
-    let said = |words: &[&str]| EXPLORED.lab.both(&[&["query"], words, &["study=explored"]].concat()).1;
+    let said = |words: &[&str]| EXPLORED.lab.said(&[&["query"], words, &["study=explored"]].concat());
     assert_mentions(&said(&["risky-samples", "class=2"]), &["No rows.", "has no class `2`", "0, 1"]);
     assert_mentions(&said(&["sample-features", "sample=nobody"]), &["has no sample `nobody`"]);
     assert_mentions(&said(&["sample-drugs", "sample=nobody"]), &["has no sample `nobody`"]);

@@ -6,8 +6,9 @@ mod naming;
 mod replication;
 mod shortlists;
 
+use crate::halves::Halves;
 use crate::harness::*;
-use crate::planting::{Halves, Planting};
+use crate::planting::Planting;
 use crate::statistics::shuffle;
 use itertools::Itertools;
 use omilink::internal::numeric::random;

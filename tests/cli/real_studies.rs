@@ -19,7 +19,8 @@ fn shared(path: &str) -> Option<PathBuf> {
 #[test]
 fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() {
     let Some(folder) = shared("data/cf") else { return };
-    let (lab, path) = (Lab::with_database(), |file: &str| folder.join(file).display().to_string());
+    let lab = Lab::with_database();
+    let path = |file: &str| folder.join(file).display().to_string();
     lab.out(&["import", &path("study.toml")]);
     let run = lab.out(&["train", "bayrel", "cf"]);
     assert!(lab.rows(&["query", "validated-links", "study=cf"]).len() > 20);
@@ -43,7 +44,8 @@ fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() 
 #[test]
 fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
     let Some(folder) = shared("data/gdsc") else { return };
-    let (lab, text) = (Lab::new(), std::fs::read_to_string(folder.join("study.toml")).unwrap());
+    let lab = Lab::new();
+    let text = std::fs::read_to_string(folder.join("study.toml")).unwrap();
     let place = folder.display();
     lab.write(
         "study.toml",

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 fn with_cell(row: usize, column: usize, text: &str) -> Sheet {
     let mut sheet = Sheet::genes();
-    sheet.0[row][column] = text.to_owned();
+    sheet.rows[row][column] = text.to_owned();
     sheet
 }
 
@@ -93,7 +93,7 @@ fn keep_holds_on_to_what_would_be_set_aside() {
 
 #[test]
 fn long_names_the_columns_of_a_long_table_and_where_its_rows() {
-    let wide = Sheet::genes().0;
+    let wide = Sheet::genes().rows;
     let rows = (1..=8).cartesian_product(1..=12).flat_map(|(i, j)| {
         [
             format!("{}\t{}\t0h\t{}", wide[0][j], wide[i][0], wide[i][j]),

@@ -70,7 +70,8 @@ fn exported(lab: &Lab, run: &str, filters: &[&str]) -> Vec<String> {
 }
 
 fn lab() -> Lab {
-    let (lab, mut simulated) = (Lab::new(), small("<b>study</b>").generate());
+    let lab = Lab::new();
+    let mut simulated = small("<b>study</b>").generate();
     simulated.study.views[1].features.iter_mut().zip(ODD_IDS).for_each(|(feature, id)| *feature = id.into());
     // The start of other names.
     simulated.study.views[1].features[2] = "SIMG00".into();

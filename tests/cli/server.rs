@@ -1,9 +1,9 @@
-//! The private server, its download, and what goes wrong with connections.
+//! The private server and its download.
 
 use crate::harness::*;
 use omilink::internal::server::VERSION;
 use sha2::{Digest, Sha256};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
@@ -14,12 +14,15 @@ fn files_under(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
 
 #[test]
 fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
-    let (lab, usual_ports) = (Lab::new(), [7687, 7474].map(|port| TcpListener::bind(("127.0.0.1", port))));
+    let lab = Lab::new();
+    let usual_ports = [7687, 7474].map(|port| TcpListener::bind(("127.0.0.1", port)));
     lab.allow_server();
-    let (starter, (shown, said)) = (lab.spawn(&["db", "start"]), lab.both(&["demo"]));
+    let starter = lab.spawn(&["db", "start"]);
+    let (shown, said) = lab.both(&["demo"]);
     succeeded(starter.wait_with_output().unwrap());
     assert_mentions(&shown, &["The top links (simulated)", "inferred", "report.html", "http://localhost:"]);
-    let (server, pid) = (lab.start_server(), lab.rows(&["db", "status"]).remove(0)["pid"].clone());
+    let server = lab.start_server();
+    let pid = lab.rows(&["db", "status"]).remove(0)["pid"].clone();
     assert!((usual_ports[0].is_err() || !server.uri.ends_with(":7687")) && server.password.len() == 32);
     assert_eq!(std::fs::metadata(lab.path("home/neo4j/password")).unwrap().permissions().mode() & 0o777, 0o600);
     assert!(
@@ -51,7 +54,7 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
     )
     .unwrap();
     while lab.rows(&["db", "status"])[0]["status"] != "stopped" {}
-    assert_mentions(&lab.both(&["db", "stop"]).1, &["not running"]);
+    assert_mentions(&lab.said(&["db", "stop"]), &["not running"]);
     assert!(!links.is_empty() && lab.rows(&["query", "validated-links"]) == links);
 
     lab.cypher("MATCH (marker:Omilink) SET marker.format = 99");
@@ -61,10 +64,8 @@ fn the_demo_needs_no_configuration_and_its_server_is_private_and_lasting() {
 #[test]
 fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     shared_server();
-    let (mut archive, jars) = (
-        tar::Builder::new(Vec::new()),
-        omilink::internal::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib")),
-    );
+    let mut archive = tar::Builder::new(Vec::new());
+    let jars = omilink::internal::files::cache().unwrap().join(format!("neo4j-{VERSION}/lib"));
     for jar in files_under(&jars).iter().filter(|jar| !jar.to_string_lossy().contains("neo4j-browser")) {
         archive
             .append_path_with_name(jar, format!("neo4j-community-{VERSION}/lib/{}", jar.file_name().unwrap().display()))
@@ -93,39 +94,12 @@ fn the_tarball_is_checked_and_a_missing_browser_is_said() {
     };
     assert_mentions(&failed(start("cut.tar.gz")), &["expected checksum"]);
     assert_mentions(&failed(start("absent.tar.gz")), &["cannot download", "404"]);
-    assert_mentions(&succeeded(start("whole.tar.gz")).1, &["Browser could not be obtained"]);
+    let (_, said) = succeeded(start("whole.tar.gz"));
+    assert_mentions(&said, &["Browser could not be obtained"]);
     assert_eq!(lab.count("(n)"), 0);
     lab.out(&["db", "stop"]);
-    assert_mentions(&succeeded(start("later/whole.tar.gz")).0, &["/browser/"]);
-}
-
-#[test]
-fn each_connection_fault_is_one_clear_line_without_the_password() {
-    let refusal = |uri: &str| {
-        let lab =
-            Lab::new().with("NEO4J_URI", uri).with("NEO4J_USERNAME", "nobody").with("NEO4J_PASSWORD", "hunter2secret");
-        let message = lab.error(&["train", "bayrel", "any"]);
-        assert!(message.lines().count() == 1 && !message.contains("hunter2"), "{message}");
-        message
-    };
-    let [closed, silent, old] = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let [closed_uri, silent_uri, old_uri] =
-        [&closed, &silent, &old].map(|listener| format!("bolt://{}", listener.local_addr().unwrap()));
-    drop(closed);
-    // A server that speaks none of the Bolt versions offered answers with zeros.
-    std::thread::spawn(move || {
-        for mut client in old.incoming().flatten() {
-            let _ = client.read_exact(&mut [0; 20]).and_then(|()| client.write_all(&[0; 4]));
-        }
-    });
-    assert_mentions(&refusal(&shared_server().uri), &["refused the user name or password"]);
-    assert_mentions(&refusal(&closed_uri), &["cannot reach"]);
-    assert_mentions(&refusal(&silent_uri), &["cannot reach", "timed out"]);
-    assert_mentions(&refusal(&old_uri), &["too old"]);
-    assert_mentions(&refusal("bolt://neo4j:hunter2secret@localhost"), &["must not hold"]);
-    // Refused before any connection is tried; the name is reserved and never resolves.
-    assert_mentions(&refusal("neo4j://db.invalid"), &["unencrypted", "OMILINK_ALLOW_UNENCRYPTED"]);
-    assert_mentions(&Lab::new().error(&["db", "start"]), &["needs Java"]);
+    let (status, _) = succeeded(start("later/whole.tar.gz"));
+    assert_mentions(&status, &["/browser/"]);
 }
 
 #[test]
@@ -159,25 +133,4 @@ fn the_private_server_outlives_the_loss_of_its_log_its_password_and_its_home() {
     assert_eq!(pid(), second);
     assert_eq!(lab.count("(:Note)"), 0);
     assert_ne!(pid(), second);
-}
-
-#[test]
-fn a_statement_that_fails_after_some_batches_is_not_sent_again() {
-    // A heap this small makes the second batch fail with a transient error.
-    let lab = Lab::new().with("JAVA_TOOL_OPTIONS", "-XX:MaxRAM=2g");
-    lab.start_server();
-    let statement = "UNWIND [1, 2] AS batch CALL (batch) {
-          CREATE (:Once) WITH batch UNWIND range(1, CASE batch WHEN 1 THEN 1 ELSE 1000000000 END) AS n
-          WITH collect([n, toString(n)]) AS pairs CREATE (:Never {count: size(pairs)})
-        } IN TRANSACTIONS OF 1 ROW";
-    assert_mentions(&lab.error(&["query", "--write", "--cypher", statement]), &["not repeated", "memory"]);
-    assert_eq!(lab.count("(:Once)"), 1);
-}
-
-#[test]
-fn the_neo4j_scheme_is_kept_and_no_browser_is_guessed_for_it() {
-    let uri = shared_server().uri.replace("bolt://", "neo4j://");
-    let lab = Lab::with_database().with("NEO4J_URI", &uri);
-    assert_mentions(&lab.hold(&small("routed").generate()).both(&["import", "study.toml"]).1, &[&uri]);
-    assert_mentions(&lab.error(&["db", "open", "routed", "--print"]), &["--browser"]);
 }

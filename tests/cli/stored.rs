@@ -3,7 +3,7 @@
 use crate::harness::*;
 use itertools::Itertools;
 
-fn fixture(name: &str) -> String {
+pub fn fixture(name: &str) -> String {
     format!("{}/tests/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
@@ -24,8 +24,10 @@ fn assert_same(found: &[Row], expected: &[Row], key: &[&str], numbers: &[&str]) 
 
 #[test]
 fn run_folders_of_format_1_open_and_compute_the_same_numbers() {
-    let (lab, saved) = (Lab::new(), |name: &str| parse_tsv(&std::fs::read_to_string(fixture(name)).unwrap()));
-    let (links, all) = (saved("bayrel/links.tsv"), lab.rows(&["export", "pairs", &fixture("bayrel"), "--all"]));
+    let lab = Lab::new();
+    let saved = |name: &str| parse_tsv(&std::fs::read_to_string(fixture(name)).unwrap());
+    let links = saved("bayrel/links.tsv");
+    let all = lab.rows(&["export", "pairs", &fixture("bayrel"), "--all"]);
     let recomputed = all
         .into_iter()
         .filter(|row| links.iter().any(|link| link["source"] == row["source"] && link["target"] == row["target"]))
@@ -68,59 +70,11 @@ fn a_graph_of_format_1_answers_queries_and_trains() {
     }
     assert_eq!(lab.rows(&["query", "risky-samples"]).len(), 40);
     assert_eq!(lab.json(&["runs", "show", &fixture("bayrel")])["study_changed"], false);
-    assert_mentions(&lab.both(&["import", &fixture("study/study.toml")]).1, &["nothing changed"]);
+    assert_mentions(&lab.said(&["import", &fixture("study/study.toml")]), &["nothing changed"]);
     lab.links("example", &["--seed", "2"]);
     assert_eq!(lab.count("(:Run {status: 'complete'})"), 3);
     lab.out(&["runs", "delete", &fixture("bayrel"), "--yes"]);
     lab.out(&["publish", &fixture("bayrel")]);
     let published = lab.count("()-[:INFERRED|CANDIDATE {links: 'associated'}]->()");
     assert_eq!(published as usize, lab.rows(&["export", "pairs", &fixture("bayrel")]).len());
-}
-
-fn copy_of(lab: &Lab, run: &str) {
-    for file in ["run.json", "study.msgpack", "model.msgpack"] {
-        lab.write(&format!("copy/{file}"), std::fs::read(lab.path(run).join(file)).unwrap());
-    }
-}
-
-#[test]
-fn a_damaged_file_or_another_runs_model_is_refused_in_each_format() {
-    let lab = Lab::new();
-    lab.hold(&small("verified").generate());
-    lab.links("study.toml", &["--out", "first"]);
-    lab.links("study.toml", &["--out", "second", "--seed", "2"]);
-    for (run, other) in [("first".to_owned(), "second".to_owned()), (fixture("bayrel"), fixture("deepimv"))] {
-        copy_of(&lab, &run);
-        lab.out(&["export", "pairs", "copy"]);
-        let mut study = std::fs::read(lab.path("copy/study.msgpack")).unwrap();
-        // Inside the first view's values, where nothing but a checksum can notice.
-        study[2000..2100].fill(0);
-        lab.write("copy/study.msgpack", study);
-        assert_mentions(&lab.error(&["export", "pairs", "copy", "--all"]), &["study.msgpack is damaged"]);
-        copy_of(&lab, &run);
-        lab.write("copy/model.msgpack", std::fs::read(lab.path(&other).join("model.msgpack")).unwrap());
-        assert_mentions(&lab.error(&["publish", "copy"]), &["model.msgpack", "another run"]);
-    }
-}
-
-#[test]
-fn a_run_folder_is_private_and_its_path_can_be_used_again() {
-    use std::os::unix::fs::PermissionsExt;
-    let lab = Lab::new();
-    lab.hold(&small("reused").generate());
-    let first = lab.links("study.toml", &["--out", "run"]);
-    lab.out(&["report", "run"]);
-    for path in ["home", "run", "run/study.msgpack", "run/model.msgpack", "run/links.tsv", "run/report.html"] {
-        assert_eq!(std::fs::metadata(lab.path(path)).unwrap().permissions().mode() & 0o077, 0, "{path}");
-    }
-    std::fs::remove_dir_all(lab.path("run")).unwrap();
-    let second = lab.links("study.toml", &["--out", "run", "--seed", "2"]);
-    assert_mentions(&lab.error(&["runs", "show", &first]), &["nor the id of a run"]);
-    for out in [&["--out", "elsewhere"][..], &[]] {
-        assert_eq!(lab.links("study.toml", out), first);
-        for id in [&first, &second] {
-            assert_eq!(lab.json(&["runs", "show", id])["id"], **id);
-        }
-        let _ = std::fs::remove_dir_all(lab.path("elsewhere"));
-    }
 }

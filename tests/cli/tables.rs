@@ -6,7 +6,10 @@ use itertools::Itertools;
 pub const GENES: [&str; 8] = ["AAA1", "BB2", "C3C", "DDD", "EF5", "FGH6", "G7", "HIJ"];
 
 #[derive(Clone, Debug)]
-pub struct Sheet(pub Vec<Vec<String>>);
+pub struct Sheet {
+    /// The header comes first.
+    pub rows: Vec<Vec<String>>,
+}
 
 /// `S01`, `S02` and so on.
 pub fn samples() -> Vec<String> {
@@ -26,7 +29,7 @@ impl Sheet {
             let values = (0..samples.len()).map(|j| format!("-{i}.{:02}5", j));
             std::iter::once(feature.as_ref().to_owned()).chain(values).collect()
         };
-        Self(std::iter::once(header).chain(features.iter().enumerate().map(row)).collect())
+        Self { rows: std::iter::once(header).chain(features.iter().enumerate().map(row)).collect() }
     }
 
     pub fn genes() -> Self {
@@ -36,21 +39,21 @@ impl Sheet {
     /// A table with a `group` for each sample.
     pub fn groups(title: &str, samples: &[String]) -> Self {
         let rows = samples.iter().enumerate().map(|(row, id)| vec![id.clone(), ["a", "b", "c"][row / 4].to_owned()]);
-        Self(std::iter::once(vec![title.to_owned(), "group".to_owned()]).chain(rows).collect())
+        Self { rows: std::iter::once(vec![title.to_owned(), "group".to_owned()]).chain(rows).collect() }
     }
 
     pub fn corner(mut self, title: &str) -> Self {
-        self.0[0][0] = title.to_owned();
+        self.rows[0][0] = title.to_owned();
         self
     }
 
     pub fn turned(self) -> Self {
-        Self((0..self.0[0].len()).map(|j| self.0.iter().map(|row| row[j].clone()).collect()).collect())
+        Self { rows: (0..self.rows[0].len()).map(|j| self.rows.iter().map(|row| row[j].clone()).collect()).collect() }
     }
 
     /// Inserts a column. `cell` takes the number of the row, from 1.
     pub fn with_column<T: ToString>(mut self, place: usize, name: &str, cell: impl Fn(usize) -> T) -> Self {
-        for (number, row) in self.0.iter_mut().enumerate() {
+        for (number, row) in self.rows.iter_mut().enumerate() {
             row.insert(place.min(row.len()), if number == 0 { name.to_owned() } else { cell(number).to_string() });
         }
         self
@@ -63,7 +66,7 @@ impl Sheet {
 
 impl std::fmt::Display for Sheet {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.0.iter().try_for_each(|row| writeln!(formatter, "{}", row.iter().format("\t")))
+        self.rows.iter().try_for_each(|row| writeln!(formatter, "{}", row.iter().format("\t")))
     }
 }
 

@@ -68,10 +68,12 @@ fn every_encoder_finds_planted_links() {
 #[test]
 fn shuffled_samples_give_no_links_even_where_features_are_mostly_ties() {
     let mut study = Simulation::default().generate().study;
-    study
-        .views
-        .iter_mut()
-        .for_each(|view| view.values.update(|i, row| row.iter_mut().for_each(|x| *x = (*x - (i % 3) as f32).max(0.0))));
+    for view in &mut study.views {
+        view.values.update(|i, row| {
+            let detection_limit = (i % 3) as f32;
+            row.iter_mut().for_each(|x| *x = (*x - detection_limit).max(0.0));
+        });
+    }
     let shuffles = 6;
     let with_links = (0..shuffles).filter(|&index| {
         shuffle(&mut study, 0, index);
@@ -83,7 +85,8 @@ fn shuffled_samples_give_no_links_even_where_features_are_mostly_ties() {
 #[test]
 fn a_batch_effect_or_gradient_in_both_views_gives_no_links_once_named() {
     let mut study = unrelated(1);
-    let (batch, age) = (|s: usize| s % 3, |s: usize| (s as f32 / 40.0).exp());
+    let batch = |s: usize| s % 3;
+    let age = |s: usize| (s as f32 / 40.0).exp();
     study.samples.columns.insert("batch".into(), (0..120).map(|s| ["a", "b", "c"][batch(s)].into()).collect());
     study.samples.columns.insert("age".into(), (0..120).map(|s| f64::from(age(s)).into()).collect());
     for view in &mut study.views {
@@ -100,7 +103,8 @@ fn a_batch_effect_or_gradient_in_both_views_gives_no_links_once_named() {
 
 #[test]
 fn independent_compositions_that_share_their_depths_give_no_links() {
-    let (mut study, rng) = (unrelated(2), &mut random::stream(2, "test", 0));
+    let mut study = unrelated(2);
+    let rng = &mut random::stream(2, "test", 0);
     let depths = (0..120).map(|_| (8.0 + 1.2 * random::normal(rng)).exp()).collect_vec();
     for view in &mut study.views {
         let abundance = Matrix::from_fn(view.features.len(), 120, |i, s| (view.values[(i, s)] - (i % 9) as f32).exp());

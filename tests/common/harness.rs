@@ -1,6 +1,7 @@
 //! A scratch folder to run omilink in, and the Neo4j that the tests share.
 
 use omilink::internal::simulation::{Simulated, Simulation};
+use omilink::internal::store::Credentials;
 use omilink::internal::study::{Entity, Study};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -26,14 +27,25 @@ pub struct Address {
     pub password: String,
 }
 
-static SHARED: LazyLock<(Lab, Address)> = LazyLock::new(|| {
-    let lab = Lab::new();
-    let address = lab.start_server();
-    (lab, address)
+impl Address {
+    pub fn credentials(&self) -> Credentials {
+        Credentials { uri: self.uri.clone(), user: "neo4j".into(), password: self.password.clone(), database: None }
+    }
+}
+
+struct SharedServer {
+    address: Address,
+    /// Holds the server's files.
+    _host: Lab,
+}
+
+static SHARED: LazyLock<SharedServer> = LazyLock::new(|| {
+    let host = Lab::new();
+    SharedServer { address: host.start_server(), _host: host }
 });
 
 pub fn shared_server() -> &'static Address {
-    &SHARED.1
+    &SHARED.address
 }
 
 impl Lab {
@@ -45,7 +57,12 @@ impl Lab {
 
     /// With the shared server. Each test uses study names of its own.
     pub fn with_database() -> Self {
-        Self::new().with("NEO4J_URI", &shared_server().uri).with("NEO4J_PASSWORD", &shared_server().password)
+        Self::using(shared_server())
+    }
+
+    /// With a server that another lab has started.
+    pub fn using(server: &Address) -> Self {
+        Self::new().with("NEO4J_URI", &server.uri).with("NEO4J_PASSWORD", &server.password)
     }
 
     pub fn with(mut self, variable: &'static str, value: &str) -> Self {
@@ -106,7 +123,12 @@ impl Lab {
             command.env_remove(variable);
         }
         let may_serve = self.watchdog.lock().unwrap().is_some();
-        command.envs(self.variables.iter().filter(|(name, _)| !(may_serve && *name == "OMILINK_JAVA")).cloned());
+        for (name, value) in &self.variables {
+            let hides_java = *name == "OMILINK_JAVA";
+            if !(hides_java && may_serve) {
+                command.env(name, value);
+            }
+        }
         command.current_dir(self.folder.path()).env("OMILINK_HOME", self.path("home")).stdin(Stdio::null());
         command
     }
@@ -121,7 +143,14 @@ impl Lab {
     }
 
     pub fn out(&self, args: &[&str]) -> String {
-        self.both(args).0
+        let (printed, _) = self.both(args);
+        printed
+    }
+
+    /// Standard error of a command that must succeed.
+    pub fn said(&self, args: &[&str]) -> String {
+        let (_, said) = self.both(args);
+        said
     }
 
     /// The message of a command that must fail.
@@ -159,12 +188,8 @@ impl Lab {
     pub fn snapshot(&self, study: &str) -> Vec<String> {
         let statement = "MATCH (a)-[r {study: $study}]->(b) RETURN [labels(a), coalesce(a.id, a.name), type(r), properties(r), coalesce(b.id, b.name, b.number)] AS item
             UNION ALL MATCH (n) WHERE n.study = $study OR (n:Study AND n.name = $study) RETURN [labels(n), n {.*, created: null, folder: null}] AS item";
-        let mut items: Vec<String> = self
-            .out(&["query", "--cypher", statement, &format!("study={}", Value::from(study))])
-            .lines()
-            .skip(1)
-            .map(str::to_owned)
-            .collect();
+        let table = self.out(&["query", "--cypher", statement, &format!("study={}", Value::from(study))]);
+        let mut items: Vec<String> = table.lines().skip(1).map(str::to_owned).collect();
         items.sort();
         items
     }
@@ -178,30 +203,33 @@ impl Drop for Lab {
     }
 }
 
-fn text(output: &Output) -> (String, String) {
-    (String::from_utf8_lossy(&output.stdout).into_owned(), String::from_utf8_lossy(&output.stderr).into_owned())
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
+/// Standard output and standard error.
 #[track_caller]
 pub fn succeeded(output: Output) -> (String, String) {
-    assert!(output.status.success(), "{}", text(&output).1);
-    text(&output)
+    let said = text(&output.stderr);
+    assert!(output.status.success(), "{said}");
+    (text(&output.stdout), said)
 }
 
+/// The error message of a command that refused its work, as opposed to one that crashed.
 #[track_caller]
 pub fn failed(output: Output) -> String {
-    let said = text(&output).1;
-    assert!(
-        matches!(output.status.code(), Some(1 | 2)) && !said.contains("internal fault"),
-        "{}: {said}",
-        output.status
-    );
-    said[said.find("error: ").expect("an error message")..].to_owned()
+    let said = text(&output.stderr);
+    let is_refusal = matches!(output.status.code(), Some(1 | 2)) && !said.contains("internal fault");
+    assert!(is_refusal, "{}: {said}", output.status);
+    let start = said.find("error: ").expect("an error message");
+    said[start..].to_owned()
 }
 
 #[track_caller]
 pub fn assert_mentions(message: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(message.contains(part), "`{part}` is not in: {message}"));
+    for part in parts {
+        assert!(message.contains(part), "`{part}` is not in: {message}");
+    }
 }
 
 pub fn parse_tsv(text: &str) -> Vec<Row> {
@@ -245,8 +273,10 @@ pub fn serve(files: impl Fn(&str) -> Option<Vec<u8>> + Send + 'static) -> String
     let address = format!("http://{}", server.server_addr());
     std::thread::spawn(move || {
         for request in server.incoming_requests() {
-            let response = files(request.url())
-                .map_or(tiny_http::Response::from_data([]).with_status_code(404), tiny_http::Response::from_data);
+            let response = match files(request.url()) {
+                Some(bytes) => tiny_http::Response::from_data(bytes),
+                None => tiny_http::Response::from_data([]).with_status_code(404),
+            };
             let _ = request.respond(response);
         }
     });

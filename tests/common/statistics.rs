@@ -9,11 +9,8 @@ use omilink::internal::work::Work;
 
 pub fn train(study: &mut Study, settings: Settings) -> Model {
     study.derive_missing_priors();
-    Task::new(study, settings, Given::default())
-        .unwrap()
-        .train(study, tch::Device::Cpu, Work::IN_MEMORY)
-        .unwrap()
-        .unwrap()
+    let task = Task::new(study, settings, Given::default()).unwrap();
+    task.train(study, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap()
 }
 
 pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {
@@ -29,9 +26,8 @@ pub fn all_pairs(study: &Study, model: &Model) -> Vec<Link> {
 /// Deals one view's sample labels anew.
 pub fn shuffle(study: &mut Study, view: usize, index: usize) {
     let view = &mut study.views[view];
-    view.values = view
-        .values
-        .select_columns(&random::permutation(view.samples.len(), &mut random::stream(0, "test shuffle", index)));
+    let order = random::permutation(view.samples.len(), &mut random::stream(0, "test shuffle", index));
+    view.values = view.values.select_columns(&order);
 }
 
 /// The q-value up to which a pair is called, which is the default `fdr`.

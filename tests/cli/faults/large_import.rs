@@ -4,7 +4,7 @@ use super::{failing_route, timed};
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::internal::simulation::Simulation;
-use omilink::internal::store::{Credentials, Database};
+use omilink::internal::store::Database;
 use omilink::internal::study::{Edge, Entity, Relations};
 
 /// 120,000 prior edges, which are too many for one transaction. Between seeds, the measurements,
@@ -22,18 +22,19 @@ fn dense(lab: &Lab, seed: u64) -> String {
     omilink::internal::reading::read_study(&lab.path(&format!("{seed}/study.toml"))).unwrap().fingerprint()
 }
 
+/// What a reader finds in the graph: the study, and the answers of three saved queries.
+#[derive(PartialEq)]
+struct Seen {
+    fingerprint: String,
+    answers: [String; 3],
+}
+
 #[test]
 fn kills_and_a_cut_connection_leave_the_old_study_or_the_new_one() {
     let host = Lab::new();
     let server = host.start_server();
-    let lab = Lab::new().with("NEO4J_URI", &server.uri).with("NEO4J_PASSWORD", &server.password);
-    let credentials = Credentials {
-        uri: server.uri.clone(),
-        user: "neo4j".into(),
-        password: server.password.clone(),
-        database: None,
-    };
-    let database = Database::connect_patiently(credentials).unwrap();
+    let lab = Lab::using(&server);
+    let database = Database::connect_patiently(server.credentials()).unwrap();
     let hashes = [dense(&lab, 1), dense(&lab, 2)];
     let imports = [["import", "1/study.toml"], ["import", "2/study.toml"]];
     let cut_short = |import: &[&str], bytes: u64| {
@@ -56,14 +57,15 @@ fn kills_and_a_cut_connection_leave_the_old_study_or_the_new_one() {
         let best_drug = format!("drug={}", lab.rows(&["query", "top-links"])[0]["source"]);
         let queries: [&[&str]; 3] = [&["validated-links"], &["novel-links"], &["drug-paths", &best_drug, "limit=9999"]];
         let answers = queries.map(|query| lab.out(&[&["query"], query].concat()));
-        (database.load("dense").unwrap().study.fingerprint(), answers)
+        Seen { fingerprint: database.load("dense").unwrap().study.fingerprint(), answers }
     };
     let old = seen();
     cut_short(&imports[1], 700_000);
     assert!(seen() == old);
     let replacing_time = timed(&lab, &imports[1]);
     let wholes = [old, seen()];
-    assert!(wholes[0].0 == hashes[0] && wholes[1].0 == hashes[1] && wholes[0].1 != wholes[1].1);
+    assert!(wholes[0].fingerprint == hashes[0] && wholes[1].fingerprint == hashes[1]);
+    assert!(wholes[0].answers != wholes[1].answers);
 
     let mut current = 1;
     for point in 1..=7 {
@@ -81,7 +83,7 @@ fn kills_and_a_cut_connection_leave_the_old_study_or_the_new_one() {
     let counts =
         ["REGULATES", "MEASURED_IN", "MEASURED_IN {checked: true}"].map(|kind| lab.count(&format!("()-[:{kind}]->()")));
     assert_eq!(counts, [120_000, 540, 540]);
-    assert_mentions(&lab.both(&imports[0]).1, &["nothing changed"]);
+    assert_mentions(&lab.said(&imports[0]), &["nothing changed"]);
     lab.out(&["studies", "delete", "dense", "--yes"]);
     assert_eq!(lab.count("(n) WHERE NOT n:Omilink"), 0);
 }

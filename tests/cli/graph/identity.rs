@@ -40,7 +40,7 @@ fn a_running_number_is_a_studys_own_and_a_public_id_is_shared() {
     lab.out(&["import", &microbiome("lung", "study.toml")]);
     assert_lung_is_its_own(&lab);
     assert_eq!(lab.count("()-[:INFERRED|CANDIDATE|IN_MODULE]->()"), links);
-    assert_mentions(&lab.both(&["import", &microbiome("gut", "study.toml")]).1, &["nothing changed"]);
+    assert_mentions(&lab.said(&["import", &microbiome("gut", "study.toml")]), &["nothing changed"]);
 
     for study in ["gut", "lung"] {
         lab.out(&["studies", "delete", study, "--yes"]);
@@ -61,7 +61,9 @@ fn each_study_trains_with_its_own_names_for_a_shared_gene() {
     let names: String = (1..=60).map(|gene| format!("NAMG{gene:02}\tgene called {gene}\n")).collect();
     labs[0].write("names.tsv", format!("id\tname\n{names}"));
     labs[0].edit("study.toml", |text| text.replace("[views.genes]\n", "[views.genes]\nnames = 'names.tsv'\n"));
-    labs.iter().for_each(|lab| drop(lab.out(&["import", "study.toml"])));
+    for lab in &labs {
+        lab.out(&["import", "study.toml"]);
+    }
     assert_eq!(labs[0].count("(:Gene {id: 'NAMG01'})"), 1);
     for (lab, name) in labs.iter().zip(["named", "nameless"]) {
         lab.links(name, &["--out", "run"]);

@@ -73,8 +73,10 @@ fn the_verdict_tells_skill_from_chance_and_omics_from_covariates() {
     let train = |target: &str, more: &[&str]| {
         lab.both(&[&["train", "deepimv", "study.toml", "--folds", "2", "--target", target], more].concat())
     };
-    assert_mentions(&train("permuted", &[]).1, &["not clearly better than chance"]);
-    assert!(!train("permuted", &["--covariates", "site"]).1.contains("The omics add to"));
+    let (_, said) = train("permuted", &[]);
+    assert_mentions(&said, &["not clearly better than chance"]);
+    let (_, said) = train("permuted", &["--covariates", "site"]);
+    assert!(!said.contains("The omics add to"));
     let (run, said) = train("status", &["--covariates", "site,age"]);
     assert_mentions(&said, &["better than chance, and", "The omics add to the covariates alone"]);
     let found = lab.json(&["evaluate", run.trim()]);

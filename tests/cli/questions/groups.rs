@@ -19,7 +19,7 @@ fn a_subgroup_gives_the_numbers_of_a_study_that_has_no_other_samples() {
     assert_eq!(shown["settings"]["where"], serde_json::json!(["age<70", "kind=X,z"]));
     assert_eq!(shown["study_changed"], false);
     assert_mentions(shown["summary"][0].as_str().unwrap(), &["46 of the 80 samples"]);
-    assert_mentions(&lab.both(&["query", "top-links", "study=part"]).1, &["where age<70 and kind=X,z"]);
+    assert_mentions(&lab.said(&["query", "top-links", "study=part"]), &["where age<70 and kind=X,z"]);
     let predicted = lab.predictions("study.toml", "response", &[&flags[..], &["--folds", "2"]].concat());
     assert_eq!(lab.rows(&["export", "predictions", &predicted]).len(), 46);
 

@@ -33,7 +33,7 @@ fn features_are_found_as_people_write_them_and_rows_say_which() {
     let of_mechanism =
         |name: &str| lab.rows(&["query", "mechanism-genes", "study=spelt", &format!("mechanism={name}")]);
     assert!(!of_mechanism("Simulated-Mechanism-2").is_empty());
-    assert_mentions(&lab.both(&["query", "signals", "study=spelt"]).1, &["No rows.", "associations has no signals"]);
+    assert_mentions(&lab.said(&["query", "signals", "study=spelt"]), &["No rows.", "associations has no signals"]);
 }
 
 #[test]

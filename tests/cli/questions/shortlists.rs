@@ -33,7 +33,7 @@ fn tables_and_graphml_take_the_same_filters() {
 
     assert_mentions(&lab.error(&["export", "graph", &run, "--feature", "drug-0*"]), &["matches", "`sim-drug-01`"]);
     assert_mentions(&lab.error(&["export", "pairs", &run, "--view", "gene"]), &["did you mean `genes`"]);
-    assert_mentions(&lab.both(&["export", "pairs", &run, "--same-feature"]).1, &["No rows", "--all"]);
+    assert_mentions(&lab.said(&["export", "pairs", &run, "--same-feature"]), &["No rows", "--all"]);
 }
 
 #[test]

@@ -134,7 +134,8 @@ fn known_links_are_read_by_column_name_with_source_and_evidence() {
 fn clinical_files_join_their_matrices_with_typed_columns() {
     let Some(folder) = shared("formats") else { return };
     let columns_of = |tables: &[&str], matrix: &str, sample: &str, names: &[&str]| {
-        let (lab, path) = (Lab::new(), |name: &&str| json!(folder.join(name)));
+        let lab = Lab::new();
+        let path = |name: &&str| json!(folder.join(name));
         lab.write(
             "study.toml",
             format!(

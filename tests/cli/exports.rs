@@ -1,0 +1,90 @@
+//! The exports of a run of links.
+
+use crate::harness::*;
+use calamine::Reader;
+use itertools::Itertools;
+use omilink::internal::simulation::Simulation;
+use omilink::internal::study::Entity;
+
+#[test]
+fn exports_agree_with_each_other_and_with_the_cap() {
+    let lab = Lab::new();
+    let simulated = small("exports").generate();
+    let (id, said) = lab.hold(&simulated).both(&[
+        "train",
+        "bayrel",
+        "study.toml",
+        "--set",
+        "fits=2",
+        "--set",
+        "links_per_feature=2",
+        "--links",
+        "associated",
+    ]);
+    let all = lab.rows(&["export", "pairs", id.trim(), "--all"]);
+    let kept = lab.rows(&["export", "pairs", id.trim()]);
+    assert_eq!(all.len(), 20 * 60);
+    assert!(
+        all.iter().tuple_windows().all(|(a, b)| number(a, "probability") >= number(b, "probability")
+            && number(a, "q_value") <= number(b, "q_value"))
+    );
+    let passing = all.iter().filter(|row| number(row, "q_value") <= 0.05).collect_vec();
+    let inferred = kept.iter().filter(|row| row["status"] == "inferred").collect_vec();
+    let degrees = inferred.iter().flat_map(|row| [&row["source"], &row["target"]]).counts();
+    assert_eq!(degrees.into_values().max(), Some(2));
+    assert!(inferred[0] == passing[0] && inferred.iter().all(|row| passing.contains(row)));
+    assert_mentions(&said, &[&format!("That left out {}", passing.len() - inferred.len())]);
+
+    let best = &all[0];
+    let explained = lab.json(&["explain", id.trim(), &best["target"].to_lowercase(), &best["source"]]);
+    assert_eq!(explained["pair"][0]["probability"], number(best, "probability"));
+    assert!(
+        explained["pair"][0]["affinity_sd"].as_f64().unwrap() > 0.0
+            && !explained["neighbours"].as_array().unwrap().is_empty()
+    );
+    assert_mentions(
+        &lab.error(&["explain", id.trim(), "sim-drug-1", "SIMG01"]),
+        &["no feature `sim-drug-1`", "did you mean"],
+    );
+
+    let graph = lab.out(&["export", "graph", id.trim()]);
+    let mut reader = quick_xml::Reader::from_str(&graph);
+    let events = std::iter::from_fn(|| {
+        Some(reader.read_event().unwrap()).filter(|event| *event != quick_xml::events::Event::Eof)
+    });
+    assert_eq!(
+        events.filter(|event| matches!(event, quick_xml::events::Event::End(_))).count(),
+        graph.matches("</").count()
+    );
+    assert_eq!(graph.matches("<edge ").count(), kept.len());
+}
+
+#[test]
+fn ids_stay_text_in_a_workbook() {
+    let lab = Lab::new();
+    lab.hold(&small("sheet").generate())
+        .edit("genes.tsv", |text| text.replace("SIMG01", "SEPT2").replace("SIMG02", "=1+1").replace("SIMG03", "007"));
+    let bytes = lab
+        .spawn(&["export", "pairs", &lab.links("study.toml", &[]), "--all", "--format", "xlsx"])
+        .wait_with_output()
+        .unwrap()
+        .stdout;
+    let (_, sheet) = calamine::open_workbook_auto_from_rs(std::io::Cursor::new(bytes)).unwrap().worksheets().remove(0);
+    for id in ["SEPT2", "=1+1", "007"] {
+        assert_eq!(sheet.rows().filter(|row| row[1] == calamine::Data::String(id.into())).count(), 20);
+    }
+    assert!(matches!(sheet[(1, 2)], calamine::Data::Float(_)));
+}
+
+#[test]
+fn more_pairs_than_are_sorted_at_once_are_all_exported_in_order() {
+    let lab = Lab::new();
+    let views = vec![(Entity::Drug, 3500, 5), (Entity::Gene, 3500, 5)];
+    let simulated = Simulation { samples: 24, views, ..small("many") }.generate();
+    lab.hold(&simulated).out(&["train", "bayrel", "study.toml", "--set", "fits=1", "--out", "run"]);
+    let drugs = &simulated.study.views[0].features;
+    let rows = lab.rows(&["export", "pairs", "run", "--all", "--feature", &drugs[0], "--feature", &drugs[3499]]);
+    assert_eq!(rows.iter().map(|row| (&row["source"], &row["target"])).unique().count(), 7000);
+    assert_eq!(rows.len(), 7000);
+    assert!(rows.iter().tuple_windows().all(|(a, b)| number(a, "probability") >= number(b, "probability")));
+}
