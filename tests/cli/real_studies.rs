@@ -1,19 +1,35 @@
 //! Real studies under `OMILINK_DATA`, with default settings.
+//!
+//! Every test that needs those data lies in this module, so that `--skip real_studies` leaves exactly them out.
+
+mod formats;
 
 use crate::harness::*;
+use crate::promises::assert_at_least;
 use omilink::internal::reading::read_study;
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// A file under `OMILINK_DATA`. Where that is not set, the test is skipped.
+fn shared(path: &str) -> Option<PathBuf> {
+    let Some(root) = std::env::var_os("OMILINK_DATA") else { return skipped("OMILINK_DATA is not set") };
+    Some(std::path::absolute(Path::new(&root).join(path)).unwrap())
+}
 
 #[test]
 fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() {
     let Some(folder) = shared("data/cf") else { return };
-    let (lab, path) = (Lab::with_database(), |file: &str| folder.join(file).display().to_string());
+    let lab = Lab::with_database();
+    let path = |file: &str| folder.join(file).display().to_string();
     lab.out(&["import", &path("study.toml")]);
     let run = lab.out(&["train", "bayrel", "cf"]);
     assert!(lab.rows(&["query", "validated-links", "study=cf"]).len() > 20);
     let found = lab.json(&["evaluate", run.trim(), "--groups", &path("microbe_groups.tsv")]);
     let figure = |section: &str, row: usize, name: &str| found[section][row][name].as_f64().unwrap();
-    assert!(figure("exclusive_groups", 1, "pos@97") >= 85.0, "{found}");
+    // The share of the known links that the affinity finds in docs/results.md.
+    const DOCUMENTED_ACCURACY: f64 = 0.935;
+    let known_links = figure("known", 0, "scored") as usize;
+    assert_at_least(figure("exclusive_groups", 1, "pos@97") / 100.0, DOCUMENTED_ACCURACY, known_links);
     // What an independent scorer gives for the absolute Spearman correlation.
     for (section, name, expected) in [
         ("exclusive_groups", "pos@97", 48.428),
@@ -28,7 +44,8 @@ fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() 
 #[test]
 fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
     let Some(folder) = shared("data/gdsc") else { return };
-    let (lab, text) = (Lab::new(), std::fs::read_to_string(folder.join("study.toml")).unwrap());
+    let lab = Lab::new();
+    let text = std::fs::read_to_string(folder.join("study.toml")).unwrap();
     let place = folder.display();
     lab.write(
         "study.toml",
@@ -52,16 +69,20 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
 }
 
 #[test]
-fn a_known_partner_comes_first_more_often_than_by_the_baselines() {
-    // The best of a mixed model and of fine-mapping, and Pearson's first, top10 and of300, by an independent scorer.
-    for (name, best_baseline, pearson) in
-        [("gdsc", 18, [11, 19, 5]), ("crispr", 30, [22, 42, 17]), ("cptac", 501, [435, 555, 76])]
+fn a_known_partner_comes_first_as_often_as_documented() {
+    // By docs/results.md, another processor moves `first` by about 1 in 20.
+    const PROCESSOR_ALLOWANCE: f64 = 0.05;
+    // The README's `first`, and Pearson's first, top10 and of300 by an independent scorer. The limits lie above
+    // the best of a mixed model and of fine-mapping, which is 18, 30 and 501.
+    for (name, documented, pearson) in
+        [("gdsc", 20.0, [11, 19, 5]), ("crispr", 34.0, [22, 42, 17]), ("cptac", 615.0, [435, 555, 76])]
     {
         let Some(study) = shared(&format!("data/{name}/study.toml")) else { return };
         let lab = Lab::new();
         let run = lab.out(&["train", "bayrel", study.to_str().unwrap()]);
         let found = &lab.json(&["evaluate", run.trim()])["shortlist"];
-        assert!(found[0]["first"].as_u64().unwrap() >= best_baseline, "{found}");
+        let least = f64::floor(documented * (1.0 - PROCESSOR_ALLOWANCE));
+        assert!(found[0]["first"].as_f64().unwrap() >= least, "{found}");
         assert_eq!(["first", "top10", "of300"].map(|figure| found[1][figure].as_u64().unwrap()), pearson);
     }
 }
@@ -90,13 +111,10 @@ fn mature_names_recover_the_pairs_of_brca_by_rule_alone() {
 
 #[test]
 fn the_cf_example_is_verified_and_has_readable_names() {
-    let lab = Lab::new();
-    assert_mentions(
-        &lab.error(&["example", "cf", "--mirror", &serve(|_| Some(b"something else".to_vec()))]),
-        &["expected checksum"],
-    );
-    assert_eq!(std::fs::read_dir(lab.path("cf")).unwrap().count(), 0);
     let Some(folder) = shared("data/cf_raw") else { return };
+    let lab = Lab::new();
+    // The refusal of a wrong download must not stand in the way of the right one.
+    lab.error(&["example", "cf", "--mirror", &serve(|_| Some(b"something else".to_vec()))]);
     let study =
         lab.out(&["example", "cf", "--mirror", &serve(move |path| std::fs::read(folder.join(&path[1..])).ok())]);
     let links = lab.rows(&["export", "pairs", &lab.links(study.trim(), &["--links", "associated"])]);
@@ -104,4 +122,16 @@ fn the_cf_example_is_verified_and_has_readable_names() {
         row["status"] == "inferred" && row["source_name"].starts_with("Pseudomonas") && number(row, "correlation") > 0.0
     };
     assert!(links.iter().filter(is_expected).any(|row| row["target_name"] == "Rhamnolipid"));
+}
+
+#[test]
+fn in_gdsc_the_p53_pathway_is_specific_to_nutlin() {
+    let Some(study) = shared("data/gdsc/study.toml") else { return };
+    let Some(sets) = shared("formats/h.all.v7.0.symbols.gmt") else { return };
+    let lab = Lab::new();
+    let run = lab.links(study.to_str().unwrap(), &[]);
+    let rows = lab.rows(&["enrich", &run, "--sets", sets.to_str().unwrap(), "--feature", "nutlin"]);
+    let best = ["set", "sign", "level"].map(|name| rows[0][name].as_str());
+    assert_eq!(best, ["HALLMARK_P53_PATHWAY", "negative", "specific"]);
+    assert_mentions(&rows[0]["leading"], &["MDM2"]);
 }

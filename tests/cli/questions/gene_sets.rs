@@ -1,6 +1,7 @@
 //! Enrichment of partners and of modules.
 
 use super::*;
+use crate::promises::assert_few_call_anything;
 
 #[test]
 fn enrichment_finds_a_planted_set_with_its_sign_and_none_in_shuffled_samples() {
@@ -23,8 +24,9 @@ fn enrichment_finds_a_planted_set_with_its_sign_and_none_in_shuffled_samples() {
 
     shuffle(&mut simulated.study, 0, 0);
     let run = lab.hold(&simulated).links("study.toml", &[]);
-    let with_any = simulated.study.views[0].features[..20].iter().filter(|drug| ask(&run, drug)[0]["level"] != "none");
-    assert!(with_any.count() <= 2);
+    let drugs = &simulated.study.views[0].features[..20];
+    let with_any = drugs.iter().filter(|drug| ask(&run, drug)[0]["level"] != "none");
+    assert_few_call_anything(with_any.count(), drugs.len());
 }
 
 #[test]
@@ -53,17 +55,4 @@ fn a_module_is_enriched_for_its_members_and_for_those_of_the_module_that_it_goes
     let sorted =
         |rows: &[Row]| rows.iter().map(|row| format!("{} {}", row["module"], row["set"])).sorted().collect_vec();
     assert_eq!(sorted(&lab.rows(&["query", "gene-sets", "study=modular"])), sorted(&all));
-}
-
-#[test]
-fn in_gdsc_the_p53_pathway_is_specific_to_nutlin() {
-    let Some((study, sets)) = shared("data/gdsc/study.toml").zip(shared("formats/h.all.v7.0.symbols.gmt")) else {
-        return;
-    };
-    let lab = Lab::new();
-    let run = lab.links(study.to_str().unwrap(), &[]);
-    let rows = lab.rows(&["enrich", &run, "--sets", sets.to_str().unwrap(), "--feature", "nutlin"]);
-    let best = ["set", "sign", "level"].map(|name| rows[0][name].as_str());
-    assert_eq!(best, ["HALLMARK_P53_PATHWAY", "negative", "specific"]);
-    assert_mentions(&rows[0]["leading"], &["MDM2"]);
 }
