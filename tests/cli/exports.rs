@@ -3,6 +3,8 @@
 use crate::harness::*;
 use calamine::Reader;
 use itertools::Itertools;
+use omilink::internal::links::{Filter, Link};
+use omilink::internal::run::Run;
 use omilink::internal::simulation::Simulation;
 use omilink::internal::study::Entity;
 
@@ -79,12 +81,50 @@ fn ids_stay_text_in_a_workbook() {
 #[test]
 fn more_pairs_than_are_sorted_at_once_are_all_exported_in_order() {
     let lab = Lab::new();
-    let views = vec![(Entity::Drug, 3500, 5), (Entity::Gene, 3500, 5)];
+    /// Their square is just above the 12 million.
+    const FEATURES: usize = 3500;
+    /// Of two probabilities that agree to so many digits, the stronger pair may come first.
+    const TIE: f64 = 1e-9;
+    let views = vec![(Entity::Drug, FEATURES, 5), (Entity::Gene, FEATURES, 5)];
     let simulated = Simulation { samples: 24, views, ..small("many") }.generate();
     lab.hold(&simulated).out(&["train", "bayrel", "study.toml", "--set", "fits=1", "--out", "run"]);
-    let drugs = &simulated.study.views[0].features;
-    let rows = lab.rows(&["export", "pairs", "run", "--all", "--feature", &drugs[0], "--feature", &drugs[3499]]);
-    assert_eq!(rows.iter().map(|row| (&row["source"], &row["target"])).unique().count(), 7000);
-    assert_eq!(rows.len(), 7000);
-    assert!(rows.iter().tuple_windows().all(|(a, b)| number(a, "probability") >= number(b, "probability")));
+
+    // As text they would fill 3 GB, so the library hands them over.
+    let run = Run::open(&lab.path("run")).unwrap();
+    let mut times_seen = vec![0u8; FEATURES * FEATURES];
+    let mut last_probability = 1.0;
+    let check = |links: &[Link]| {
+        for link in links {
+            times_seen[link.source as usize * FEATURES + link.target as usize] += 1;
+            assert!(link.scores.probability <= last_probability * (1.0 + TIE));
+            last_probability = link.scores.probability;
+        }
+        Ok(())
+    };
+    run.scorer().unwrap().all_pairs(&Filter::default(), check).unwrap();
+    assert!(times_seen.iter().all(|&times| times == 1));
+
+    // The last drug to find a free gene must reach far down the list.
+    let matched = lab.rows(&["export", "pairs", "run", "--all", "--per-feature", "1"]);
+    assert_eq!(matched.len(), FEATURES);
+}
+
+#[test]
+fn a_filtered_export_of_all_pairs_is_the_same_rows_of_the_whole_one() {
+    let lab = Lab::new();
+    let simulated = small("filtered").generate();
+    lab.hold(&simulated).out(&["train", "bayrel", "study.toml", "--set", "fits=1", "--out", "run"]);
+    let export = |more: &[&str]| lab.rows(&[&["export", "pairs", "run", "--all"], more].concat());
+    let whole = export(&[]);
+    let those = |is_wanted: &dyn Fn(&Row) -> bool| whole.iter().filter(|row| is_wanted(row)).cloned().collect_vec();
+
+    let source = &simulated.study.views[0].features[3];
+    let target = &simulated.study.views[1].features[7];
+    assert_eq!(export(&["--feature", source]), those(&|row| row["source"] == *source));
+    assert_eq!(
+        export(&["--feature", source, "--feature", target]),
+        those(&|row| row["source"] == *source || row["target"] == *target)
+    );
+    let negative = those(&|row| number(row, "specific_correlation") < 0.0);
+    assert_eq!(export(&["--sign", "negative", "--top", "25"]), negative[..25]);
 }
