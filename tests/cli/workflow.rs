@@ -41,9 +41,9 @@ fn two_jobs_give_the_single_process_result_and_resume_after_a_killed_one() {
             && lab.path("killed").exists()
             && !lab.path("results/bayrel/run.json").exists()
     );
-    // Four fits, the modules of two views, and both searches.
+    // Four fits, the modules of two views, both searches and the hidden factors.
     let (_, said) = succeeded(snakemake.output().unwrap());
-    assert_mentions(&said, &["Resuming from 10 finished parts"]);
+    assert_mentions(&said, &["Resuming from 11 finished parts"]);
     assert_eq!(lab.read("results/bayrel/links.tsv"), lab.read("links/links.tsv"));
     assert_eq!(lab.read("results/deepimv-1-response/predictions.tsv"), lab.read("predictions/predictions.tsv"));
     assert!(lab.path("results/bayrel/report.html").exists());
