@@ -59,19 +59,29 @@ pub fn is_missing(cell: &str) -> bool {
     // INSDC adds a reason, as in `missing: control sample`.
     const WITH_REASON: &str = "missing:";
     let has_reason = cell.get(..WITH_REASON.len()).is_some_and(|start| start.eq_ignore_ascii_case(WITH_REASON));
-    has_reason || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+    has_reason || is_one_of(cell, &MISSING)
+}
+
+/// In any letter case. Every cell of a sample table comes here, so the lengths are compared first, in line.
+#[inline(always)]
+fn is_one_of(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.len() == cell.len() && cell.eq_ignore_ascii_case(word))
+}
+
+fn has_digit(cell: &str) -> bool {
+    cell.bytes().any(|c| c.is_ascii_digit())
 }
 
 /// Whether the cell gives a bound in place of a number, as `>89`, `90+` and `<LOD` do.
 pub fn is_bound(cell: &str) -> bool {
     cell.starts_with(['<', '>', '≤', '≥'])
         || cell.strip_suffix('+').is_some_and(is_number)
-        || BELOW_LIMIT.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        || is_one_of(cell, &BELOW_LIMIT)
 }
 
 /// Whether the cell is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some_and(f64::is_finite))
+    has_digit(cell) && [Decimal::Point, Decimal::Comma].iter().any(|mark| mark.parse(cell).is_some_and(f64::is_finite))
 }
 
 fn in_doubt(line: usize, cell: &str) -> anyhow::Error {
@@ -86,7 +96,7 @@ impl Decimal {
     pub fn of<'a>(cells: impl Iterator<Item = (usize, &'a str)>, separator: Option<u8>) -> Result<Self> {
         let mut unsure = None;
         for (line, cell) in cells.filter(|(_, cell)| cell.contains([',', '.'])) {
-            if !cell.contains(|c: char| c.is_ascii_digit()) {
+            if !has_digit(cell) {
                 continue;
             }
             match (WITH_POINT.is_match(cell), WITH_COMMA.is_match(cell)) {
@@ -132,10 +142,10 @@ impl Decimal {
         if may_be_plain && let Ok(number) = fast_float2::parse(cell) {
             return Some(number);
         }
-        if is_missing(cell) || NOT_A_NUMBER.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+        if is_missing(cell) || is_one_of(cell, &NOT_A_NUMBER) {
             return Some(f64::NAN);
         }
-        if !cell.bytes().any(|c| c.is_ascii_digit()) || !self.pattern().is_match(cell) {
+        if !has_digit(cell) || !self.pattern().is_match(cell) {
             return None;
         }
         fast_float2::parse(self.respelt(cell)).ok()

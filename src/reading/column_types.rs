@@ -107,17 +107,19 @@ fn are_numbers(cells: &[&str]) -> bool {
             && (cell.len() > EXACT_DIGITS || (cell.len() > 1 && cell.starts_with('0')))
     };
     let numbers = cells.iter().filter(|cell| is_number(cell)).collect_vec();
-    let words = cells.iter().filter(|cell| is_word(cell)).collect_vec();
     if numbers.is_empty() || cells.iter().any(is_id) {
         return false;
+    }
+    let words = cells.iter().filter(|cell| is_word(cell)).collect_vec();
+    if words.is_empty() {
+        return true;
     }
     let distinct_numbers = numbers.iter().unique().count();
     let is_quantity = distinct_numbers > MOST_GRADES || 2 * distinct_numbers > numbers.len();
     // A bound such as `90+` can stand for many people, and `<0.3` be written for each at its own limit.
     let others = words.iter().filter(|word| !crate::formats::is_bound(word)).collect_vec();
     let distinct_words = others.iter().unique().count().max(1);
-    words.is_empty()
-        || (is_quantity && others.len() < numbers.len() && distinct_numbers >= NUMBERS_PER_WORD * distinct_words)
+    is_quantity && others.len() < numbers.len() && distinct_numbers >= NUMBERS_PER_WORD * distinct_words
 }
 
 fn numbers(column: &Annotation, origin: &Origin, input: &mut Input) -> Result<Vec<Option<f64>>> {

@@ -2,6 +2,7 @@
 
 use super::sample_ids::loose_key;
 use itertools::Itertools;
+use rayon::prelude::*;
 use std::collections::HashSet;
 
 /// Lists that share less than this part of the shorter one have met by chance.
@@ -63,7 +64,8 @@ pub struct Keys {
 }
 
 fn key_set<'a>(ids: impl Iterator<Item = &'a str>) -> HashSet<String> {
-    ids.map(loose_key).filter(|key| !key.is_empty()).collect()
+    let ids = ids.collect_vec();
+    ids.into_par_iter().map(loose_key).filter(|key| !key.is_empty()).collect()
 }
 
 fn shared(first: &HashSet<String>, second: &HashSet<String>) -> usize {
