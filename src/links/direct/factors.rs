@@ -4,15 +4,14 @@
 //! The factors are principal components of what is left after the sure links. Otherwise a regulator
 //! with many targets would be taken for a factor, and its links would be lost.
 
-use super::mixed_model::{Conditioning, MixedModel, Regression};
+use super::mixed_model::{AllResiduals, MixedModel, RESPONSES_AT_ONCE};
 use super::rotation::MOST_SAMPLES_EXACT;
 use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::Design;
 use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span};
-use crate::numeric::{Matrix, dot, random, stats};
+use crate::numeric::{Matrix, dot, random, runs, stats};
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -58,25 +57,18 @@ impl Adjustment {
     }
 
     /// `model` has no adjustment yet. So many of its predictors are features.
-    pub fn fit(model: &MixedModel, searches: Vec<Search>, features: usize) -> Self {
+    pub fn fit(model: MixedModel, searches: Vec<Search>, features: usize) -> Self {
         let sure = sure_links(&searches, features);
         drop(searches);
-        let regress =
-            |(response, leads): (usize, Vec<usize>)| model.regress(&Conditioning { response, leads, freed: None });
-        let regressions: Vec<Regression> = sure.into_par_iter().enumerate().map(regress).collect();
-        let width = regressions[0].residual.len();
-        let mut whitened = Matrix::from_rows(width, regressions.iter().map(|fit| &fit.residual));
+        let most = most_factors(&model);
+        let mut residuals = model.into_residuals(&sure);
 
-        let axes = leading_axes(&whitened, most_factors(model));
-        let loadings = whitened.dots(&axes);
-        let kept = (0..count_factors(&loadings, model.degrees_of_freedom())).collect_vec();
-        // A factor moves the responses as they were measured, so its values are taken before whitening.
-        let unwhitened = Matrix::from_rows(width, regressions.into_iter().map(|fit| unwhitened(model, &fit)));
-        let factors = model.rotation.restore(&loadings.select_columns(&kept).transposed_times(&unwhitened));
-        drop(unwhitened);
-
-        remove_span(&mut whitened, &axes.select_rows(&kept));
-        Self { factors, sample_weights: sample_weights(&model.rotation.restore(&whitened)) }
+        let axes = leading_axes(&residuals.whitened, most);
+        let loadings = residuals.whitened.dots(&axes);
+        let kept = (0..count_factors(&loadings, residuals.rotation.degrees_of_freedom())).collect_vec();
+        let factors = factor_values(&residuals, &loadings.select_columns(&kept));
+        remove_span(&mut residuals.whitened, &axes.select_rows(&kept));
+        Self { factors, sample_weights: sample_weights(&residuals) }
     }
 }
 
@@ -96,13 +88,26 @@ fn leading_axes(residuals: &Matrix, most: usize) -> Matrix {
     }
 }
 
-/// The residual with its bands' variances put back, relative to their harmonic mean.
-fn unwhitened(model: &MixedModel, fit: &Regression) -> Vec<f32> {
-    let bands = model.rotation.bands.iter().zip(&fit.whitening);
+/// Factors by samples. A factor moves the responses as they were measured, so the whitening is undone.
+fn factor_values(residuals: &AllResiduals, loadings: &Matrix) -> Matrix {
+    let coordinates = residuals.whitened.width();
+    let mut factors = Matrix::zeros(loadings.width(), coordinates);
+    for responses in runs(loadings.height(), RESPONSES_AT_ONCE) {
+        let unwhitened = Matrix::from_rows(coordinates, responses.clone().map(|one| unwhitened(residuals, one)));
+        let part = loadings.slice(responses).to_matrix().transposed_times(&unwhitened);
+        factors.update(|k, factor| factor.iter_mut().zip(part.row(k)).for_each(|(sum, x)| *sum += x));
+    }
+    residuals.rotation.restore(&factors)
+}
+
+/// A residual with its bands' variances put back, relative to their harmonic mean.
+fn unwhitened(residuals: &AllResiduals, response: usize) -> Vec<f32> {
+    let whitening = &residuals.whitenings[response];
+    let bands = residuals.rotation.bands.iter().zip(whitening);
     let total_precision: f32 = bands.map(|(band, x)| band.coordinates.len() as f32 * x * x).sum();
-    let mean_precision = total_precision / fit.residual.len() as f32;
-    let deviations = fit.whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
-    model.rotation.scaled(&fit.residual, &deviations)
+    let mean_precision = total_precision / residuals.whitened.width() as f32;
+    let deviations = whitening.iter().map(|x| mean_precision.sqrt() / x).collect_vec();
+    residuals.rotation.scaled(residuals.whitened.row(response), &deviations)
 }
 
 /// For each response, the leads that are sure, and are neither modules nor markers of a factor.
@@ -163,14 +168,17 @@ fn count_factors(loadings: &Matrix, degrees_of_freedom: f32) -> usize {
     loadings.width()
 }
 
-/// `noise` is responses by samples.
-fn sample_weights(noise: &Matrix) -> Vec<f32> {
-    let mut squares = vec![0.0; noise.width()];
-    for row in noise.rows() {
-        squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += x * x);
+/// From what the factors leave of the residuals.
+fn sample_weights(noise: &AllResiduals) -> Vec<f32> {
+    let mut squares = vec![0.0; noise.rotation.samples()];
+    for responses in runs(noise.whitened.height(), RESPONSES_AT_ONCE) {
+        let by_sample = noise.rotation.restore(&noise.whitened.slice(responses).to_matrix());
+        for row in by_sample.rows() {
+            squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += x * x);
+        }
     }
     let mean = stats::mean(squares.iter().copied()).max(f32::MIN_POSITIVE);
-    let responses = noise.height() as f32;
+    let responses = noise.whitened.height() as f32;
     let variance = |sum: &f32| (responses * sum / mean + ORDINARY_RESPONSES) / (responses + ORDINARY_RESPONSES);
     squares.iter().map(|sum| variance(sum).powf(WEIGHT_POWER)).collect()
 }

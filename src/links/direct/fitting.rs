@@ -117,15 +117,16 @@ impl Fitting<'_> {
         let unadjusted = terms.unadjusted(design);
         let searches = stepwise::search_in_parts(&unadjusted, Goal::SureLinks, &self.part_name("sure-links"), work)?;
         let Some(searches) = searches else { return Ok(None) };
-        let adjustment = Adjustment::fit(&unadjusted, searches, terms.predictors.features());
-        let factors = HiddenFactors { tracked: self.tracked_columns(&unadjusted, &adjustment), adjustment };
+        let of_predictors = unadjusted.leading_directions().take(FACTORS_NAMED).map(<[f32]>::to_vec).collect_vec();
+        let adjustment = Adjustment::fit(unadjusted, searches, terms.predictors.features());
+        let factors = HiddenFactors { tracked: self.tracked_columns(&of_predictors, &adjustment), adjustment };
         work.leave_for_later_jobs(&name, &factors)?;
         Ok(Some(factors))
     }
 
     /// The sample columns that the leading directions of either view follow.
-    fn tracked_columns(&self, unadjusted: &MixedModel, adjustment: &Adjustment) -> Vec<Tracked> {
-        let of_predictors = unadjusted.leading_directions().take(FACTORS_NAMED);
+    fn tracked_columns(&self, of_predictors: &[Vec<f32>], adjustment: &Adjustment) -> Vec<Tracked> {
+        let of_predictors = of_predictors.iter().map(Vec::as_slice);
         let of_responses = adjustment.factors.rows().take(FACTORS_NAMED);
         let column_of = |direction| tracked_column(&self.problem.study.samples, &self.design.samples, direction);
         let mut tracked = of_predictors.chain(of_responses).filter_map(column_of).collect_vec();

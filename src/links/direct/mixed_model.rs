@@ -10,11 +10,14 @@ use super::variance_trends::VarianceTrends;
 use crate::links::design::{Design, LEAST_DEGREES_OF_FREEDOM};
 use crate::links::profiles::Scale;
 use crate::numeric::components::{orthonormal, remove_axis, remove_span};
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Matrix, dot, runs, stats};
 use itertools::{Itertools, izip};
+use rayon::prelude::*;
 
 /// A response of which the given predictors leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
+/// Enough for all threads, and few enough to copy however many the samples are.
+pub const RESPONSES_AT_ONCE: usize = 1024;
 
 pub struct MixedModel {
     pub rotation: Rotation,
@@ -44,6 +47,14 @@ pub struct Regression {
     pub sum_of_squares: f32,
     /// Orthonormal; they span the predictors that are held fixed.
     pub given: Vec<Vec<f32>>,
+}
+
+/// The same for every response.
+pub struct AllResiduals {
+    pub rotation: Rotation,
+    /// Responses by coordinates.
+    pub whitened: Matrix,
+    pub whitenings: Vec<Vec<f32>>,
 }
 
 /// A regression, ready for its residual to be tested.
@@ -120,6 +131,21 @@ impl MixedModel {
         let variances = self.variances.fit(&self.rotation.band_squares(&residual));
         let given = leads.iter().copied().filter(|&lead| Some(lead) != *freed).collect_vec();
         self.least_squares(*response, &given, &variances)
+    }
+
+    /// Regresses each response on its `leads`. The residuals take the responses' place, which spares a copy.
+    pub fn into_residuals(mut self, leads: &[Vec<usize>]) -> AllResiduals {
+        let mut whitenings = Vec::new();
+        for responses in runs(self.responses(), RESPONSES_AT_ONCE) {
+            let regress =
+                |response| self.regress(&Conditioning { response, leads: leads[response].clone(), freed: None });
+            let regressions: Vec<Regression> = responses.clone().into_par_iter().map(regress).collect();
+            for (response, regression) in responses.zip(regressions) {
+                self.responses.row_mut(response).copy_from_slice(&regression.residual);
+                whitenings.push(regression.whitening);
+            }
+        }
+        AllResiduals { rotation: self.rotation, whitened: self.responses, whitenings }
     }
 
     fn least_squares(&self, response: usize, predictors: &[usize], variances: &[f32]) -> Regression {

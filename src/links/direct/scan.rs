@@ -4,7 +4,7 @@ use super::mixed_model::{Conditioning, MixedModel, Residual};
 use super::probe::{Partial, Partials, Probe};
 use super::score_test::{Test, Tester};
 use super::sources::Expected;
-use crate::numeric::{Best, dot, runs};
+use crate::numeric::{Best, dot, runs, stats};
 use itertools::Itertools;
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -27,11 +27,14 @@ const LEAST_CANDIDATE_Z: f32 = 2.0;
 const MOST_Z: f32 = 3.0;
 /// and this many imagined null predictors steady the estimate.
 const NULL_PREDICTORS: f32 = 50.0;
+/// Half as many, which is the least that is then kept, give a correlation to ±0.03.
+const MOST_COORDINATES_KEPT: usize = 2560;
 
 pub struct Scanned {
     pub effect: Effect,
-    /// The genomic-control factor, and the whitened residual of length 1.
+    /// The genomic-control factor.
     pub inflation: f32,
+    /// Whitened, [`thinned`], and of length 1.
     pub residual: Vec<f32>,
 }
 
@@ -134,8 +137,19 @@ impl Seen {
             |&(predictor, partial): &(usize, Partial)| Candidate { predictor, test: tester.test(predictor, partial) };
         let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
         let effect = Effect { candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
-        Scanned { effect, inflation, residual: residual.regression.residual }
+        Scanned { effect, inflation, residual: thinned(residual.regression.residual) }
     }
+}
+
+/// Residuals are kept only to be correlated with each other, for which some of their coordinates are enough.
+fn thinned(residual: Vec<f32>) -> Vec<f32> {
+    if residual.len() <= MOST_COORDINATES_KEPT {
+        return residual;
+    }
+    let stride = residual.len().div_ceil(MOST_COORDINATES_KEPT);
+    let mut kept = residual.iter().copied().step_by(stride).collect_vec();
+    stats::normalise(&mut kept);
+    kept
 }
 
 /// Genomic control (Devlin and Roeder 1999): structure that the model has missed widens all tests.

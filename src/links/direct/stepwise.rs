@@ -53,7 +53,7 @@ pub struct Search {
     pub leads: Vec<usize>,
     /// First a further effect, given all the leads; then each lead's effect, given the others.
     pub effects: Vec<Effect>,
-    /// Given all the leads: the genomic-control factor, and the whitened residual of length 1.
+    /// Given all the leads: the genomic-control factor and the residual, as in [`Scanned`].
     pub inflation: f32,
     pub residual: Vec<f32>,
 }

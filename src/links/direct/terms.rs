@@ -102,7 +102,8 @@ impl Terms {
             return Adjustment::none(design);
         }
         let model = self.unadjusted(design);
-        Adjustment::fit(&model, stepwise::search(&model, Goal::SureLinks), self.predictors.features())
+        let searches = stepwise::search(&model, Goal::SureLinks);
+        Adjustment::fit(model, searches, self.predictors.features())
     }
 
     /// `None` unless the design has two groups.
