@@ -63,7 +63,7 @@ impl Work<'_> {
         Ok(self.round(stage, count, compute)?.filter(|_| !self.is_shard()))
     }
 
-    /// The same, but a shard gets the parts too once the other shards have done theirs, and so can go on.
+    /// The same, but a shard that finds every part saved gets them too, and so can go on.
     pub fn round<T: Part>(
         &self,
         stage: &str,
@@ -112,7 +112,7 @@ impl Work<'_> {
         Ok(parts.into_iter().collect())
     }
 
-    /// As it was saved, or else computed. `None` if that is for another shard to do.
+    /// As it was saved, or else computed. A shard gets only the parts that were saved before.
     fn part<T: Part>(
         &self,
         name: &str,
@@ -129,7 +129,8 @@ impl Work<'_> {
         if saves {
             self.save(&name, &computed)?;
         }
-        Ok(Some(computed))
+        // The last shard to finish would otherwise go on alone, and the whole round would wait for it.
+        Ok(if self.is_shard() { None } else { Some(computed) })
     }
 }
 

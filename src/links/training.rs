@@ -14,7 +14,7 @@ use itertools::Itertools;
 use std::borrow::Borrow;
 use tch::Device;
 
-/// Each step gives `None` in a shard that has gone as far as the other shards' parts allow.
+/// Each step gives `None` in a shard that has done its parts of a stage.
 struct Training<'a> {
     task: &'a Task,
     study: &'a Study,
