@@ -13,8 +13,8 @@ fn all_pairs(lab: &Lab, more: &[&str]) -> String {
 
 #[test]
 fn the_numbers_depend_on_the_seed_and_not_on_order_threads_or_shards() {
-    // The second shard finds all the fits done, and so goes on to its view's modules.
-    assert_reproducible("direct", 3);
+    // One round of shards does the two fits, and the eight parts of the shuffles.
+    assert_reproducible("direct", 2);
     assert_reproducible("associated", 10);
 }
 
