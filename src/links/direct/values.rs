@@ -4,7 +4,7 @@
 //! values are kept, and only their extremes are pulled in.
 
 use crate::links::design::Design;
-use crate::links::modules::Module;
+use crate::links::modules::{Member, Module};
 use crate::numeric::sparse::add_weighted_rows;
 use crate::numeric::{Matrix, Moments, dot, stats};
 use crate::study::{Transform, View};
@@ -24,6 +24,10 @@ const LEAST_RIVAL_MEMBERS: usize = 4;
 const FACTOR_ROUNDS: usize = 20;
 /// Keeps one member from being the whole signal.
 const LEAST_UNIQUENESS: f32 = 0.2;
+/// Two members this alike are one measurement, such as a gene under two names.
+const COPY_CORRELATION: f32 = 0.99;
+/// Members are sorted by their loading, so a copy stands within so many places of its original.
+const MEMBERS_COMPARED: usize = 8;
 
 #[derive(Default)]
 pub struct Values {
@@ -106,24 +110,38 @@ impl Values {
 /// being each member's correlation with the others alone.
 fn factor_scores(values: &Matrix, module: &Module) -> Vec<f32> {
     let samples = values.width() as f32;
-    let mut loadings = module.members.iter().map(|member| member.loading).collect_vec();
+    let members = without_copies(values, module);
+    let mut loadings = members.iter().map(|member| member.loading).collect_vec();
     let mut scores = vec![0.0; values.width()];
     for _ in 0..FACTOR_ROUNDS {
         let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
         let information: f32 = loadings.iter().map(|&loading| loading * weight(loading)).sum();
         let posterior_variance = (1.0 + information).recip();
         let mut weights = Vec::new();
-        for (member, &loading) in module.members.iter().zip(&loadings) {
+        for (member, &loading) in members.iter().zip(&loadings) {
             weights.push((member.feature, posterior_variance * weight(loading)));
         }
         scores.fill(0.0);
         add_weighted_rows(&weights, values, &mut scores);
         let second_moment = dot(&scores, &scores) + samples * posterior_variance;
-        loadings =
-            module.members.iter().map(|member| dot(values.row(member.feature), &scores) / second_moment).collect();
+        loadings = members.iter().map(|member| dot(values.row(member.feature), &scores) / second_moment).collect();
     }
     z_scores(&mut scores);
     scores
+}
+
+/// Copies of one feature share their noise. The factor would become that feature, and take its links.
+fn without_copies<'a>(values: &Matrix, module: &'a Module) -> Vec<&'a Member> {
+    let correlation =
+        |a: &Member, b: &Member| dot(values.row(a.feature), values.row(b.feature)) / values.width() as f32;
+    let mut kept: Vec<&Member> = Vec::new();
+    for member in &module.members {
+        let mut recent = kept.iter().rev().take(MEMBERS_COMPARED);
+        if !recent.any(|other| correlation(member, other).abs() > COPY_CORRELATION) {
+            kept.push(member);
+        }
+    }
+    kept
 }
 
 fn are_intensities(values: &Matrix) -> bool {
