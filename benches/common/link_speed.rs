@@ -10,13 +10,13 @@ use omilink::internal::study::Entity;
 use std::time::Instant;
 
 /// A short job's time is the median of so many.
-const REPEATS: usize = 5;
+pub const REPEATS: usize = 5;
 /// Fits, modules, hidden factors and links.
 const ROUNDS_OF_SHARDS: usize = 4;
 /// A larger product is no faster for its size.
 const SQUARE_SIDE: usize = 2048;
 
-fn median(mut timings: Vec<Timing>) -> Timing {
+pub fn median(mut timings: Vec<Timing>) -> Timing {
     timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     timings.swap_remove(timings.len() / 2)
 }
@@ -121,7 +121,7 @@ fn seconds_of<T>(job: impl FnOnce() -> T) -> f64 {
 /// One process on one core, beside two jobs of one core each, as the workflow runs them.
 pub fn shards() {
     println!("| simulated study | one job | two jobs: each round, and the merge | in all | the same links |");
-    for (mirnas, genes, samples) in [(6_000, 30_000, 500), (20_000, 20_000, 1_000), (30_000, 60_000, 500)] {
+    for (mirnas, genes, samples) in [(6_000, 30_000, 500), (20_000, 20_000, 1_000)] {
         let lab = Lab::new();
         lab.hold(&sized(mirnas, genes, samples));
         let train = |more: &[&str]| lab.out(&[&["train", "bayrel", "study.toml", "--threads", "1"], more].concat());

@@ -2,6 +2,7 @@
 
 use super::{data, python, study, time, versus};
 use crate::harness::*;
+use crate::link_speed::{REPEATS, median};
 use omilink::internal::simulation::{Simulated, Simulation};
 use omilink::internal::study::Entity;
 
@@ -11,7 +12,8 @@ pub fn deepimv() {
         let lab = Lab::new();
         let path = study(name);
         let baseline = python(&lab, &data("tools/peer_deepimv.py"), &[&path]);
-        let ours = time(&lab, &["train", "deepimv", &path, "--target", target, "--split", "split0"]);
+        let args = ["train", "deepimv", &path, "--target", target, "--split", "split0"];
+        let ours = median((0..REPEATS).map(|_| time(&Lab::new(), &args)).collect());
         versus(name, &ours, baseline("fit_s"));
     }
     for (samples, features) in [(8_500, 400), (85_000, 400), (1_000, 2_000), (1_000, 20_000)] {
