@@ -42,6 +42,8 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
         column(&EXPLORED.lab.rows(&["query"]), "name"),
         saved_queries().map(|query| query.name).collect::<Vec<_>>()
     );
+    // The server samples its indexes only now and then, and until it has, the planner takes them to be empty.
+    EXPLORED.lab.cypher("CALL db.prepareForReplanning()");
     for query in saved_queries() {
         let mut parameters = json!(query.bind(&[]).unwrap());
         for (name, value) in [
