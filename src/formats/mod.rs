@@ -44,7 +44,7 @@ pub use labelled::{Annotation, ColumnType, Labelled, Labels};
 pub use layouts::LAYOUTS;
 pub use lineage::{Lineage, Rank};
 pub use matrix::read_matrix;
-pub use numbers::{Decimal, is_bound, is_missing, is_number};
+pub use numbers::{Decimal, has_digit, is_bound, is_missing, is_number};
 pub use pattern::Pattern;
 pub use prior::read_prior;
 pub use profile::read_profile;

@@ -68,7 +68,7 @@ fn is_one_of(cell: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.len() == cell.len() && cell.eq_ignore_ascii_case(word))
 }
 
-fn has_digit(cell: &str) -> bool {
+pub fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|c| c.is_ascii_digit())
 }
 

@@ -2,12 +2,12 @@
 
 use super::file::quoted;
 use super::joins::Keys;
-use super::looks::{Look, has_digit, mostly};
+use super::looks::{Look, mostly};
 use super::sample_ids::loose_key;
 use super::sample_table::SampleTable;
 use super::view_file::ViewFile;
 use crate::formats::vocabulary::{ABOUT_FEATURES, CLINICAL, CONTROL_SAMPLE, DESIGN, plain, stem};
-use crate::formats::{Annotation, LAYOUTS, Labelled, Labels, Lineage, Pattern, is_missing, is_number};
+use crate::formats::{Annotation, LAYOUTS, Labelled, Labels, Lineage, Pattern, has_digit, is_missing, is_number};
 use crate::study::Entity;
 use crate::wording::examples;
 use anyhow::{Result, bail, ensure};

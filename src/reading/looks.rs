@@ -40,10 +40,6 @@ pub fn has_common_genes(ids: &[String]) -> bool {
     ids.iter().filter(|id| COMMON_GENES.iter().any(|gene| id.eq_ignore_ascii_case(gene))).nth(1).is_some()
 }
 
-pub fn has_digit(id: &str) -> bool {
-    id.contains(|c: char| c.is_ascii_digit())
-}
-
 impl Look {
     pub fn of(ids: &[String]) -> Self {
         if mostly(ids, |id| SAMPLE.is_match(id)) {

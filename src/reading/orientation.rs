@@ -5,10 +5,10 @@
 
 use super::id_columns::{self, Candidate, Choice, Standing};
 use super::joins::{Join, Keys};
-use super::looks::{Look, has_digit};
+use super::looks::Look;
 use super::view_file::ViewFile;
 use crate::formats::vocabulary::{FEATURE_ID, SAMPLE_ID, SUBJECT_ID, heads_annotation, plain};
-use crate::formats::{Axis, Labelled, Labels};
+use crate::formats::{Axis, Labelled, Labels, has_digit};
 use itertools::Itertools;
 use std::cmp::Ordering;
 
