@@ -130,6 +130,7 @@ fn read_plan(folder: &Path, spec: &StudySpec) -> Result<Plan> {
         bayrel: spec.bayrel.clone().map(|options| with_files_located(options, folder, spec)),
         deepimv: spec.deepimv.clone(),
         covariates: spec.covariates.clone(),
+        subject: spec.subject.clone(),
         exclusive_groups,
     })
 }

@@ -1,7 +1,7 @@
 //! The study file, as written.
 
 use crate::formats::{Axis, ColumnType, Decimal, LongColumns, MatrixOptions, Pattern, PriorKind, Rank, TableKeys};
-use crate::study::{Entity, Options, Transform};
+use crate::study::{Assay, Entity, Options, Transform};
 use crate::wording::suggestion;
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
@@ -22,6 +22,7 @@ pub struct StudySpec {
     pub column_types: IndexMap<String, ColumnType>,
     #[serde(default, deserialize_with = "one_or_several")]
     pub covariates: Vec<String>,
+    pub subject: Option<String>,
     pub exclusive_groups: Option<String>,
     pub views: IndexMap<String, ViewSpec>,
     #[serde(default)]
@@ -81,6 +82,7 @@ with_table_keys! {
     pub struct ViewSpec {
         #[serde(default)]
         pub entity: Entity,
+        pub assay: Option<Assay>,
         pub layer: Option<String>,
         pub long: Option<LongColumns>,
         pub samples_as: Option<Axis>,

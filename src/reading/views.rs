@@ -73,10 +73,12 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
     let mut view = View {
         name: name.clone(),
         entity: spec.entity,
+        assay: spec.assay,
         names: names::own(&feature_ids, &annotations_of(&matrix.rows, features.values())),
         features: feature_ids,
         samples: samples.keys().cloned().collect(),
         transform: spec.transform.unwrap_or_else(|| Transform::suited_to(&values, spec.entity)),
+        is_scale_declared: spec.transform == Some(Transform::None),
         values,
         ..View::default()
     };

@@ -137,6 +137,8 @@ fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<Stor
     let view = View {
         entity: serde_json::from_value(row.get("entity")?)?,
         transform: serde_json::from_value(row.get("transform")?)?,
+        assay: serde_json::from_value(row.get("assay")?)?,
+        is_scale_declared: row.get("is_scale_declared")?,
         features: features.keys().cloned().collect(),
         names: features.values().map(|feature| feature.name.clone()).collect(),
         values: Matrix::from_rows(samples.len(), features.values().map(|feature| &feature.values)),

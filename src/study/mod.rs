@@ -3,6 +3,7 @@
 //! [`Study::new`] and [`Study::set_known`] put features, samples, priors and links in a canonical order,
 //! so a study gives the same numbers however its input was ordered and wherever it came from.
 
+mod assay;
 mod coexpression;
 mod counts;
 mod identity;
@@ -12,9 +13,11 @@ mod preparation;
 mod prior;
 mod samples;
 mod subgroup;
+mod subjects;
 mod view;
 
 pub use crate::biology::{Edge, Entity, Membership, Relations};
+pub use assay::Assay;
 pub use counts::{Centring, LibrarySizes};
 pub use identity::Named;
 pub use labels::{name_with_id, short_id};
@@ -22,6 +25,7 @@ pub use preparation::{Filters, Transform};
 pub use prior::{Connection, Network, Prior};
 pub use samples::Samples;
 pub use subgroup::Condition;
+pub use subjects::Subjects;
 pub use view::View;
 
 use crate::account::Input;
@@ -78,6 +82,9 @@ pub struct Plan {
     pub deepimv: Vec<Options>,
     /// Sample columns that BayReL adjusts for.
     pub covariates: Vec<String>,
+    /// The sample column that says whose each sample is, or `none`. Without it, [`Study::subjects`] works that out.
+    #[serde(default)]
+    pub subject: Option<String>,
     /// Two groups of features that should share no partner, as (feature id, group).
     pub exclusive_groups: Vec<(String, String)>,
 }
@@ -107,8 +114,11 @@ impl Study {
         });
         let content = (views.collect_vec(), &self.samples, &self.known);
         let sizes = self.views.iter().filter_map(|view| view.unfiltered_sizes.as_ref()).collect_vec();
-        // A study without filtered counts keeps the hash that it has in a graph of format 1.
-        if sizes.is_empty() { fingerprint(&content) } else { fingerprint(&(content, sizes)) }
+        // What a study does not use stays out of its hash, which stored runs and graphs hold.
+        let measured = if sizes.is_empty() { fingerprint(&content) } else { fingerprint(&(content, sizes)) };
+        let declared = self.views.iter().map(|view| (view.assay, view.is_scale_declared)).collect_vec();
+        let declares_nothing = self.plan.subject.is_none() && declared.iter().all(|&own| own == (None, false));
+        if declares_nothing { measured } else { fingerprint(&(measured, declared, &self.plan.subject)) }
     }
 
     /// Gives each view that has no prior a co-expression graph.

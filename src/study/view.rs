@@ -1,6 +1,6 @@
 //! One omics table, with what is known of its features.
 
-use super::{Centring, Entity, LibrarySizes, Named, Prior, Transform};
+use super::{Assay, Centring, Entity, LibrarySizes, Named, Prior, Transform};
 use crate::numeric::Matrix;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub struct View {
     pub name: String,
     pub entity: Entity,
+    /// As the study file declares it.
+    #[serde(default)]
+    pub assay: Option<Assay>,
     /// Sorted ids.
     pub features: Vec<String>,
     /// What to call each feature.
@@ -18,6 +21,9 @@ pub struct View {
     pub values: Matrix,
     /// Applied when a model reads the values.
     pub transform: Transform,
+    /// The study file says `transform = "none"`, so not even skewed values are logged.
+    #[serde(default)]
+    pub is_scale_declared: bool,
     /// Of a view of counts from which a filter has removed features.
     #[serde(default)]
     pub unfiltered_sizes: Option<LibrarySizes>,

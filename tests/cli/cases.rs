@@ -13,12 +13,7 @@ pub fn folder_of_cases() -> PathBuf {
 
 /// A scratch copy of a case.
 pub fn case(name: &str) -> Lab {
-    let lab = Lab::new();
-    for entry in std::fs::read_dir(folder_of_cases().join(name)).unwrap() {
-        let path = entry.unwrap().path();
-        lab.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
-    }
-    lab
+    Lab::with_copy_of(&folder_of_cases().join(name))
 }
 
 pub fn account(lab: &Lab) -> String {

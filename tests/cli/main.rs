@@ -1,5 +1,6 @@
 //! Drives the real binary, against a real Neo4j where one is needed.
 
+mod analyses;
 mod browser;
 mod cases;
 mod chromium;

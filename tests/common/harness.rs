@@ -55,6 +55,16 @@ impl Lab {
         Self { folder, variables: vec![("OMILINK_JAVA", "no-java-here".into())], watchdog: None.into() }
     }
 
+    /// With the files of a folder of fixtures.
+    pub fn with_copy_of(folder: &std::path::Path) -> Self {
+        let lab = Self::new();
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            lab.write(path.file_name().unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+        }
+        lab
+    }
+
     /// With the shared server. Each test uses study names of its own.
     pub fn with_database() -> Self {
         Self::using(shared_server())

@@ -1,0 +1,1 @@
+//! Links where values are missing.

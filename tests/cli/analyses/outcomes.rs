@@ -1,0 +1,1 @@
+//! Predictions of outcomes as people code them.

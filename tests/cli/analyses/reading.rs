@@ -1,0 +1,1 @@
+//! Detection limits, codes for missing values, and the layouts of assay providers.

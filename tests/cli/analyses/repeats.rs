@@ -1,0 +1,1 @@
+//! Links where a subject has several samples.

@@ -1,0 +1,1 @@
+//! Whose each sample is, and what each view measures.
