@@ -162,12 +162,12 @@ fn why_not_measured(replications: &[Replication]) -> String {
     let absent = untested.clone().filter(|replication| replication.counterparts.contains(&None)).count();
     let constant = untested.count() - absent;
     if absent == 0 {
-        format!("{constant} have a feature that does not vary there.")
+        format!("{constant} have too few samples there, or a feature that does not vary.")
     } else if constant == 0 {
         format!("{absent} have a feature that is not found there; --aliases FILE maps other spellings.")
     } else {
         format!(
-            "{constant} have a feature that does not vary there, and {absent} one that is not found; --aliases FILE maps other spellings."
+            "{constant} have too few samples there, or a feature that does not vary, and {absent} one that is not found; --aliases FILE maps other spellings."
         )
     }
 }

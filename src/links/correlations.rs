@@ -1,10 +1,10 @@
 //! Spearman's correlation of any pair of two views, given the covariates.
 
 use super::Scores;
-use super::design::Design;
-use crate::numeric::{Matrix, Rows, dot, runs, stats};
+use super::design::{Design, LEAST_DEGREES_OF_FREEDOM};
+use super::repeats::design_effect;
+use crate::numeric::{Gaps, Matrix, Observed, ObservedRows, dot, runs, stats};
 use crate::study::Study;
-use itertools::Itertools;
 use std::ops::Range;
 
 /// About so many pairs make a tile, whose scores then stay in the cache.
@@ -14,8 +14,8 @@ const LEAST_TILE_ROWS: usize = 96;
 const MOST_TILE_ROWS: usize = 1024;
 /// Where values are missing, so many targets are squared and masked at a time.
 const TARGETS_AT_ONCE: usize = 512;
-/// Keeps two features without a sample in common from dividing by zero.
-const LEAST_SQUARED_LENGTHS: f32 = 1e-12;
+/// A profile of length 1 with a smaller sum of squares in a pair's samples is constant there.
+const LEAST_SHARED_SQUARES: f32 = 1e-5;
 
 pub struct Correlations {
     pub design: Design,
@@ -29,16 +29,9 @@ pub struct Correlations {
 /// The features of one view.
 struct Side {
     /// Residual ranks of length 1.
-    ranks: Matrix,
-    /// The samples that each lacks.
-    missing: Vec<Vec<u32>>,
-}
-
-/// Some consecutive ones.
-#[derive(Clone, Copy)]
-struct Part<'a> {
-    ranks: Rows<'a>,
-    missing: &'a [Vec<u32>],
+    ranks: Observed,
+    /// Without columns where no subject repeats.
+    autocovariances: Matrix,
 }
 
 /// Sources by targets.
@@ -50,34 +43,16 @@ pub struct Tile {
 
 impl Side {
     fn new(mut values: Matrix, design: &Design) -> Self {
-        let missing = values.map_rows(|row| row.iter().positions(|x| x.is_nan()).map(|s| s as u32).collect());
+        let gaps = values.map_rows(Gaps::of);
         values.update(|_, row| {
             row.copy_from_slice(&stats::ranks(row));
             design.residualise(row);
         });
-        Self { ranks: values, missing }
-    }
-
-    fn select(&self, features: &[usize]) -> Self {
-        let missing = features.iter().map(|&feature| self.missing[feature].clone()).collect();
-        Self { ranks: self.ranks.select_rows(features), missing }
-    }
-
-    fn part(&self, features: Range<usize>) -> Part<'_> {
-        Part { ranks: self.ranks.slice(features.clone()), missing: &self.missing[features] }
-    }
-}
-
-impl Part<'_> {
-    /// 1 where a value is present, and else 0.
-    fn observed(self) -> Matrix {
-        let mut observed = self.ranks.map(|_| 1.0);
-        for (row, missing) in observed.rows_mut().zip(self.missing) {
-            for &sample in missing {
-                row[sample as usize] = 0.0;
-            }
-        }
-        observed
+        let autocovariances = match &design.repeats {
+            Some(repeats) => repeats.of_rows(&values),
+            None => Matrix::zeros(values.height(), 0),
+        };
+        Self { ranks: Observed::with_gaps(values, gaps), autocovariances }
     }
 }
 
@@ -100,7 +75,7 @@ impl Correlations {
 
     /// The residual ranks of the sources, and of the targets.
     pub(super) fn ranks(&self) -> [&Matrix; 2] {
-        [&self.sources.ranks, &self.targets.ranks]
+        [self.sources.ranks.zero_filled(), self.targets.ranks.zero_filled()]
     }
 
     /// Sets one pair's correlation and its number of samples.
@@ -114,10 +89,26 @@ impl Correlations {
     pub fn association(&self, source: usize, target: usize, z: f32) -> Scores {
         let mut scores = Scores { z: Some(z), ..Scores::default() };
         self.measure(source, target, &mut scores);
-        let degrees_of_freedom = scores.samples as f32 - self.design.basis.height() as f32 - 2.0;
         scores.specific_correlation = scores.correlation;
-        scores.standard_error = Some(degrees_of_freedom.max(1.0).sqrt().recip());
+        scores.standard_error = self.standard_error((source, target), scores.samples as f32, 0);
+        scores.z = scores.standard_error.and(scores.z);
         scores
+    }
+
+    /// Of Fisher's z of a pair's correlation, given the covariates and so many `factors`. With neither, and
+    /// independent samples, it is 1 / √(n − 3). `None` where the pair's `samples` are too few.
+    pub fn standard_error(&self, (source, target): (usize, usize), samples: f32, factors: usize) -> Option<f32> {
+        // A subset of the samples has no more than its share of the covariates' levels.
+        let degrees_of_freedom = samples * self.design.free_share();
+        if degrees_of_freedom.round() < LEAST_DEGREES_OF_FREEDOM {
+            return None;
+        }
+        let mut effective = degrees_of_freedom - factors as f32;
+        if self.design.repeats.is_some() {
+            let shared = dot(self.sources.autocovariances.row(source), self.targets.autocovariances.row(target));
+            effective /= design_effect(shared, self.design.free_share());
+        }
+        Some((effective - 2.0).max(1.0).sqrt().recip())
     }
 
     /// `None` unless the design has two groups.
@@ -130,7 +121,8 @@ impl Correlations {
         if self.has_gaps {
             return self.between(&[source], &[target]).correlations[(0, 0)];
         }
-        dot(self.sources.ranks.row(source), self.targets.ranks.row(target)).clamp(-1.0, 1.0)
+        let [sources, targets] = self.ranks();
+        dot(sources.row(source), targets.row(target)).clamp(-1.0, 1.0)
     }
 
     /// The numbers of sources and of targets.
@@ -147,17 +139,17 @@ impl Correlations {
 
     /// With every target.
     pub fn of_sources(&self, sources: Range<usize>) -> Tile {
-        self.tile(self.sources.part(sources), &self.targets)
+        self.tile(self.sources.ranks.slice(sources), &self.targets.ranks)
     }
 
     pub fn between(&self, sources: &[usize], targets: &[usize]) -> Tile {
-        self.tile(self.sources.select(sources).part(0..sources.len()), &self.targets.select(targets))
+        self.tile(self.sources.ranks.select_rows(sources).all(), &self.targets.ranks.select_rows(targets))
     }
 
-    fn tile(&self, sources: Part, targets: &Side) -> Tile {
+    fn tile(&self, sources: ObservedRows, targets: &Observed) -> Tile {
         let mut tile = Tile {
-            correlations: sources.ranks.dots(&targets.ranks),
-            samples: Matrix::filled(sources.missing.len(), targets.missing.len(), self.design.samples.len() as f32),
+            correlations: sources.zero_filled.dots(targets.zero_filled()),
+            samples: Matrix::filled(sources.gaps.len(), targets.height(), self.design.samples.len() as f32),
         };
         if self.has_gaps {
             tile.allow_for_gaps(sources, targets);
@@ -168,23 +160,66 @@ impl Correlations {
 }
 
 impl Tile {
-    /// Each profile has length 1 over its own samples. This rescales it to those that both have.
-    fn allow_for_gaps(&mut self, sources: Part, targets: &Side) {
-        let source_squares = sources.ranks.map(|x| x * x);
-        let source_observed = sources.observed();
-        for columns in runs(targets.missing.len(), TARGETS_AT_ONCE) {
-            let part = targets.part(columns.clone());
-            let target_observed = part.observed();
-            let of_sources = source_squares.all().dots(&target_observed);
-            let of_targets = source_observed.all().dots(&part.ranks.map(|x| x * x));
-            let shared = source_observed.all().dots(&target_observed);
-            for i in 0..shared.height() {
-                self.samples.row_mut(i)[columns.clone()].copy_from_slice(shared.row(i));
-                let correlations = &mut self.correlations.row_mut(i)[columns.clone()];
-                for (r, of_source, of_target) in itertools::izip!(correlations, of_sources.row(i), of_targets.row(i)) {
-                    *r /= (of_source * of_target).max(LEAST_SQUARED_LENGTHS).sqrt();
+    /// Each profile has mean 0 and length 1 over its own samples. This makes it so over those that both have.
+    fn allow_for_gaps(&mut self, sources: ObservedRows, targets: &Observed) {
+        for columns in runs(targets.height(), TARGETS_AT_ONCE) {
+            let part = targets.slice(columns.clone());
+            let sums = SharedSums::new(sources, part);
+            let source_squares = shared_squares(sources, part);
+            let target_squares = shared_squares(part, sources);
+            for i in 0..sums.samples.height() {
+                self.samples.row_mut(i)[columns.clone()].copy_from_slice(sums.samples.row(i));
+                for (j, r) in self.correlations.row_mut(i)[columns.clone()].iter_mut().enumerate() {
+                    let samples = sums.samples[(i, j)].max(1.0);
+                    let of_source = source_squares[(i, j)] - sums.of_sources[(i, j)].powi(2) / samples;
+                    let of_target = target_squares[(j, i)] - sums.of_targets[(i, j)].powi(2) / samples;
+                    let varies = of_source.min(of_target) > LEAST_SHARED_SQUARES;
+                    *r = if varies { (*r - sums.product_of_means(i, j)) / (of_source * of_target).sqrt() } else { 0.0 };
                 }
             }
         }
     }
+}
+
+/// Sources by targets: sums over the samples that each pair shares, of profiles with mean 0.
+pub struct SharedSums {
+    samples: Matrix,
+    of_sources: Matrix,
+    of_targets: Matrix,
+}
+
+impl SharedSums {
+    pub fn new(sources: ObservedRows, targets: ObservedRows) -> Self {
+        let source_presence = sources.presence();
+        let target_presence = targets.presence();
+        let zeros = || Matrix::zeros(sources.gaps.len(), targets.gaps.len());
+        let samples = if sources.has_gaps() && targets.has_gaps() {
+            source_presence.all().dots(&target_presence)
+        } else {
+            let count = |i: usize, j: usize| source_presence.width() - sources.gaps[i].len() - targets.gaps[j].len();
+            Matrix::from_fn(sources.gaps.len(), targets.gaps.len(), |i, j| count(i, j) as f32)
+        };
+        Self {
+            samples,
+            of_sources: if targets.has_gaps() { sources.zero_filled.dots(&target_presence) } else { zeros() },
+            of_targets: if sources.has_gaps() { source_presence.all().dots(targets.zero_filled) } else { zeros() },
+        }
+    }
+
+    /// The part of a pair's inner product that is due to its means. Two features that are both high in the only
+    /// samples that they share are not related by that.
+    pub fn product_of_means(&self, source: usize, target: usize) -> f32 {
+        let cell = (source, target);
+        self.of_sources[cell] * self.of_targets[cell] / self.samples[cell].max(1.0)
+    }
+}
+
+/// Each own row's sum of squares in the samples of each other row.
+fn shared_squares(own: ObservedRows, others: ObservedRows) -> Matrix {
+    let squares = own.zero_filled.map(|x| x * x);
+    if others.has_gaps() {
+        return squares.all().dots(&others.presence());
+    }
+    let totals: Vec<f32> = squares.rows().map(|row| row.iter().sum()).collect();
+    Matrix::from_fn(own.gaps.len(), others.gaps.len(), |i, _| totals[i])
 }

@@ -1,7 +1,7 @@
 //! What a run adjusts for, and whether each covariate is a factor or a quantity.
 
 use super::Contrast;
-use crate::study::{Samples, Study, View};
+use crate::study::{Samples, Study, Subjects, View};
 use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,9 @@ pub struct Covariates {
     /// Two groups, which make up the study and are adjusted for too.
     #[serde(default)]
     pub contrast: Option<Contrast>,
+    /// The samples that are not independent.
+    #[serde(default)]
+    pub subjects: Subjects,
 }
 
 /// How one covariate enters the models.
@@ -50,7 +53,7 @@ pub struct Treatment {
 
 impl Covariates {
     pub fn new(study: &Study, names: &[String]) -> Result<Self> {
-        Self::default().with(study, names)
+        Self { subjects: study.subjects()?, ..Self::default() }.with(study, names)
     }
 
     /// These and some more.

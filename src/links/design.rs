@@ -2,9 +2,10 @@
 
 use super::Contrast;
 use super::covariates::{Covariates, column_values};
+use super::repeats::{Repeats, design_effect};
 use crate::numeric::components::{orthonormal, remove_axis};
 use crate::numeric::random::Rng;
-use crate::numeric::{Matrix, stats};
+use crate::numeric::{Gaps, Matrix, dot, stats};
 use crate::study::{Samples, Study, View};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
@@ -22,7 +23,7 @@ const SAMPLES_PER_DEPTH_STRATUM: usize = 15;
 const LEAST_DEPTH_DEVIATION: f32 = 0.01;
 const LEAST_SAMPLES_FOR_DEPTH: usize = 10;
 /// A group of a contrast has means, variances and slopes of its own, which fewer samples cannot give.
-const LEAST_GROUP: usize = 10;
+pub const LEAST_GROUP: usize = 10;
 /// Each combination of levels gets its own mean where they have so many samples on average.
 const SAMPLES_PER_CELL: usize = 4;
 /// A quantity enters as a cubic at most, with one power for so many samples.
@@ -59,7 +60,23 @@ pub struct Design {
     pub strata: Vec<Vec<usize>>,
     /// The samples of each group of a contrast.
     pub groups: Option<[Vec<usize>; 2]>,
+    /// `None` where no subject has two of the samples.
+    pub repeats: Option<Repeats>,
+    /// The samples of each level that has a mean of its own.
+    pub levels: Levels,
+    effects: Effects,
     held: Vec<HeldFeature>,
+}
+
+#[derive(Clone, Default)]
+pub struct Levels(Vec<Vec<usize>>);
+
+impl Levels {
+    /// The degrees of freedom that leaving out some samples costs. A level that goes whole gives its mean's back.
+    pub fn cost_of(&self, gaps: &Gaps) -> f32 {
+        let is_gone = |members: &&Vec<usize>| members.iter().all(|&sample| gaps.contains(sample));
+        gaps.len().saturating_sub(self.0.iter().filter(is_gone).count()) as f32
+    }
 }
 
 /// A feature that is among the covariates.
@@ -69,6 +86,7 @@ struct HeldFeature {
 }
 
 /// The covariates in some samples, before they are made orthonormal.
+#[derive(Default)]
 struct Effects {
     samples: usize,
     /// Each has a label for each sample.
@@ -121,17 +139,30 @@ impl Effects {
         groups((0..self.samples).map(|s| self.factors.iter().map(|labels| &labels[s]).collect_vec()))
     }
 
-    fn into_basis(mut self) -> Matrix {
+    fn levels(&self) -> Levels {
         // Ranks bend additive effects, so interactions are removed too where the samples allow it.
-        let mut levels = self.cells();
-        if SAMPLES_PER_CELL * levels.len() > self.samples {
-            levels = self.factors.iter().flat_map(|labels| groups(labels.iter())).collect();
+        let cells = self.cells();
+        if SAMPLES_PER_CELL * cells.len() <= self.samples {
+            return Levels(cells);
         }
-        for members in levels {
-            let indicator = (0..self.samples).map(|s| f32::from(members.binary_search(&s).is_ok()));
-            self.regressors.push(indicator.collect());
+        Levels(self.factors.iter().flat_map(|labels| groups(labels.iter())).collect())
+    }
+
+    fn basis(&self) -> Matrix {
+        let mut regressors = self.regressors.clone();
+        for members in self.levels().0 {
+            regressors.push((0..self.samples).map(|s| f32::from(members.binary_search(&s).is_ok())).collect());
         }
-        orthonormal(self.regressors, self.samples)
+        orthonormal(regressors, self.samples)
+    }
+
+    /// A factor that mostly differs from sample to sample there, such as the patient within one tissue, is dropped:
+    /// it would leave nothing.
+    fn among(&self, members: &[usize]) -> Self {
+        let factors = self.factors.iter().map(|labels| members.iter().map(|&s| labels[s].clone()).collect_vec());
+        let factors = factors.filter(|labels| 2 * labels.iter().unique().count() <= members.len());
+        let regressors = self.regressors.iter().map(|values| members.iter().map(|&s| values[s]).collect());
+        Self { samples: members.len(), factors: factors.collect(), regressors: regressors.collect() }
     }
 
     /// The cells. Samples that are alone in theirs are shuffled with each other.
@@ -191,7 +222,8 @@ impl Design {
         }
 
         let ids = samples.iter().map(|&id| id.to_owned()).collect();
-        let design = Self { samples: ids, strata: effects.strata(), basis: effects.into_basis(), groups, held };
+        let repeats = Repeats::new(covariates.subjects.among(&samples));
+        let design = Self { groups, repeats, held, ..Self::of_effects(ids, effects) };
         ensure!(
             design.degrees_of_freedom() >= LEAST_DEGREES_OF_FREEDOM,
             too_few(", which the covariates use up".into())
@@ -199,11 +231,15 @@ impl Design {
         Ok(design)
     }
 
-    /// The same covariates in some of the samples, which are not to be shuffled.
+    fn of_effects(samples: Vec<String>, effects: Effects) -> Self {
+        let basis = effects.basis();
+        Self { samples, basis, strata: effects.strata(), levels: effects.levels(), effects, ..Self::default() }
+    }
+
+    /// The same covariates in some of the samples.
     pub fn of_samples(&self, members: &[usize]) -> Self {
-        let regressors = self.basis.select_columns(members).rows().map(<[f32]>::to_vec).collect();
         let samples = members.iter().map(|&s| self.samples[s].clone()).collect();
-        Self { samples, basis: orthonormal(regressors, members.len()), ..Self::default() }
+        Self::of_effects(samples, self.effects.among(members))
     }
 
     /// A view's normalised values in these samples. A feature that is a covariate is held constant.
@@ -219,6 +255,20 @@ impl Design {
     /// Of a residual.
     pub fn degrees_of_freedom(&self) -> f32 {
         (self.samples.len() - self.basis.height()) as f32
+    }
+
+    /// The degrees of freedom as a share of the samples.
+    pub fn free_share(&self) -> f32 {
+        self.degrees_of_freedom() / self.samples.len() as f32
+    }
+
+    /// Those that two typical rows of `profiles` have between them, which is fewer where subjects repeat.
+    pub fn degrees_of_freedom_among(&self, profiles: &Matrix) -> f32 {
+        let Some(repeats) = &self.repeats else { return self.degrees_of_freedom() };
+        let autocovariances = repeats.of_rows(profiles);
+        let typical = (0..repeats.bins()).map(|bin| stats::mean(autocovariances.column(bin))).collect_vec();
+        let effective = self.degrees_of_freedom() / design_effect(dot(&typical, &typical), self.free_share());
+        effective.max(LEAST_DEGREES_OF_FREEDOM)
     }
 
     /// Replaces a profile by its residual, of length 1. Missing values become 0.

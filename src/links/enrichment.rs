@@ -12,7 +12,7 @@ use super::Model;
 use super::design::Design;
 use super::direct::set_scores;
 use super::modules::Module;
-use super::profiles::{Profiles, Scale};
+use super::profiles::{Profiles, Scale, residual_scores};
 use crate::numeric::{Matrix, stats};
 use crate::study::Study;
 use anyhow::Result;
@@ -179,11 +179,11 @@ fn across_views(
     let signals = set_scores::signals(own_view, &modules, &design);
     let values = Matrix::from_rows(measured.width(), measured.rows().chain(signals.rows())).select_rows(&rows);
     let own = Profiles::new(&values, &design);
-    let features = Profiles::new(&design.values_of(other_view), &design).scores;
+    let features = residual_scores(design.values_of(other_view), &design);
     let of_sets = Profiles::new(&scores(&features, sets), &design);
     let against_shuffles = own.statistics(&of_sets, Scale::new(design.degrees_of_freedom()));
-    let with_sets = own.scores.dots(&of_sets.scores);
-    let with_features = own.scores.dots(&features);
+    let with_sets = own.scores().dots(of_sets.scores());
+    let with_features = own.scores().dots(&features);
 
     let mut by_subject = Vec::new();
     for (subject, beyond) in beyond.into_iter().enumerate() {

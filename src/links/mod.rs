@@ -30,6 +30,7 @@ pub mod modules;
 mod nomination;
 mod profiles;
 mod ranking;
+mod repeats;
 pub mod replication;
 mod scorer;
 mod scores;

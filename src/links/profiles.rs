@@ -1,9 +1,11 @@
 //! A test statistic for each pair that is close to standard normal when the two are independent,
-//! whatever their ties, gaps and strata.
+//! whatever their ties, gaps, strata and repeated subjects.
 
+use super::correlations::SharedSums;
 use super::design::Design;
+use super::repeats::design_effect;
 use crate::numeric::elementary::ln;
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Gaps, Matrix, Observed, dot, runs, stats};
 use itertools::Itertools;
 
 /// More samples have so many permutations that a cap would only tie the strongest pairs.
@@ -16,14 +18,20 @@ const MOST_SQUARED_CORRELATION: f32 = 0.9999;
 const LEAST_SQUARED_EXCESS: f32 = 1e-3;
 /// Keeps two profiles that vary in different samples from dividing by zero.
 const LEAST_OVERLAP: f32 = 1e-6;
+/// Where values are missing, so many profiles are masked at a time.
+const MASKED_AT_ONCE: usize = 512;
 
 /// Residual profiles of length 1, with what their permutation distribution depends on.
 pub struct Profiles {
-    pub scores: Matrix,
+    scores: Observed,
     /// `None` for a constant profile.
     shapes: Vec<Option<Shape>>,
     /// Each sample's expected share of a profile's variance, where that is not uniform.
     pub spread: Option<Matrix>,
+    /// `None` where the samples are independent, or have been shuffled.
+    autocovariances: Option<Matrix>,
+    /// The design's degrees of freedom, as a share of its samples.
+    free_share: f32,
 }
 
 /// Scaled so that the products for two profiles are the skewness and excess kurtosis of their
@@ -43,6 +51,16 @@ impl Shape {
             skew: dot(&squares, profile) * count.powf(0.25),
             kurtosis: (count * dot(&squares, &squares) - 3.0).max(0.0) / count.sqrt(),
         }
+    }
+
+    /// The same, of the values beside the gaps.
+    pub fn beside(profile: &[f32], gaps: &Gaps) -> Self {
+        if gaps.is_empty() {
+            return Self::of(profile);
+        }
+        let mut present = gaps.complement(profile.len()).iter().map(|&sample| profile[sample]).collect_vec();
+        stats::normalise(&mut present);
+        if present.is_empty() { Self { skew: 0.0, kurtosis: 0.0 } } else { Self::of(&present) }
     }
 
     /// Of the correlation of the two profiles.
@@ -123,12 +141,23 @@ impl Profiles {
         let scores = residual_scores(values.clone(), design);
         let is_uneven = design.strata.len() > 1 || values.has_gaps();
         let spread = is_uneven.then(|| spread(values, &scores, &design.strata));
-        Self::from_scores(scores, spread)
+        Self::from_scores(Observed::with_gaps(scores, values.map_rows(Gaps::of)), spread, design)
     }
 
-    pub fn from_scores(scores: Matrix, spread: Option<Matrix>) -> Self {
-        let shapes = scores.map_rows(|profile| (dot(profile, profile) > 0.0).then(|| Shape::of(profile)));
-        Self { shapes, scores, spread }
+    pub fn from_scores(scores: Observed, spread: Option<Matrix>, design: &Design) -> Self {
+        let profiles = scores.zero_filled();
+        Self {
+            shapes: profiles.map_rows(|profile| (dot(profile, profile) > 0.0).then(|| Shape::of(profile))),
+            autocovariances: design.repeats.as_ref().map(|repeats| repeats.of_rows(profiles)),
+            free_share: design.free_share(),
+            scores,
+            spread,
+        }
+    }
+
+    /// With 0 in the gaps, so that an inner product sums over the samples that both profiles have.
+    pub fn scores(&self) -> &Matrix {
+        self.scores.zero_filled()
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
@@ -136,28 +165,55 @@ impl Profiles {
             scores: self.scores.select_rows(rows),
             shapes: rows.iter().map(|&i| self.shapes[i]).collect_vec(),
             spread: self.spread.as_ref().map(|spread| spread.select_rows(rows)),
+            autocovariances: self.autocovariances.as_ref().map(|all| all.select_rows(rows)),
+            free_share: self.free_share,
         }
     }
 
-    pub fn reordered(&self, samples: &[usize]) -> Self {
+    pub fn shuffled(&self, samples: &[usize]) -> Self {
         Self {
             scores: self.scores.select_columns(samples),
             shapes: self.shapes.clone(),
             spread: self.spread.as_ref().map(|spread| spread.select_columns(samples)),
+            autocovariances: None,
+            free_share: self.free_share,
         }
+    }
+
+    /// The inner products, about each pair's means in the samples that it shares.
+    fn centred_products(&self, other: &Self) -> Matrix {
+        let mut products = self.scores().all().dots(other.scores());
+        if self.scores.has_gaps() && other.scores.has_gaps() {
+            for columns in runs(other.scores.height(), MASKED_AT_ONCE) {
+                let sums = SharedSums::new(self.scores.all(), other.scores.slice(columns.clone()));
+                for (i, row) in products.rows_mut().enumerate() {
+                    for (j, product) in row[columns.clone()].iter_mut().enumerate() {
+                        *product -= sums.product_of_means(i, j);
+                    }
+                }
+            }
+        }
+        products
     }
 
     /// The signed statistic of each of these profiles with each of `other`; NaN for a constant one.
     pub fn statistics(&self, other: &Self, scale: Scale) -> Matrix {
-        let mut statistics = self.scores.all().dots(&other.scores);
+        let mut statistics = self.centred_products(other);
         // Two profiles that vary in the same few samples correlate by chance more than others do.
         let overlap = self.spread.as_ref().zip(other.spread.as_ref()).map(|(a, b)| a.all().dots(b));
+        let both_autocovariances = self.autocovariances.as_ref().zip(other.autocovariances.as_ref());
+        let shared_autocovariances = both_autocovariances.map(|(a, b)| a.all().dots(b));
         let samples = self.scores.width() as f32;
         for (i, own_shape) in self.shapes.iter().enumerate() {
             let row = statistics.row_mut(i);
             if let Some(overlap) = &overlap {
                 for (r, overlap) in row.iter_mut().zip(overlap.row(i)) {
                     *r /= (samples * overlap).max(LEAST_OVERLAP).sqrt();
+                }
+            }
+            if let Some(shared) = &shared_autocovariances {
+                for (r, &shared) in row.iter_mut().zip(shared.row(i)) {
+                    *r /= design_effect(shared, self.free_share).sqrt();
                 }
             }
             for (r, other_shape) in row.iter_mut().zip(&other.shapes) {

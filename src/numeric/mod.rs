@@ -7,6 +7,7 @@ pub mod elementary;
 mod matrix;
 mod moments;
 pub mod neighbours;
+mod observed;
 pub mod parameters;
 pub mod random;
 mod resident;
@@ -17,6 +18,7 @@ pub use best::Best;
 pub use blas::dot;
 pub use matrix::{Matrix, Rows};
 pub use moments::Moments;
+pub use observed::{Gaps, Observed, ObservedRows};
 pub use resident::Resident;
 
 use std::ops::Range;

@@ -54,14 +54,14 @@ impl Evidence {
         let chosen = self.sample(SHUFFLED_PAIRS, settings.seed);
         let mut sides = [0, 1].map(|side| self.profiles[side].select(&chosen[side]));
         // Either side may be shuffled, and the smaller costs less.
-        sides.sort_by_key(|side| side.scores.height());
+        sides.sort_by_key(|side| side.scores().height());
         let [smaller, larger] = &sides;
         // Shuffling keeps the strata's means at zero, but not the slopes on numeric covariates.
         let within_strata = (design.samples.len() - design.strata.len()) as f32;
         let scale = Scale::new(design.degrees_of_freedom().max(within_strata));
         let one = |index: usize| {
             let order = design.shuffle(&mut random::stream(settings.seed, "shuffle", index));
-            Histogram::of(&smaller.reordered(&order).statistics(larger, scale))
+            Histogram::of(&smaller.shuffled(&order).statistics(larger, scale))
         };
         (part..settings.shuffles).step_by(SHUFFLE_PARTS).map(one).collect()
     }

@@ -108,17 +108,19 @@ impl Associations {
         let statistics = evidence.statistics(&sources);
         let through_modules = self.modules.probabilities(evidence, &sources, &statistics);
         let specific = self.global.remove_from(&measured.correlations, &sources);
-        let fitted_terms = (evidence.correlations.design.basis.height() + self.global.count()) as f32;
         let score = |cell: (usize, usize)| {
             let z = statistics[cell];
             let correlation = measured.correlations[cell];
+            let (row, target) = cell;
+            let pair = (sources[row], target);
+            let standard_error = evidence.correlations.standard_error(pair, measured.samples[cell], self.global.count());
             let mut scores = Scores {
                 probability: 0.0,
                 module_probability: through_modules[cell],
                 correlation,
                 specific_correlation: specific[cell],
-                standard_error: Some(fisher_standard_error(measured.samples[cell], fitted_terms)),
-                z: Some(if z.is_nan() { 0.0 } else { z }),
+                standard_error,
+                z: standard_error.map(|_| if z.is_nan() { 0.0 } else { z }),
                 strength: strength(correlation, specific[cell]),
                 samples: measured.samples[cell] as u32,
                 signal: None,
@@ -153,11 +155,6 @@ impl Associations {
             CEILING * either_way(scores.module_probability, tie_break * self.rates.null_probability(z))
         }
     }
-}
-
-/// Of Fisher's z of a partial correlation. The mean is one of the `fitted_terms`, so with no other this is 1 / √(n − 3).
-fn fisher_standard_error(samples: f32, fitted_terms: f32) -> f32 {
-    (samples - fitted_terms - 2.0).max(1.0).sqrt().recip()
 }
 
 fn strength(correlation: f32, specific_correlation: f32) -> f32 {

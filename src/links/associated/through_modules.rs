@@ -2,9 +2,10 @@
 
 use super::Evidence;
 use crate::bayrel::Neighbourhoods;
+use crate::links::design::Design;
 use crate::links::modules::{Modules, link_probabilities};
 use crate::links::profiles::Profiles;
-use crate::numeric::{Matrix, random};
+use crate::numeric::{Matrix, Observed, random};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +54,9 @@ impl ThroughModules {
     pub(super) fn fit(evidence: &Evidence, neighbourhoods: [&Neighbourhoods; 2], blocks: usize, seed: u64) -> Self {
         let fit_modules = |start: usize, side: usize| {
             let mut rng = random::stream(seed, "modules", 2 * start + side);
-            let scores = &evidence.profiles[side].scores;
-            Modules::fit(scores, neighbourhoods[side], evidence.scale.degrees_of_freedom, &mut rng)
+            let scores = evidence.profiles[side].scores();
+            let degrees_of_freedom = evidence.correlations.design.degrees_of_freedom_among(scores);
+            Modules::fit(scores, neighbourhoods[side], degrees_of_freedom, &mut rng)
         };
         let mut starts = Vec::new();
         for start in 0..STARTS {
@@ -72,8 +74,8 @@ impl ThroughModules {
 
     /// One start's share of the mean.
     fn between(first: &Modules, second: &Modules, evidence: &Evidence, blocks: usize) -> Self {
-        let first_signals = signals(first, &evidence.profiles[0]);
-        let second_signals = signals(second, &evidence.profiles[1]);
+        let first_signals = signals(first, &evidence.profiles[0], &evidence.correlations.design);
+        let second_signals = signals(second, &evidence.profiles[1], &evidence.correlations.design);
         let probabilities = link_probabilities(&first_signals.statistics(&second_signals, evidence.scale), blocks);
         let is_linked = |&l: &usize| probabilities.column(l).any(|p| p > LEAST_MODULE_LINK);
         let used = (0..probabilities.width()).filter(is_linked).collect_vec();
@@ -151,7 +153,7 @@ fn true_member_shares(modules: &Modules) -> Vec<f32> {
 }
 
 /// A signal varies in the samples in which its members do.
-fn signals(modules: &Modules, members: &Profiles) -> Profiles {
+fn signals(modules: &Modules, members: &Profiles, design: &Design) -> Profiles {
     let spread = members.spread.as_ref().map(|spread| {
         let mut pooled = modules.loadings.map(|loading| loading * loading).transposed_times(spread);
         pooled.update(|_, row| {
@@ -162,5 +164,5 @@ fn signals(modules: &Modules, members: &Profiles) -> Profiles {
         });
         pooled
     });
-    Profiles::from_scores(modules.signals.clone(), spread)
+    Profiles::from_scores(Observed::new(modules.signals.clone()), spread, design)
 }

@@ -10,7 +10,7 @@ use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::Design;
 use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span};
-use crate::numeric::{Matrix, dot, random, runs, stats};
+use crate::numeric::{Matrix, dot, random, runs};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -171,14 +171,18 @@ fn count_factors(loadings: &Matrix, degrees_of_freedom: f32) -> usize {
 /// From what the factors leave of the residuals.
 fn sample_weights(noise: &AllResiduals) -> Vec<f32> {
     let mut squares = vec![0.0; noise.rotation.samples()];
+    let mut responses_measured = vec![noise.gaps.len() as f32; squares.len()];
     for responses in runs(noise.whitened.height(), RESPONSES_AT_ONCE) {
-        let by_sample = noise.rotation.restore(&noise.whitened.slice(responses).to_matrix());
-        for row in by_sample.rows() {
-            squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += x * x);
+        let mut by_sample = noise.rotation.restore(&noise.whitened.slice(responses.clone()).to_matrix());
+        for (row, gaps) in by_sample.rows_mut().zip(&noise.gaps[responses]) {
+            // A residual has length 1 in however few samples.
+            let measured_share = 1.0 - gaps.len() as f32 / row.len() as f32;
+            gaps.set(row, 0.0);
+            gaps.iter().for_each(|sample| responses_measured[sample] -= 1.0);
+            squares.iter_mut().zip(row).for_each(|(sum, x)| *sum += measured_share * *x * *x);
         }
     }
-    let mean = stats::mean(squares.iter().copied()).max(f32::MIN_POSITIVE);
-    let responses = noise.whitened.height() as f32;
-    let variance = |sum: &f32| (responses * sum / mean + ORDINARY_RESPONSES) / (responses + ORDINARY_RESPONSES);
-    squares.iter().map(|sum| variance(sum).powf(WEIGHT_POWER)).collect()
+    let mean_square = (squares.iter().sum::<f32>() / responses_measured.iter().sum::<f32>()).max(f32::MIN_POSITIVE);
+    let variance = |(sum, count): (&f32, &f32)| (sum / mean_square + ORDINARY_RESPONSES) / (count + ORDINARY_RESPONSES);
+    squares.iter().zip(&responses_measured).map(|of_sample| variance(of_sample).powf(WEIGHT_POWER)).collect()
 }

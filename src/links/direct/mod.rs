@@ -18,6 +18,7 @@
 //!    which the neighbours in BayReL's embedding contribute ([`votes`]).
 //! 3. The effects' posteriors give each pair's probability, and the credible sets ([`signals`]).
 //!
+//! A missing value takes its sample out of the pair's regression ([`gaps`], [`refit`]).
 //! A contrast takes the same steps with interactions for predictors ([`terms`]).
 //!
 //! Time: O(pairs × samples) for each effect, after O(samples³) for the eigenvectors of K.
@@ -26,11 +27,15 @@ mod effect_sizes;
 mod engine;
 mod factors;
 mod fitting;
+mod gaps;
 mod kernel;
 mod mixed_model;
 mod posterior;
 mod predictors;
 mod probe;
+#[cfg(test)]
+mod reference;
+mod refit;
 pub(super) mod retest;
 mod roles;
 mod rotation;

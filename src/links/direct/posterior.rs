@@ -120,7 +120,7 @@ impl Likelihood {
         let mut bayes_factors: Vec<[f64; SIZES]> = Vec::new();
         for response in responses {
             for (index, effect) in searches[response].effects.iter().enumerate() {
-                let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.test));
+                let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.weighed()));
                 let logs = logs.collect_vec();
                 let log_scale = logs.iter().flatten().copied().fold(0.0, f64::max);
                 let scaled = |log: f64| if log < log_scale - NEGLIGIBLE { 0.0 } else { (log - log_scale).exp() };

@@ -3,8 +3,9 @@
 use super::rotation::Rotation;
 use super::tails::Shapes;
 use super::variance_trends::VarianceTrends;
-use crate::numeric::{Matrix, Resident, runs, stats};
-use itertools::Itertools;
+use crate::links::repeats::Repeats;
+use crate::numeric::{Gaps, Matrix, Resident, runs, stats};
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use std::ops::Range;
 use tch::Device;
@@ -14,16 +15,19 @@ const PIECE: usize = 256;
 const PIECES_AT_ONCE: usize = 8;
 
 pub struct Predictors {
-    /// By coordinates.
+    /// By coordinates. Each has its gaps left out, for the typical response.
     pub rotated: Resident,
+    pub gaps: Vec<Gaps>,
     /// By bands.
     pub squares: Matrix,
     /// By the coordinates of the variance trends.
     pub leverages: Matrix,
-    /// By samples: each one's weight in a test. Only interactions need them.
+    /// By samples: each one's weight in a test. Empty unless they were asked for.
     pub test_weights: Matrix,
+    /// Without columns where no subject repeats.
+    pub autocovariances: Matrix,
     pub shapes: Vec<Shapes>,
-    pub are_interactions: bool,
+    keeps_test_weights: bool,
 }
 
 /// The noise of the average response.
@@ -33,6 +37,7 @@ pub struct TypicalNoise<'a> {
     /// By bands.
     pub variances: &'a [f32],
     pub trends: &'a VarianceTrends,
+    pub repeats: Option<&'a Repeats>,
 }
 
 /// Of some predictors.
@@ -40,27 +45,32 @@ struct Described {
     squares: Matrix,
     leverages: Matrix,
     test_weights: Matrix,
+    autocovariances: Matrix,
     shapes: Vec<Shapes>,
 }
 
 impl Predictors {
-    pub fn new(rotated: Matrix, noise: TypicalNoise, are_interactions: bool, device: Device) -> Self {
+    pub fn new(rotated: Matrix, gaps: Vec<Gaps>, noise: TypicalNoise, keeps_test_weights: bool, device: Device) -> Self {
         let count = rotated.height();
         let mut predictors = Self {
             squares: Matrix::with_room(count, noise.rotation.bands.len()),
             leverages: Matrix::with_room(count, noise.trends.coordinates()),
-            test_weights: Matrix::with_room(if are_interactions { count } else { 0 }, noise.rotation.samples()),
+            test_weights: Matrix::with_room(if keeps_test_weights { count } else { 0 }, noise.rotation.samples()),
+            autocovariances: Matrix::with_room(count, noise.repeats.map_or(0, Repeats::bins)),
             shapes: Vec::new(),
             rotated: Resident::new(rotated, device),
-            are_interactions,
+            gaps,
+            keeps_test_weights,
         };
         predictors.describe_from(0, noise);
         predictors
     }
 
+    /// These have no gaps.
     pub fn append(&mut self, rotated: &Matrix, noise: TypicalNoise) {
         let first_new = self.rotated.height();
         self.rotated.append(rotated);
+        self.gaps.resize(self.rotated.height(), Gaps::default());
         self.describe_from(first_new, noise);
     }
 
@@ -73,7 +83,8 @@ impl Predictors {
                 self.squares.append(&piece.squares);
                 self.leverages.append(&piece.leverages);
                 self.shapes.extend(piece.shapes);
-                if self.are_interactions {
+                self.autocovariances.append(&piece.autocovariances);
+                if self.keeps_test_weights {
                     self.test_weights.append(&piece.test_weights);
                 }
             }
@@ -83,17 +94,31 @@ impl Predictors {
     /// A test is an inner product of the response's noise with V⁻¹ x. A typical V serves for its shape.
     fn describe(&self, predictors: Range<usize>, noise: TypicalNoise) -> Described {
         let rotation = noise.rotation;
+        let gaps = &self.gaps[predictors.clone()];
         let rotated = self.rotated.slice(predictors).to_matrix();
         let precisions = noise.variances.iter().map(|variance| variance.recip()).collect_vec();
         let weighted = Matrix::from_rows(rotated.width(), rotated.rows().map(|row| rotation.scaled(row, &precisions)));
         let mut test_weights = rotation.restore(&weighted);
         test_weights.rows_mut().for_each(stats::normalise);
         let wholes = rotation.restore(&rotated);
+        let shapes = izip!(test_weights.rows(), wholes.rows(), gaps).map(|(own, whole, gaps)| Shapes::of(own, whole, gaps));
         Described {
             squares: Matrix::from_rows(rotation.bands.len(), rotated.rows().map(|row| rotation.band_squares(row))),
             leverages: noise.trends.leverages(&test_weights),
-            shapes: test_weights.rows().zip(wholes.rows()).map(|(noise, whole)| Shapes::of(noise, whole)).collect(),
+            autocovariances: noise.autocovariances(&rotated),
+            shapes: shapes.collect(),
             test_weights,
         }
+    }
+}
+
+impl TypicalNoise<'_> {
+    fn autocovariances(&self, rotated: &Matrix) -> Matrix {
+        let Some(repeats) = self.repeats else { return Matrix::zeros(rotated.height(), 0) };
+        let whitening = self.variances.iter().map(|variance| variance.sqrt().recip()).collect_vec();
+        let whitened = rotated.rows().map(|row| self.rotation.scaled(row, &whitening));
+        let mut profiles = self.rotation.restore(&Matrix::from_rows(rotated.width(), whitened));
+        profiles.rows_mut().for_each(stats::normalise);
+        repeats.of_rows(&profiles)
     }
 }

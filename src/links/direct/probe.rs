@@ -2,14 +2,11 @@
 //!
 //! In the rotation's coordinates the model is weighted least squares, so they are one matrix product.
 
-use super::mixed_model::{MixedModel, Residual};
+use super::mixed_model::{LEAST_INFORMATION_LEFT, MixedModel, Residual};
 use crate::numeric::Matrix;
 use itertools::{Itertools, izip};
 use multiversion::multiversion;
 use std::ops::Range;
-
-/// A predictor of which the given ones leave less than this share is one of them.
-const LEAST_INFORMATION_LEFT: f32 = 1e-3;
 
 /// Some residuals, ready to meet the predictors.
 pub struct Probe<'a> {

@@ -2,8 +2,9 @@
 
 use super::mixed_model::{Conditioning, MixedModel};
 use super::probe::Probe;
+use super::refit::{self, Request};
 use super::scan::inflation;
-use super::score_test::Tester;
+use super::score_test::{Test, Tester};
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, Pair};
@@ -74,18 +75,26 @@ fn retest(model: &MixedModel, hypotheses: &[Hypothesis], decoys: &[usize]) -> Ve
         freed: Some(hypothesis.predictor),
     };
     let of_batch = |batch: &[Hypothesis]| {
-        let residuals = model.residuals(&batch.iter().map(conditioning).collect_vec());
+        let conditionings = batch.iter().map(conditioning).collect_vec();
+        let residuals = model.residuals(&conditionings);
         let mut retested = Vec::new();
+        let mut requests = Vec::new();
         Probe::new(model, &residuals).visit_partials(0..model.predictors(), |place, partials| {
             let own = batch[place].predictor;
             let residual = &residuals[place];
             let inflation = inflation(&partials.correlations, residual.degrees_of_freedom());
             let tester = Tester::new(model, residual, inflation);
             let test = |predictor: usize| tester.test(predictor, partials.at(predictor));
-            let others = decoys.iter().filter(|&&decoy| decoy != own);
-            retested
-                .push(Retested { scores: test(own).scores(0.0), decoys: others.map(|&decoy| test(decoy).z).collect() });
+            let others = decoys.iter().filter(|&&decoy| decoy != own).map(|&decoy| test(decoy));
+            let decoys = others.filter(Test::is_measured).map(|test| test.z).collect();
+            retested.push(Retested { scores: test(own).scores(0.0), decoys });
+            requests.push(Request { conditioning: &conditionings[place], predictors: vec![own], inflation });
         });
+        if model.needs_refits() {
+            for (retested, test) in retested.iter_mut().zip(refit::tests(model, &requests)) {
+                retested.scores = test.scores(0.0);
+            }
+        }
         retested
     };
     hypotheses.par_chunks(BATCH).flat_map_iter(of_batch).collect()

@@ -122,10 +122,15 @@ impl Rotation {
     /// Multiplies each coordinate by its band's factor.
     pub fn scaled(&self, rotated: &[f32], factors: &[f32]) -> Vec<f32> {
         let mut scaled = rotated.to_vec();
-        for (band, factor) in self.bands.iter().zip(factors) {
-            scaled[band.coordinates.clone()].iter_mut().for_each(|x| *x *= factor);
-        }
+        self.scale(&mut scaled, factors);
         scaled
+    }
+
+    /// The same in place.
+    pub fn scale(&self, rotated: &mut [f32], factors: &[f32]) {
+        for (band, factor) in self.bands.iter().zip(factors) {
+            rotated[band.coordinates.clone()].iter_mut().for_each(|x| *x *= factor);
+        }
     }
 }
 

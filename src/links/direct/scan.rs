@@ -50,6 +50,28 @@ pub struct Effect {
 pub struct Candidate {
     pub predictor: usize,
     pub test: Test,
+    /// The statistic that its Bayes factor rests on. It is the test's, unless gaps set it apart from its rivals.
+    pub weighed_z: f32,
+    /// Its test is the exact one, which a scan would not give again.
+    pub is_refitted: bool,
+}
+
+impl Candidate {
+    pub fn new(predictor: usize, test: Test) -> Self {
+        Self { predictor, test, weighed_z: test.z, is_refitted: false }
+    }
+
+    /// The test as it competes with the effect's other candidates.
+    pub fn weighed(&self) -> Test {
+        let gain = if self.test.z == 0.0 { 1.0 } else { self.weighed_z / self.test.z };
+        Test { z: self.weighed_z, precision: gain.max(1.0) * self.test.precision, ..self.test }
+    }
+}
+
+impl Effect {
+    pub fn best(&self) -> Option<&Candidate> {
+        self.candidates.iter().max_by(|a, b| a.weighed_z.abs().total_cmp(&b.weighed_z.abs()))
+    }
 }
 
 /// What one residual has met among the predictors so far.
@@ -134,7 +156,7 @@ impl Seen {
 
         let tester = Tester::new(model, &residual, inflation);
         let candidate =
-            |&(predictor, partial): &(usize, Partial)| Candidate { predictor, test: tester.test(predictor, partial) };
+            |&(predictor, partial): &(usize, Partial)| Candidate::new(predictor, tester.test(predictor, partial));
         let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
         let effect = Effect { candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
         Scanned { effect, inflation, residual: thinned(residual.regression.residual) }

@@ -1,11 +1,13 @@
 //! The test of one predictor against a residual. Its partial correlation is made into a normal deviate,
-//! allowing for missed structure, uneven noise and heavy tails.
+//! allowing for gaps, missed structure, repeated subjects, uneven noise and heavy tails.
 
 use super::mixed_model::{MixedModel, Residual};
 use super::probe::{Partial, Partials};
 use super::tails::{self, Shapes};
+use crate::links::design::{LEAST_DEGREES_OF_FREEDOM, LEAST_GROUP};
 use crate::links::profiles::Scale;
-use crate::numeric::dot;
+use crate::links::repeats::design_effect;
+use crate::numeric::{Gaps, dot, stats};
 use crate::numeric::elementary::atanh;
 use itertools::{Itertools, izip};
 use multiversion::multiversion;
@@ -16,7 +18,10 @@ use std::ops::Range;
 const LEAST_ROBUST_Z: f32 = 1.5;
 /// Keeps the Fisher transform finite.
 const MOST_CORRELATION: f32 = 0.999;
+/// A feature with less of its variance in a pair's samples is constant there.
+const LEAST_SHARE_OF_VARIANCE: f32 = 1e-3;
 
+/// All are 0 where the pair has too few samples.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Test {
     pub z: f32,
@@ -25,6 +30,12 @@ pub struct Test {
     pub standard_error: f32,
     /// One over the standard error of the slope.
     pub precision: f32,
+}
+
+impl Test {
+    pub fn is_measured(&self) -> bool {
+        self.standard_error > 0.0
+    }
 }
 
 /// Tests predictors against one residual.
@@ -51,51 +62,161 @@ impl<'a> Tester<'a> {
         Self { model, residual, null }
     }
 
+    /// `partial` is from the scan, where each side keeps the samples that the other lacks.
     pub fn test(&self, predictor: usize, partial: Partial) -> Test {
-        let shapes = self.model.predictors.shapes[predictor];
-        let mut test = self.null.test(partial, shapes, self.excess_variance(predictor));
-        self.make_robust(predictor, &mut test);
-        test
+        let gaps = self.residual.regression.gaps.union(&self.model.predictors.gaps[predictor]);
+        if gaps.is_empty() {
+            let mut test = self.test_under(self.null, predictor, partial);
+            self.make_robust(predictor, &mut test);
+            return test;
+        }
+        if self.exact_degrees_of_freedom(&gaps) < LEAST_DEGREES_OF_FREEDOM {
+            return Test::default();
+        }
+        let test = match &self.model.groups {
+            None => self.test_in_shared_samples(predictor, partial, &gaps),
+            Some(groups) => self.test_interaction_in_shared_samples(predictor, partial, &gaps, groups),
+        };
+        test.unwrap_or_default()
     }
 
-    /// The same for a run of predictors, in vector instructions.
+    /// The same for a run of predictors; without gaps, in vector instructions.
     pub fn test_all(&self, predictors: Range<usize>, partials: &Partials) -> Vec<Test> {
+        let lacks_samples = |gaps: &Gaps| !gaps.is_empty();
+        let gaps = &self.model.predictors.gaps[predictors.clone()];
+        if lacks_samples(&self.residual.regression.gaps) || gaps.iter().any(lacks_samples) {
+            return predictors.enumerate().map(|(place, predictor)| self.test(predictor, partials.at(place))).collect();
+        }
         let shapes = &self.model.predictors.shapes[predictors.clone()];
-        let excess_variances = predictors.clone().map(|predictor| self.excess_variance(predictor)).collect_vec();
-        let mut tests = test_each(self.null, partials, shapes, &excess_variances);
+        let variances = predictors.clone().map(|predictor| self.relative_variance(predictor)).collect_vec();
+        let mut tests = test_each(self.null, partials, shapes, &variances);
         for (predictor, test) in predictors.zip(&mut tests) {
             self.make_robust(predictor, test);
         }
         tests
     }
 
-    /// Of the test, from uneven noise. A test is never made narrower.
-    fn excess_variance(&self, predictor: usize) -> f32 {
-        let Some(of_samples) = &self.residual.excess_variances else { return 0.0 };
-        dot(of_samples, self.model.predictors.leverages.row(predictor)).max(0.0)
+    /// `axis` is what the regression leaves of the predictor, all of whose gaps it has left out.
+    pub fn test_exactly(&self, predictor: usize, axis: &[f32]) -> Test {
+        let regression = &self.residual.regression;
+        let information = dot(axis, axis);
+        let degrees_of_freedom = self.exact_degrees_of_freedom(&regression.gaps);
+        if information == 0.0 || degrees_of_freedom < LEAST_DEGREES_OF_FREEDOM {
+            return Test::default();
+        }
+        let partial = Partial { correlation: dot(&regression.residual, axis) / information.sqrt(), information };
+        self.test_under(self.null_without(predictor, &regression.gaps, degrees_of_freedom), predictor, partial)
     }
 
-    /// An interaction's statistic is no larger than its sandwich variance allows.
-    fn make_robust(&self, predictor: usize, test: &mut Test) {
-        let Some(noise) = &self.residual.noise else { return };
-        if test.z.abs() <= LEAST_ROBUST_Z {
-            return;
+    fn exact_degrees_of_freedom(&self, gaps: &Gaps) -> f32 {
+        self.model.degrees_of_freedom_without(gaps, self.residual.regression.given.len())
+    }
+
+    fn test_under(&self, null: Null, predictor: usize, partial: Partial) -> Test {
+        null.test(partial, self.model.predictors.shapes[predictor], self.relative_variance(predictor))
+    }
+
+    fn samples_beside(&self, gaps: &Gaps) -> f32 {
+        (self.model.rotation.samples() - gaps.len()) as f32
+    }
+
+    fn null_without(&self, predictor: usize, gaps: &Gaps, degrees_of_freedom: f32) -> Null {
+        let of_response = self.samples_beside(&self.residual.regression.gaps);
+        let of_predictor = self.samples_beside(&self.model.predictors.gaps[predictor]);
+        let shapes = self.null.shapes.in_fewer_samples((of_response * of_predictor).sqrt() / self.samples_beside(gaps));
+        Null { scale: Scale::new(degrees_of_freedom.max(LEAST_DEGREES_OF_FREEDOM)), shapes, ..self.null }
+    }
+
+    /// For a pair whose sides were adjusted apart, and whose response has this share of its variance beside the gaps.
+    fn approximate_null(&self, predictor: usize, gaps: &Gaps, share_of_response: f32) -> Null {
+        let share_of_samples = self.samples_beside(gaps) / self.model.rotation.samples() as f32;
+        let null = self.null_without(predictor, gaps, share_of_samples * self.null.scale.degrees_of_freedom);
+        Null { sum_of_squares: share_of_response * null.sum_of_squares, ..null }
+    }
+
+    /// The scan's inner product has nothing from the gaps, but each side's length still has the other's.
+    fn test_in_shared_samples(&self, predictor: usize, partial: Partial, gaps: &Gaps) -> Option<Test> {
+        let predictors = &self.model.predictors;
+        let response_gaps = &self.residual.regression.gaps;
+        let mut share_of_predictor = 1.0;
+        if !response_gaps.is_empty() {
+            share_of_predictor -= response_gaps.sum_of_squares(predictors.test_weights.row(predictor));
         }
-        let sandwich = sandwich(self.model.predictors.test_weights.row(predictor), noise);
-        let variance = self.null.inflation * sandwich / self.null.scale.degrees_of_freedom;
-        let robust_z = test.correlation.abs() / variance.sqrt();
-        test.z = test.z.abs().min(robust_z.max(LEAST_ROBUST_Z)).copysign(test.z);
-        test.standard_error = test.standard_error.max(implied_error(test.correlation, test.z));
+        let mut share_of_response = 1.0;
+        if let Some(noise) = &self.residual.noise {
+            share_of_response -= predictors.gaps[predictor].sum_of_squares(noise);
+        }
+        if share_of_predictor.min(share_of_response) < LEAST_SHARE_OF_VARIANCE {
+            return None;
+        }
+        let shared = Partial {
+            correlation: partial.correlation / (share_of_predictor * share_of_response).sqrt(),
+            information: partial.information * share_of_predictor,
+        };
+        Some(self.test_under(self.approximate_null(predictor, gaps, share_of_response), predictor, shared))
+    }
+
+    /// An interaction is a difference of slopes only while each group weighs by one over its information. Gaps
+    /// upset that, and a link that both groups share would show through. So the groups are weighed anew.
+    fn test_interaction_in_shared_samples(
+        &self,
+        predictor: usize,
+        partial: Partial,
+        gaps: &Gaps,
+        groups: &[Vec<usize>; 2],
+    ) -> Option<Test> {
+        let all_weights = self.model.predictors.test_weights.row(predictor);
+        let all_noise = self.residual.noise.as_ref()?;
+        let squares = |samples: &[usize]| samples.iter().map(|&sample| all_weights[sample].powi(2)).sum::<f32>();
+        let mut weights = Vec::new();
+        let mut noise = Vec::new();
+        for members in groups {
+            let shared = members.iter().copied().filter(|&sample| !gaps.contains(sample)).collect_vec();
+            if shared.len() < LEAST_GROUP || squares(&shared) < LEAST_SHARE_OF_VARIANCE {
+                return None;
+            }
+            let gain = squares(members) / squares(&shared);
+            weights.extend(shared.iter().map(|&sample| gain * all_weights[sample]));
+            noise.extend(shared.iter().map(|&sample| all_noise[sample]));
+        }
+        let information = partial.information / dot(&weights, &weights);
+        let null = self.approximate_null(predictor, gaps, dot(&noise, &noise).max(LEAST_SHARE_OF_VARIANCE));
+        stats::normalise(&mut weights);
+        stats::normalise(&mut noise);
+        let mut test = self.test_under(null, predictor, Partial { correlation: dot(&weights, &noise), information });
+        null.make_robust(&mut test, &weights, &noise);
+        Some(test)
+    }
+
+    /// Of the test, over that for even noise in independent samples. A test is never made narrower.
+    fn relative_variance(&self, predictor: usize) -> f32 {
+        let predictors = &self.model.predictors;
+        let mut variance = self.null.inflation;
+        // The inflation is the mean over the predictors of this, and of whatever else the model has missed.
+        if let Some(of_response) = &self.residual.autocovariances {
+            let free_share = self.null.scale.degrees_of_freedom / self.model.rotation.samples() as f32;
+            variance = variance.max(design_effect(dot(of_response, predictors.autocovariances.row(predictor)), free_share));
+        }
+        if let Some(of_samples) = &self.residual.excess_variances {
+            variance *= 1.0 + dot(of_samples, predictors.leverages.row(predictor)).max(0.0);
+        }
+        variance
+    }
+
+    fn make_robust(&self, predictor: usize, test: &mut Test) {
+        if let Some(noise) = self.residual.noise.as_ref().filter(|_| self.model.groups.is_some()) {
+            self.null.make_robust(test, self.model.predictors.test_weights.row(predictor), noise);
+        }
     }
 }
 
 #[multiversion(targets = "simd")]
-fn test_each(null: Null, partials: &Partials, shapes: &[Shapes], excess_variances: &[f32]) -> Vec<Test> {
+fn test_each(null: Null, partials: &Partials, shapes: &[Shapes], variances: &[f32]) -> Vec<Test> {
     let mut tests = vec![Test::default(); shapes.len()];
-    for (test, &correlation, &information, &shapes, &excess_variance) in
-        izip!(&mut tests, &partials.correlations, &partials.information, shapes, excess_variances)
+    for (test, &correlation, &information, &shapes, &variance) in
+        izip!(&mut tests, &partials.correlations, &partials.information, shapes, variances)
     {
-        *test = null.test(Partial { correlation, information }, shapes, excess_variance);
+        *test = null.test(Partial { correlation, information }, shapes, variance);
     }
     tests
 }
@@ -103,10 +224,10 @@ fn test_each(null: Null, partials: &Partials, shapes: &[Shapes], excess_variance
 impl Null {
     /// `shapes` are the predictor's.
     #[inline(always)]
-    fn test(self, partial: Partial, shapes: Shapes, excess_variance: f32) -> Test {
+    fn test(self, partial: Partial, shapes: Shapes, relative_variance: f32) -> Test {
         let degrees_of_freedom = self.scale.degrees_of_freedom;
         let correlation = partial.correlation.clamp(-1.0, 1.0);
-        let deviation = (self.inflation * (1.0 + excess_variance) / degrees_of_freedom).sqrt();
+        let deviation = (relative_variance / degrees_of_freedom).sqrt();
         let score = tails::calibrated(correlation / deviation, self.shapes, shapes);
         let z = self.scale.deviate(score / degrees_of_freedom.sqrt());
         Test {
@@ -115,6 +236,17 @@ impl Null {
             standard_error: deviation.max(implied_error(correlation, z)),
             precision: (partial.information.max(0.0) * degrees_of_freedom / self.sum_of_squares).sqrt(),
         }
+    }
+
+    /// An interaction's statistic is no larger than its sandwich variance allows.
+    fn make_robust(self, test: &mut Test, weights: &[f32], noise: &[f32]) {
+        if test.z.abs() <= LEAST_ROBUST_Z {
+            return;
+        }
+        let variance = self.inflation * sandwich(weights, noise) / self.scale.degrees_of_freedom;
+        let robust_z = test.correlation.abs() / variance.sqrt();
+        test.z = test.z.abs().min(robust_z.max(LEAST_ROBUST_Z)).copysign(test.z);
+        test.standard_error = test.standard_error.max(implied_error(test.correlation, test.z));
     }
 }
 

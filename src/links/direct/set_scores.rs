@@ -37,7 +37,7 @@ pub fn test_sets(
     let terms = Terms::new(responses, Values::new(predictors, design));
     let features = terms.predictors.features();
     // The responses' own factors stay in: a pathway that many of them follow would be one.
-    let model = terms.unadjusted(design).with_predictors(&scores_of(&terms.predictors.standardised));
+    let model = terms.unadjusted(design).with_predictors(&scores_of(terms.predictors.standardised.zero_filled()));
     let conditionings = asked.iter().map(|&response| Conditioning { response, leads: Vec::new(), freed: None });
     let residuals = model.residuals(&conditionings.collect_vec());
     let mut tested = Vec::new();
@@ -54,5 +54,6 @@ pub fn test_sets(
 /// The signal of each module, in the design's samples.
 pub fn signals(view: &View, modules: &[&Module], design: &Design) -> Matrix {
     let values = Values::new(view, design).with_signals(modules.iter().copied());
-    values.standardised.slice(values.features()..values.standardised.height()).to_matrix()
+    let signals = (values.features()..values.standardised.height()).map(|row| values.standardised.row(row));
+    Matrix::from_rows(design.samples.len(), signals)
 }

@@ -10,7 +10,6 @@ use super::{LEAST_LISTED, Roles, is_worth_a_look};
 use crate::links::correlations::Correlations;
 use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::{Scores, Signal};
-use crate::numeric::dot;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -37,8 +36,8 @@ impl Test {
         Scores {
             probability: probability.min(HIGHEST_PROBABILITY),
             specific_correlation: self.correlation,
-            standard_error: Some(self.standard_error),
-            z: Some(self.z),
+            standard_error: self.is_measured().then_some(self.standard_error),
+            z: self.is_measured().then_some(self.z),
             strength: self.z.abs(),
             ..Scores::default()
         }
@@ -96,7 +95,8 @@ impl Listing<'_> {
             let scores =
                 Scores { signal: signals.get(&predictor).copied(), ..candidate.test.scores(1.0 - combined.absent) };
             let is_lead = self.searches[response].leads.contains(&predictor);
-            if is_lead || combined.highest == highest || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores)
+            let is_special = is_lead || candidate.is_refitted || combined.highest == highest;
+            if is_special || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores)
             {
                 let (source, target) = self.roles.turn(response, predictor);
                 pairs.push(Pair {
@@ -145,9 +145,7 @@ impl Listing<'_> {
                 .filter(|(_, own)| own.place.effect == effect && own.highest >= LEAST_MEMBER_PROBABILITY);
             let ranked = own.sorted_by(|(_, a), (_, b)| b.highest.total_cmp(&a.highest)).collect_vec();
             let Some(&(&best, best_combined)) = ranked.first() else { continue };
-            let profile = |predictor: usize| self.predictors.standardised.row(predictor);
-            // The profiles have mean 0 and variance 1.
-            let purity = |predictor: usize| dot(profile(predictor), profile(best)).abs() / profile(best).len() as f32;
+            let purity = |predictor: usize| self.predictors.standardised.correlation(predictor, best).abs();
             let mut members = Vec::new();
             let mut probability = 0.0;
             for (&predictor, own) in ranked {

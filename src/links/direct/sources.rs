@@ -175,6 +175,12 @@ impl<'a> Sources<'a> {
             };
             all.push(of_predictors(vec![(count as f32).recip(); count], PRIOR_LINKS_OF_CHANCE));
             all.extend(traits.iter().map(|shares| of_predictors(shares.clone(), PRIOR_LINKS)));
+            // The likelihoods of all responses then decide between modules and their centres, such as lead SNPs.
+            if modules > 0 {
+                let mut shares = vec![0.0; count];
+                predictors.centres.iter().for_each(|&centre| shares[centre] = (modules as f32).recip());
+                all.push(of_predictors(shares, PRIOR_LINKS));
+            }
             for set in expected {
                 let total = set.predictors.iter().map(Vec::len).sum::<usize>() as f64;
                 all.push(Source { kind: Kind::Expected { set, sign }, total, prior_links: PRIOR_LINKS });

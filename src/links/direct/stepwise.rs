@@ -1,12 +1,14 @@
 //! Finds each response's effects by forward selection, and then the possible places of each.
 
-use super::mixed_model::{Conditioning, MixedModel};
+use super::mixed_model::{Conditioning, MixedModel, REGRESSIONS_AT_ONCE};
+use super::refit;
 use super::scan::{Effect, Scanned, scan};
 use super::sources::Expected;
 use crate::numeric::runs;
 use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -23,6 +25,8 @@ pub const SURE_MARGIN: f32 = 0.3;
 /// Among few predictors, the random effect takes up a real effect until it is made a lead. So a lead
 /// needs no more than this times the root of their number.
 const FEW_PREDICTORS_SLOPE: f32 = 0.6;
+/// With gaps, the scan's statistic is this near to the exact one. So all that could be leads are refitted.
+const REFIT_MARGIN: f32 = 0.3;
 /// The responses are searched in up to so many parts, which shards can share out. A part's last rounds
 /// have few responses left and are slow for their size, so it starts with at least so many.
 const MOST_PARTS: usize = 8;
@@ -95,6 +99,19 @@ fn parts(responses: usize) -> Vec<Range<usize>> {
     runs(responses, responses.div_ceil(count))
 }
 
+fn scan_and_refit(model: &MixedModel, conditionings: &[Conditioning], goal: Goal) -> Vec<Scanned> {
+    let mut scanned = scan(model, conditionings, goal.expected());
+    if model.needs_refits() {
+        let least_z = goal.threshold(model.predictors()) - REFIT_MARGIN;
+        let batches = conditionings.par_chunks(REGRESSIONS_AT_ONCE).zip(scanned.par_chunks_mut(REGRESSIONS_AT_ONCE));
+        batches.for_each(|(conditionings, scanned)| refit::settle(model, conditionings, scanned, least_z));
+    }
+    for scanned in &mut scanned {
+        scanned.effect.candidates.retain(|candidate| candidate.test.is_measured());
+    }
+    scanned
+}
+
 fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Search> {
     let selections = select_leads(model, responses, goal);
     let mut each_freed = Vec::new();
@@ -107,7 +124,7 @@ fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<S
             each_freed.push(Conditioning { response: conditioning.response, leads, freed: Some(lead) });
         }
     }
-    let mut effects_of_leads = scan(model, &each_freed, goal.expected()).into_iter().map(|scanned| scanned.effect);
+    let mut effects_of_leads = scan_and_refit(model, &each_freed, goal).into_iter().map(|scanned| scanned.effect);
     let mut searches = Vec::new();
     for selection in selections {
         let leads = selection.conditioning.leads;
@@ -131,8 +148,8 @@ fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<
     let mut open = selections.iter_mut().collect_vec();
     while !open.is_empty() {
         let conditionings = open.iter().map(|selection| selection.conditioning.clone()).collect_vec();
-        for (selection, scanned) in open.iter_mut().zip(scan(model, &conditionings, goal.expected())) {
-            let best = scanned.effect.candidates.iter().max_by(|a, b| a.test.z.abs().total_cmp(&b.test.z.abs()));
+        for (selection, scanned) in open.iter_mut().zip(scan_and_refit(model, &conditionings, goal)) {
+            let best = scanned.effect.best();
             let has_room = selection.conditioning.leads.len() < most_leads;
             match best.filter(|best| has_room && best.test.z.abs() > threshold) {
                 Some(best) => {

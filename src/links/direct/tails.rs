@@ -6,7 +6,7 @@
 
 use crate::links::profiles::Shape;
 use crate::numeric::elementary::ln;
-use crate::numeric::stats;
+use crate::numeric::{Gaps, stats};
 
 /// Below this the normal distribution serves.
 const LEAST_KURTOSIS: f32 = 1e-4;
@@ -27,10 +27,16 @@ pub struct Shapes {
 
 impl Shapes {
     /// `noise` has length 1.
-    pub fn of(noise: &[f32], whole: &[f32]) -> Self {
+    pub fn of(noise: &[f32], whole: &[f32], gaps: &Gaps) -> Self {
         let mut whole = whole.to_vec();
         stats::normalise(&mut whole);
-        Self { noise: Shape::of(noise), whole: Shape::of(&whole) }
+        Self { noise: Shape::beside(noise, gaps), whole: Shape::beside(&whole, gaps) }
+    }
+
+    /// For a test that sums over so many times fewer samples.
+    pub fn in_fewer_samples(self, ratio: f32) -> Self {
+        let heavier = |shape: Shape| Shape { skew: shape.skew * ratio.sqrt(), kurtosis: shape.kurtosis * ratio };
+        Self { noise: heavier(self.noise), whole: heavier(self.whole) }
     }
 
     /// Where the values' variance lies in this share of the coordinates, they make up as much of a test.

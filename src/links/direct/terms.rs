@@ -13,6 +13,7 @@
 
 use super::Roles;
 use super::factors::Adjustment;
+use super::gaps::{Incomplete, leave_out};
 use super::mixed_model::{Conditioning, MixedModel};
 use super::stepwise::{self, Goal};
 use super::values::Values;
@@ -72,7 +73,7 @@ impl MainEffects {
 impl Terms {
     pub fn new(responses: Values, predictors: Values) -> Self {
         let rng = &mut random::stream(0, "variance trends", 0);
-        let variance_axes = principal_axes(&predictors.standardised, VARIANCE_COMPONENTS, rng);
+        let variance_axes = principal_axes(predictors.standardised.zero_filled(), VARIANCE_COMPONENTS, rng);
         Self { responses, predictors, removed: None, variance_axes, device: Device::Cpu }
     }
 
@@ -121,10 +122,11 @@ impl Terms {
         let rotation = &model.rotation;
         let whitening = model.typical_whitening();
 
-        let mut in_first_group = self.predictors.standardised.clone();
+        let mut in_first_group = self.predictors.standardised.zero_filled().clone();
         in_first_group.update(|_, row| second_group.iter().for_each(|&s| row[s] = 0.0));
         let mut interactions = rotation.rotate(&main_effects.adjustment.weighted(&in_first_group));
         drop(in_first_group);
+        model.leave_out_gaps_of_predictors(&mut interactions);
         let make_orthogonal = |(predictor, row): (usize, &mut [f32])| {
             let whole = rotation.scaled(model.predictor(predictor), &whitening);
             let share = dot(&rotation.scaled(row, &whitening), &whole) / dot(&whole, &whole).max(f32::MIN_POSITIVE);
@@ -135,12 +137,14 @@ impl Terms {
 
         let residuals = Matrix::build(model.responses(), interactions.width(), |response, row| {
             let conditioning = Conditioning { response, leads: main_effects.leads[response].clone(), freed: None };
-            let fit = model.regress(&conditioning);
+            let fit = model.regress(std::slice::from_ref(&conditioning)).remove(0);
             row.iter_mut().zip(&fit.residual).for_each(|(y, unit)| *y = unit * fit.sum_of_squares.sqrt());
             for &lead in &conditioning.leads {
                 let units = self.responses.spread_ratios[response] / self.predictors.spread_ratios[lead];
                 let of_units = difference_of_units(model.slope(&conditioning, lead), units, first_shares[lead]);
-                remove_up_to(row, &rotation.scaled(interactions.row(lead), &fit.whitening), of_units);
+                let mut whitened = rotation.scaled(interactions.row(lead), &fit.whitening);
+                leave_out(rotation, vec![Incomplete { whitened: &mut whitened, whitening: &fit.whitening, gaps: &fit.gaps }]);
+                remove_up_to(row, &whitened, of_units);
             }
         });
         interactions.update(|_, row| row.copy_from_slice(&rotation.scaled(row, &whitening)));

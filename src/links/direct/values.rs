@@ -6,9 +6,9 @@
 use crate::links::design::Design;
 use crate::links::modules::{Member, Module};
 use crate::numeric::sparse::add_weighted_rows;
-use crate::numeric::{Matrix, Moments, dot, stats};
+use crate::numeric::{Matrix, Moments, Observed, dot, stats};
 use crate::study::{Transform, View};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 /// A view whose median feature is more skewed than this holds intensities, and is logged.
@@ -31,10 +31,12 @@ const MEMBERS_COMPARED: usize = 8;
 
 #[derive(Default)]
 pub struct Values {
-    /// Features by the design's samples, with mean 0 and variance 1. A missing value is 0.
-    pub standardised: Matrix,
-    /// The samples that each feature lacks.
-    pub missing: Vec<Vec<usize>>,
+    /// Features by the design's samples, with mean 0 and variance 1.
+    pub standardised: Observed,
+    /// Whether the values were so skewed that they were logged.
+    pub is_logged: bool,
+    /// Of each module whose signal follows the features: the member that is closest to it.
+    pub centres: Vec<usize>,
     /// Each feature's mean and standard deviation before it was standardised.
     pub means: Vec<f32>,
     pub deviations: Vec<f32>,
@@ -52,7 +54,8 @@ pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (u
 impl Values {
     pub fn new(view: &View, design: &Design) -> Self {
         let mut values = design.values_of(view);
-        if view.transform == Transform::None && are_intensities(&values) {
+        let is_logged = view.transform == Transform::None && !view.is_scale_declared && are_intensities(&values);
+        if is_logged {
             values.update(|_, row| {
                 let least = stats::quantile(row.iter().copied(), 0.0);
                 row.iter_mut().for_each(|x| *x -= least);
@@ -60,7 +63,6 @@ impl Values {
             });
         }
         values.update(|_, row| pull_in_errors(row));
-        let missing = values.map_rows(|row| row.iter().positions(|x| x.is_nan()).collect());
         let moments = values.map_rows(Moments::of);
         let means = moments.iter().map(|moments| moments.mean as f32).collect();
         let deviations = moments.iter().map(|moments| moments.deviation as f32).collect();
@@ -72,30 +74,30 @@ impl Values {
             }
         };
         let spread_ratios = values.par_rows_mut().map(standardise).collect();
-        Self { standardised: values, missing, means, deviations, spread_ratios }
+        Self { standardised: Observed::new(values), is_logged, centres: Vec::new(), means, deviations, spread_ratios }
     }
 
     /// With other values in place of each row's own. They are brought to variance 1, and not clipped.
     pub fn with_rows(self, mut rows: Matrix) -> Self {
         rows.update(|i, row| {
-            self.missing[i].iter().for_each(|&s| row[s] = 0.0);
+            self.standardised.gaps()[i].set(row, f32::NAN);
             z_scores(row);
         });
-        Self { standardised: rows, ..self }
+        Self { standardised: Observed::new(rows), ..self }
     }
 
     /// Adds each module's signal as a further row. A response that follows the signal goes with every
     /// member, and the best member would pass for a direct link; the signal explains it better still.
     pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
         let modules = modules.collect_vec();
-        let signals: Vec<Vec<f32>> =
-            modules.par_iter().map(|module| factor_scores(&self.standardised, module)).collect();
+        let factors: Vec<Factor> = modules.par_iter().map(|module| Factor::fit(&self.standardised, module)).collect();
         for module in modules {
             let log_ratios = module.members.iter().map(|member| self.spread_ratios[member.feature].ln());
             self.spread_ratios.push(stats::mean(log_ratios).exp());
-            self.missing.push(Vec::new());
         }
-        self.standardised.append(&Matrix::from_rows(self.standardised.width(), signals));
+        self.centres = factors.iter().map(|factor| factor.centre).collect();
+        let signals = Matrix::from_rows(self.standardised.width(), factors.iter().map(|factor| &factor.scores));
+        self.standardised.append(Observed::new(signals));
         self
     }
 
@@ -105,39 +107,60 @@ impl Values {
     }
 }
 
-/// One-factor analysis of the members, by EM (Rubin and Thayer 1982). With the likeliest loadings, no
-/// member says more of the factor than the scores do. The published loadings are too low for that,
-/// being each member's correlation with the others alone.
-fn factor_scores(values: &Matrix, module: &Module) -> Vec<f32> {
-    let samples = values.width() as f32;
-    let members = without_copies(values, module);
-    let mut loadings = members.iter().map(|member| member.loading).collect_vec();
-    let mut scores = vec![0.0; values.width()];
-    for _ in 0..FACTOR_ROUNDS {
-        let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
-        let information: f32 = loadings.iter().map(|&loading| loading * weight(loading)).sum();
-        let posterior_variance = (1.0 + information).recip();
-        let mut weights = Vec::new();
-        for (member, &loading) in members.iter().zip(&loadings) {
-            weights.push((member.feature, posterior_variance * weight(loading)));
+/// What the members of a module share.
+struct Factor {
+    /// NaN in a sample that has no member.
+    scores: Vec<f32>,
+    /// The member with the highest loading.
+    centre: usize,
+}
+
+impl Factor {
+    /// One-factor analysis, by EM (Rubin and Thayer 1982). With the likeliest loadings, no member says more of the
+    /// factor than the scores do. The published loadings are too low for that, being each member's correlation with
+    /// the others alone.
+    fn fit(values: &Observed, module: &Module) -> Self {
+        let members = without_copies(values, module).iter().map(|member| (member.feature, member.loading)).collect();
+        let mut loadings: Vec<(usize, f32)> = members;
+        let mut scores = vec![0.0; values.width()];
+        for _ in 0..FACTOR_ROUNDS {
+            let weight = |loading: f32| loading / (1.0 - loading * loading).max(LEAST_UNIQUENESS);
+            let information: f32 = loadings.iter().map(|&(_, loading)| loading * weight(loading)).sum();
+            let mut precisions = vec![1.0 + information; values.width()];
+            for &(feature, loading) in &loadings {
+                values.gaps()[feature].iter().for_each(|sample| precisions[sample] -= loading * weight(loading));
+            }
+            let weights = loadings.iter().map(|&(feature, loading)| (feature, weight(loading))).collect_vec();
+            scores.fill(0.0);
+            add_weighted_rows(&weights, values.zero_filled(), &mut scores);
+            scores.iter_mut().zip(&precisions).for_each(|(score, precision)| *score /= precision);
+
+            let second_moments = izip!(&scores, &precisions).map(|(x, precision)| x * x + precision.recip());
+            let second_moments = second_moments.collect_vec();
+            let total: f32 = second_moments.iter().sum();
+            for (feature, loading) in &mut loadings {
+                let in_gaps: f32 = values.gaps()[*feature].iter().map(|sample| second_moments[sample]).sum();
+                *loading = dot(values.zero_filled().row(*feature), &scores) / (total - in_gaps).max(f32::EPSILON);
+            }
         }
-        scores.fill(0.0);
-        add_weighted_rows(&weights, values, &mut scores);
-        let second_moment = dot(&scores, &scores) + samples * posterior_variance;
-        loadings = members.iter().map(|member| dot(values.row(member.feature), &scores) / second_moment).collect();
+        let (first, _) = loadings[0];
+        for sample in values.gaps()[first].iter() {
+            if loadings.iter().all(|&(feature, _)| values.gaps()[feature].contains(sample)) {
+                scores[sample] = f32::NAN;
+            }
+        }
+        z_scores(&mut scores);
+        let closest = loadings.iter().max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));
+        Self { scores, centre: closest.map_or(first, |&(feature, _)| feature) }
     }
-    z_scores(&mut scores);
-    scores
 }
 
 /// Copies of one feature share their noise. The factor would become that feature, and take its links.
-fn without_copies<'a>(values: &Matrix, module: &'a Module) -> Vec<&'a Member> {
-    let correlation =
-        |a: &Member, b: &Member| dot(values.row(a.feature), values.row(b.feature)) / values.width() as f32;
+fn without_copies<'a>(values: &Observed, module: &'a Module) -> Vec<&'a Member> {
     let mut kept: Vec<&Member> = Vec::new();
     for member in &module.members {
         let mut recent = kept.iter().rev().take(MEMBERS_COMPARED);
-        if !recent.any(|other| correlation(member, other).abs() > COPY_CORRELATION) {
+        if !recent.any(|other| values.correlation(member.feature, other.feature).abs() > COPY_CORRELATION) {
             kept.push(member);
         }
     }
@@ -161,12 +184,11 @@ fn pull_in_errors(values: &mut [f32]) {
     }
 }
 
-/// Returns the standard deviation of the values once they are clipped. A missing value becomes 0.
+/// Returns the standard deviation of the values once they are clipped.
 fn clipped_z_scores(values: &mut [f32]) -> f32 {
     let whole_deviation = z_scores(values);
     values.iter_mut().for_each(|x| *x = x.clamp(-CLIP, CLIP));
     let share_left = z_scores(values);
-    values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x });
     whole_deviation * share_left
 }
 
@@ -184,7 +206,7 @@ fn standardise_groups(values: &mut [f32], groups: &[Vec<usize>; 2]) -> f32 {
 /// Returns the standard deviation. A constant becomes 0.
 fn z_scores(values: &mut [f32]) -> f32 {
     if stats::is_constant(values) {
-        values.fill(0.0);
+        values.iter_mut().filter(|x| !x.is_nan()).for_each(|x| *x = 0.0);
         return 0.0;
     }
     let Moments { mean, deviation, .. } = Moments::of(values);

@@ -49,6 +49,19 @@ impl VarianceModel {
         model
     }
 
+    /// The sums of squares that a response would have had with its `missing_share` of the samples. What the other
+    /// samples predict of a gap lacks the gap's own noise, which lies evenly in all coordinates. This is the E step of EM.
+    pub fn completed(&self, mut squares: Vec<f32>, missing_share: f32) -> Vec<f32> {
+        if missing_share == 0.0 || missing_share == 1.0 {
+            return squares;
+        }
+        let precisions = self.typical.iter().map(|variance| variance.recip()).collect_vec();
+        let mean_noise = dot(&squares, &precisions) / dot(&self.degrees_of_freedom, &precisions);
+        let missing_noise = mean_noise * missing_share / (1.0 - missing_share);
+        squares.iter_mut().zip(&self.degrees_of_freedom).for_each(|(sum, count)| *sum += count * missing_noise);
+        squares
+    }
+
     /// A response's variances, from its sums of squares, shrunk towards the typical ones.
     pub fn fit(&self, squares: &[f32]) -> Vec<f32> {
         let total = self.degrees_of_freedom.iter().sum::<f32>();

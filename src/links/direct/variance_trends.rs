@@ -1,7 +1,7 @@
-//! Noise that is larger in some samples than in others: along a covariate or a principal component,
-//! or where the response is missing. A predictor that varies in the noisy samples then has a wider test.
+//! Noise that is larger in some samples than in others, along a covariate or a principal component.
+//! A predictor that varies in the noisy samples then has a wider test.
 
-use crate::numeric::{Matrix, dot, stats};
+use crate::numeric::{Gaps, Matrix, dot};
 use itertools::{Itertools, izip};
 
 /// A trend is believed as far as it exceeds this many squared standard errors.
@@ -10,32 +10,13 @@ const THRESHOLD: f32 = 4.0;
 const SAMPLES_PER_TREND: usize = 4;
 
 pub struct VarianceTrends {
-    /// Rows of length 1 across the samples: those of all responses, and then one for each that has gaps.
+    /// Orthonormal rows across the samples.
     trends: Matrix,
-    common: usize,
-    /// Each response's own row.
-    of_gaps: Vec<Option<usize>>,
 }
 
 impl VarianceTrends {
-    /// `common` is orthonormal, and `missing` lists the samples that each response lacks.
-    pub fn new(common: Matrix, missing: &[Vec<usize>]) -> Self {
-        let mut rows = common.rows().map(<[f32]>::to_vec).collect_vec();
-        let mut of_gaps = Vec::new();
-        for gaps in missing {
-            if gaps.is_empty() {
-                of_gaps.push(None);
-                continue;
-            }
-            let mut is_missing = vec![0.0; common.width()];
-            for &sample in gaps {
-                is_missing[sample] = 1.0;
-            }
-            stats::standardise(&mut is_missing);
-            of_gaps.push(Some(rows.len()));
-            rows.push(is_missing);
-        }
-        Self { trends: Matrix::from_rows(common.width(), rows), common: common.height(), of_gaps }
+    pub fn new(trends: Matrix) -> Self {
+        Self { trends }
     }
 
     /// Whether the coordinates of [`Self::leverages`] and [`Self::excess_variances`] are trends, or samples.
@@ -55,13 +36,14 @@ impl VarianceTrends {
 
     /// How far each sample's noise variance exceeds the mean, by regressing the squared `noise` on each trend.
     /// Its inner product with a test's leverages is that test's excess. `None` where no trend is believed.
-    pub fn excess_variances(&self, response: usize, noise: &[f32]) -> Option<Vec<f32>> {
+    pub fn excess_variances(&self, noise: &[f32], gaps: &Gaps) -> Option<Vec<f32>> {
         let samples = noise.len();
-        let excess = noise.iter().map(|x| samples as f32 * x * x - 1.0).collect_vec();
+        let measured = (samples - gaps.len()) as f32;
+        let mut excess = noise.iter().map(|x| measured * x * x - 1.0).collect_vec();
+        gaps.set(&mut excess, 0.0);
         let mut fitted = None;
         let mut terms = vec![0.0; samples];
-        for row in (0..self.common).chain(self.of_gaps[response]) {
-            let trend = self.trends.row(row);
+        for (row, trend) in self.trends.rows().enumerate() {
             for (term, along, excess) in izip!(&mut terms, trend, &excess) {
                 *term = along * excess;
             }
@@ -87,7 +69,7 @@ impl VarianceTrends {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::numeric::random;
+    use crate::numeric::{random, stats};
 
     #[test]
     fn a_test_has_the_same_excess_by_trend_as_by_sample() {
@@ -101,10 +83,12 @@ mod tests {
             stats::normalise(&mut profile);
             profile
         });
-        let excess_among = |responses: usize| {
-            let trends = VarianceTrends::new(Matrix::from_rows(samples, [&half]), &vec![vec![150]; responses]);
+        let excess_among = |count: usize| {
+            let mut rows = Matrix::zeros(count, samples);
+            rows.row_mut(0).copy_from_slice(&half);
+            let trends = VarianceTrends::new(rows);
             let leverages = trends.leverages(&Matrix::from_rows(samples, [&weights]));
-            (trends.is_by_trend(), dot(&trends.excess_variances(0, &noise).unwrap(), leverages.row(0)))
+            (trends.is_by_trend(), dot(&trends.excess_variances(&noise, &Gaps::default()).unwrap(), leverages.row(0)))
         };
         let (few_are_by_trend, among_few) = excess_among(1);
         let (many_are_by_trend, among_many) = excess_among(100);

@@ -117,7 +117,7 @@ fn find(
     let design = Design::new(study, [view, view], covariates)?;
     let scores = residual_scores(design.values_of(&study.views[view]), &design);
     let rng = &mut random::stream(seed, "published modules", view);
-    let fitted = Modules::fit(&scores, neighbourhoods, design.degrees_of_freedom(), rng);
+    let fitted = Modules::fit(&scores, neighbourhoods, design.degrees_of_freedom_among(&scores), rng);
     let describe = |k: usize| {
         let likely = (0..scores.height()).filter(|&feature| fitted.membership[(feature, k)] > LEAST_MEMBERSHIP);
         let member = |feature: usize| {
@@ -153,7 +153,7 @@ fn test_signals(study: &Study, views: [usize; 2], design: &Design, found: &[Foun
     };
     let first = profiles(views[0], &sources);
     let second = profiles(views[1], &targets);
-    let correlations = first.scores.dots(&second.scores);
+    let correlations = first.scores().dots(second.scores());
     let probabilities = link_probabilities(&first.statistics(&second, Scale::new(design.degrees_of_freedom())), blocks);
     let link = |(k, l): (usize, usize)| ModuleLink {
         source: sources[k],
