@@ -30,6 +30,7 @@ mod api;
 mod bayrel;
 mod biology;
 mod cli;
+mod concordance;
 mod deepimv;
 mod example;
 mod export;

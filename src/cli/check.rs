@@ -1,6 +1,7 @@
 //! `check`, and reading a study file for every other command.
 
 use super::console::{self, say};
+use crate::concordance;
 use crate::reading::read_study;
 use crate::run::{Request, bayrel_settings, deepimv_settings};
 use crate::store::Database;
@@ -30,6 +31,7 @@ fn read_quietly(path: &Path) -> Result<Study> {
     for name in &study.plan.covariates {
         study.samples.column(name).with_context(|| within("covariates"))?;
     }
+    study.subject_column().with_context(|| path.display().to_string())?;
     Ok(study)
 }
 
@@ -60,13 +62,16 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
         console::print("")?;
     }
     let samples = samples_section(&study);
-    let requests = requests_with_notes(&study)?;
+    let requests = requests_or_remark(&study)?;
+    let subjects = study.subjects()?;
+    let of_samples = subjects.describe().into_iter().chain(concordance::notes(&study, &subjects));
+    let of_models = requests.iter().flat_map(|request| request.notes.clone());
+    console::say_each(&of_samples.chain(of_models).unique().collect_vec());
     let identity = [row![&study.name, study.fingerprint()]];
-    let first_ids = study.views.iter().map(|view| row![&view.name, examples(&view.features), examples(&view.samples)]);
     let sections = [
         files_section(&study, format),
         Section::new("study", "The study, with a hash of all that was read", &["name", "hash"], identity),
-        Section::new("views", "The first ids of each view", &["view", "features", "samples"], first_ids),
+        views_section(&study),
         samples,
         training_section(&study, &requests),
         import_section(&study),
@@ -74,19 +79,15 @@ pub fn check(path: &Path, format: Format) -> Result<()> {
     console::print_sections(&sections, format)
 }
 
-fn requests_with_notes(study: &Study) -> Result<Vec<Request>> {
+fn requests_or_remark(study: &Study) -> Result<Vec<Request>> {
     // A study that asks for nothing may be for one model only, so what stops BayReL is a remark.
-    let requests = match planned(study, &Options::new()) {
+    match planned(study, &Options::new()) {
         Err(error) if study.plan.bayrel.is_none() && study.plan.deepimv.is_empty() => {
             say(&format!("BayReL cannot be trained: {error:#}"));
-            Vec::new()
+            Ok(Vec::new())
         }
-        requests => requests?,
-    };
-    for note in requests.iter().flat_map(|request| &request.notes) {
-        say(note);
+        requests => requests,
     }
-    Ok(requests)
 }
 
 /// Empty as a table, where the account of the files stands in its place.
@@ -96,6 +97,13 @@ fn files_section(study: &Study, format: Format) -> Section<'_> {
         .iter()
         .map(|input| row![&input.file, &input.role, &input.summary, serde_json::json!(input.notes), &input.sha256]);
     Section::new("files", "Files", &["file", "role", "read", "notes", "sha256"], rows)
+}
+
+fn views_section(study: &Study) -> Section<'_> {
+    let rows = study.views.iter().map(|view| {
+        row![&view.name, examples(&view.features), examples(&view.samples), serde_json::json!(view.likely_assay())]
+    });
+    Section::new("views", "The first ids of each view", &["view", "features", "samples", "assay"], rows)
 }
 
 /// The samples that have the same views.

@@ -247,6 +247,7 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
     let predictors = &study.views[links.roles.predictors].name;
     let reason = match links.roles.reason {
         Reason::Setting | Reason::Entities => String::new(),
+        Reason::Assays => String::new(),
         Reason::Levels => " They explain because their values are discrete;".to_owned(),
         Reason::Size => " They explain because there are more of them;".to_owned(),
         Reason::Name => " Nothing says which should explain which;".to_owned(),

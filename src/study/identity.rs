@@ -1,12 +1,9 @@
 //! Whether an id means the same thing in two studies. `TP53` does; `OTU_1` is only a place in one table.
 
 use super::Entity;
+use super::words::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 /// As StringTie, Cufflinks, Trinity and miRDeep number what they assemble.
 static ASSEMBLED: LazyLock<Regex> = LazyLock::new(|| {

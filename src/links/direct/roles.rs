@@ -1,6 +1,6 @@
 //! Which of two views is explained by the other. Their order in the study never decides it.
 
-use crate::study::{Entity, Study, View};
+use crate::study::{Assay, Entity, Study, View};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
@@ -22,6 +22,7 @@ pub struct Roles {
 #[serde(rename_all = "lowercase")]
 pub enum Reason {
     Setting,
+    Assays,
     Entities,
     /// Discrete values explain continuous ones.
     Levels,
@@ -43,6 +44,7 @@ impl Roles {
         // `Less` says that the first view is explained.
         let rules = [
             (Reason::Setting, place_in_list(first).cmp(&place_in_list(second))),
+            (Reason::Assays, stage(second).cmp(&stage(first))),
             (Reason::Entities, by_entity),
             (Reason::Levels, is_discrete(first).cmp(&is_discrete(second))),
             (Reason::Size, first.features.len().cmp(&second.features.len())),
@@ -53,6 +55,11 @@ impl Roles {
         Self { responses, predictors, reason }
     }
 
+    /// Whether nothing that the views measure, and no setting, says which explains which.
+    pub fn is_guess(self) -> bool {
+        matches!(self.reason, Reason::Size | Reason::Name)
+    }
+
     /// Whether a link's source is the response.
     pub fn sources_respond(self) -> bool {
         self.responses < self.predictors
@@ -61,6 +68,32 @@ impl Roles {
     /// Turns (source, target) into (response, predictor), and back again.
     pub fn turn<T>(self, first: T, second: T) -> (T, T) {
         if self.sources_respond() { (first, second) } else { (second, first) }
+    }
+}
+
+/// From cause to effect. Amounts of molecules and microbes are one stage, within which `CAUSES_FIRST` decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Genotype,
+    Mutation,
+    CopyNumber,
+    Methylation,
+    Accessibility,
+    Amount,
+    Dependency,
+    DrugResponse,
+}
+
+fn stage(view: &View) -> Stage {
+    match view.likely_assay() {
+        Some(Assay::Genotype) => Stage::Genotype,
+        Some(Assay::Mutation) => Stage::Mutation,
+        Some(Assay::CopyNumber) => Stage::CopyNumber,
+        Some(Assay::Methylation) => Stage::Methylation,
+        Some(Assay::Accessibility) => Stage::Accessibility,
+        Some(Assay::Expression | Assay::Abundance) | None => Stage::Amount,
+        Some(Assay::Dependency) => Stage::Dependency,
+        Some(Assay::DrugResponse) => Stage::DrugResponse,
     }
 }
 
