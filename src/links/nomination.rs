@@ -2,7 +2,7 @@
 
 use super::filter::Quota;
 use super::tally::Tally;
-use super::{Answer, Link, Scorer, Scores, Selection, Status, direct};
+use super::{Answer, Link, Question, Scorer, Scores, Selection, Status, direct};
 use crate::numeric::Best;
 use crate::progress::Progress;
 use itertools::Itertools;
@@ -60,6 +60,15 @@ impl<T: Copy> BestOfEach<T> {
     }
 }
 
+/// To a place under the cap. A likely association that rests on its own correlation comes before all that
+/// rest on their modules, which are many and alike.
+fn claim(scores: &Scores) -> f64 {
+    /// Above any association's merit.
+    const HEAD_START: f64 = 2.0;
+    let is_own = !scores.needs_modules && scores.own_probability.is_some_and(|own| own > 0.5);
+    scores.merit() + if is_own { HEAD_START } else { 0.0 }
+}
+
 /// Each feature's most probable associations. Every pair of the block is added to `tally`.
 fn nominate_associated(scorer: &Scorer, block: usize, tally: &Tally, progress: &dyn Progress) -> Vec<Nominee<Scores>> {
     let settings = &scorer.model.settings;
@@ -70,7 +79,7 @@ fn nominate_associated(scorer: &Scorer, block: usize, tally: &Tally, progress: &
         tally.count(row.iter().map(|scores| scores.probability));
         // A constant feature has no best pair.
         let possible = row.iter().copied().enumerate().filter(|(_, scores)| scores.probability > 0.0);
-        best.offer(source, possible, Scores::merit);
+        best.offer(source, possible, claim);
         progress.step_done();
     });
     best.into_nominees()
@@ -178,7 +187,11 @@ pub(super) fn select(scorer: &Scorer, progress: &dyn Progress) -> Selection {
         link.status = if link.q_value <= fdr as f32 { Status::Inferred } else { Status::Candidate };
     }
     let mut quota = Quota::new(scorer.model.settings.link_bound());
+    if scorer.model.settings.links == Question::Associated {
+        links.par_sort_by(|a, b| claim(&b.scores).total_cmp(&claim(&a.scores)));
+    }
     links.retain(|link| link.status != Status::Inferred || quota.admits(scorer.model.ends(link)));
+    links.par_sort_unstable_by(Link::best_first);
     selection.links = links;
     selection
 }

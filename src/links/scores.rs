@@ -14,6 +14,10 @@ const TIE_BREAK: f64 = 1e-12;
 #[serde(default)]
 pub struct Scores {
     pub probability: f64,
+    /// What the pair's own measurements show, with the same prior odds for every pair. Runs of 0.2.0 did not keep it.
+    pub own_probability: Option<f32>,
+    /// Of an association: its own statistic would not pass the false discovery rate.
+    pub needs_modules: bool,
     /// Of an association: the probability by way of modules alone.
     pub module_probability: f32,
     /// Spearman's, given the covariates.

@@ -33,6 +33,7 @@ pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
     for block in &model.blocks {
         lines.extend(method(study, model, block)?);
     }
+    lines.extend(model.covariates.subjects.describe().map(|subjects| format!("{subjects}. Every test allows for it.")));
     let of_counts =
         study.views.iter().filter(|view| view.transform == Transform::Clr).map(|view| &view.name).join(", ");
     if !of_counts.is_empty() {
@@ -124,6 +125,12 @@ fn kept_links(labels: &[Vec<String>], model: &Model) -> Vec<String> {
         lines.push(format!(
             "{inferred} are kept as inferred links: the best, with at most {bound} for any feature (links_per_feature). That left out {}; `export pairs --all` has them.",
             selection.passing - inferred
+        ));
+    }
+    let by_modules = selection.links.iter().filter(|link| link.status == Status::Inferred && link.scores.needs_modules).count();
+    if by_modules > 0 {
+        lines.push(format!(
+            "{by_modules} of the inferred links pass only through their modules, not on their own correlation. Their support says so."
         ));
     }
     let signal_sizes = selection.links.iter().filter_map(|link| link.scores.signal).counts_by(|signal| signal.number);
@@ -245,19 +252,31 @@ fn treatment(Treatment { name, levels, missing }: &Treatment) -> String {
 fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<String> {
     let responses = &study.views[links.roles.responses].name;
     let predictors = &study.views[links.roles.predictors].name;
-    let reason = match links.roles.reason {
-        Reason::Setting | Reason::Entities => String::new(),
-        Reason::Assays => String::new(),
-        Reason::Levels => " They explain because their values are discrete;".to_owned(),
-        Reason::Size => " They explain because there are more of them;".to_owned(),
-        Reason::Name => " Nothing says which should explain which;".to_owned(),
+    let remedy = match links.roles.reason {
+        Reason::Setting | Reason::Assays | Reason::Entities => String::new(),
+        Reason::Levels => format!(" They explain because their values are discrete; responses = [\"{predictors}\"] turns that round."),
+        Reason::Size | Reason::Name => " Nothing says which view should explain which, so a link had to hold in both \
+            directions. A view's assay, or the setting responses, decides it.".to_owned(),
     };
-    let remedy =
-        if reason.is_empty() { reason } else { format!("{reason} responses = [\"{predictors}\"] turns that round.") };
     let mut lines = vec![format!(
         "Explained {responses} by {predictors}, in the {} samples that have both.{remedy}",
         block.samples
     )];
+    for &view in &links.logged_views {
+        lines.push(format!(
+            "Took logarithms of {}, whose values are very skewed. With transform = \"none\" they stay as they are.",
+            study.views[view].name
+        ));
+    }
+    if let Some(best) = links.followers.first() {
+        let labels = study.views[links.roles.responses].labels();
+        lines.push(format!(
+            "{} of {responses} follow a module of {predictors} as a whole, not one of its members: {} follows module {}, for one.",
+            links.followers.iter().map(|follower| follower.response).unique().count(),
+            examples([&labels[best.response]]),
+            best.module + 1
+        ));
+    }
     if !links.tracked.is_empty() {
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }

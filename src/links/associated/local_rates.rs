@@ -58,27 +58,57 @@ impl Counts {
 pub struct LocalRates {
     /// By bin of |z|.
     pub(in crate::links) null_probabilities: Vec<f64>,
+    /// The same if no module explained any pair. Empty in runs of 0.2.0.
+    #[serde(default)]
+    pub(in crate::links) without_modules: Vec<f64>,
+    /// The least bin that would then pass the false discovery rate.
+    #[serde(default)]
+    pub(in crate::links) first_passing_alone: usize,
     pub real: Histogram,
     /// Summed over the shuffles.
     pub shuffled: Histogram,
 }
 
 impl LocalRates {
-    pub(super) fn fit(counts: &Counts, shuffles: &[Histogram], blocks: usize) -> Self {
+    pub(super) fn fit(counts: &Counts, shuffles: &[Histogram], blocks: usize, fdr: f64) -> Self {
         let mut null_probabilities = rates(&counts.unexplained, WEIGHT_UNIT, shuffles, blocks);
         let among_all = rates(&counts.all, 1.0, shuffles, blocks);
-        for (rate, among_all) in null_probabilities.iter_mut().zip(among_all) {
+        for (rate, &among_all) in null_probabilities.iter_mut().zip(&among_all) {
             if among_all <= SURE {
                 *rate = among_all.min(*rate);
             }
         }
         let shuffled = shuffles.iter().fold(Histogram::default(), Histogram::add);
-        Self { null_probabilities, real: counts.all.clone(), shuffled }
+        let first_passing_alone = first_passing(&counts.all, &among_all, fdr);
+        Self { null_probabilities, without_modules: among_all, first_passing_alone, real: counts.all.clone(), shuffled }
+    }
+
+    /// That the pair is linked, by its own statistic.
+    pub fn own_probability(&self, z: f32) -> Option<f64> {
+        self.without_modules.get(if z.is_nan() { 0 } else { bin(z) }).map(|null| 1.0 - null)
+    }
+
+    pub fn passes_alone(&self, z: f32) -> bool {
+        bin(z) >= self.first_passing_alone
     }
 
     pub fn null_probability(&self, z: f32) -> f64 {
         if z.is_nan() { 1.0 } else { self.null_probabilities[bin(z)] }
     }
+}
+
+/// The least bin from which on the mean of the `rates` is within `fdr`.
+fn first_passing(histogram: &Histogram, rates: &[f64], fdr: f64) -> usize {
+    let mut pairs = 0.0;
+    let mut false_pairs = 0.0;
+    for bin in (0..BINS).rev() {
+        pairs += histogram.counts[bin] as f64;
+        false_pairs += histogram.counts[bin] as f64 * rates[bin];
+        if false_pairs > fdr * pairs {
+            return bin + 1;
+        }
+    }
+    0
 }
 
 /// The local false discovery rate of each bin. One pair counts `unit` in the histogram.

@@ -97,7 +97,7 @@ impl Associations {
         };
         let counts =
             evidence.correlations.tiles().into_par_iter().map(count_tile).reduce(Counts::default, Counts::merge);
-        let rates = LocalRates::fit(&counts, shuffles, blocks);
+        let rates = LocalRates::fit(&counts, shuffles, blocks, settings.fdr);
         Self { modules, rates, global: GlobalFactors::fit(evidence), format1: None }
     }
 
@@ -115,7 +115,6 @@ impl Associations {
             let pair = (sources[row], target);
             let standard_error = evidence.correlations.standard_error(pair, measured.samples[cell], self.global.count());
             let mut scores = Scores {
-                probability: 0.0,
                 module_probability: through_modules[cell],
                 correlation,
                 specific_correlation: specific[cell],
@@ -123,7 +122,7 @@ impl Associations {
                 z: standard_error.map(|_| if z.is_nan() { 0.0 } else { z }),
                 strength: strength(correlation, specific[cell]),
                 samples: measured.samples[cell] as u32,
-                signal: None,
+                ..Scores::default()
             };
             match &self.format1 {
                 Some(ceiling) => scores.probability = self.format1_probability(ceiling, z, &scores),
@@ -142,6 +141,8 @@ impl Associations {
         let z = if is_faint { z.abs().min(evidence.scale.deviate(agreeing_correlation)) } else { z };
         scores.probability =
             either_way(scores.module_probability, self.rates.null_probability(z)).min(HIGHEST_PROBABILITY);
+        scores.own_probability = self.rates.own_probability(z).map(|own| own.min(HIGHEST_PROBABILITY) as f32);
+        scores.needs_modules = scores.module_probability > 0.0 && !self.rates.passes_alone(z);
     }
 
     fn format1_probability(&self, ceiling: &Ceiling, z: f32, scores: &Scores) -> f64 {

@@ -3,7 +3,7 @@
 use super::factors::Adjustment;
 use super::mixed_model::{self, MixedModel};
 use super::posterior::{self, Fitted};
-use super::signals::Listing;
+use super::signals::{self, Listing};
 use super::sources::{Expected, Sources};
 use super::stepwise::{self, Goal, Search};
 use super::terms::Terms;
@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 const FACTORS_NAMED: usize = 5;
 
 /// What all pairs of views share.
+#[derive(Clone, Copy)]
 pub struct Problem<'a> {
     pub study: &'a Study,
     pub settings: &'a Settings,
@@ -60,9 +61,23 @@ impl DirectLinks {
         views: [usize; 2],
         signals_so_far: &mut u32,
     ) -> Result<Option<(Self, Correlations)>> {
+        let roles = Roles::choose(problem.study, views, &problem.settings.responses);
+        // First, so that its working copies are freed. A shard does its parts of both.
+        let mut reversed = None;
+        if roles.is_guess() {
+            reversed = Self::fit_one_way(problem, views, roles.reversed())?.map(|(links, _)| links);
+        }
+        let Some((mut links, correlations)) = Self::fit_one_way(problem, views, roles)? else { return Ok(None) };
+        if let Some(reversed) = reversed {
+            signals::limit_to_both_directions(&mut links, &reversed);
+        }
+        signals::number(&mut links.pairs, roles, signals_so_far);
+        Ok(Some((links, correlations)))
+    }
+
+    fn fit_one_way(problem: Problem, views: [usize; 2], roles: Roles) -> Result<Option<(Self, Correlations)>> {
         let Problem { study, device, work, .. } = problem;
         let design = Design::new(study, views, problem.covariates)?;
-        let roles = Roles::choose(study, views, &problem.settings.responses);
         let rivals = rival_modules(problem.modules, roles.predictors).map(|(_, module)| module);
         let measured = Terms::measured(&study.views[roles.responses], &study.views[roles.predictors], rivals, &design);
         let measured = Terms { device, ..measured };
@@ -82,11 +97,16 @@ impl DirectLinks {
         let correlations = Correlations::of_views(study, views, design);
         let predictors = &terms.predictors;
         let listing = Listing { searches: &searches, sources: &sources, fitted: &fitted, predictors, roles };
+        let rival_places = rival_modules(problem.modules, roles.predictors).map(|(number, _)| number - 1).collect_vec();
+        let sides = [(roles.responses, &terms.responses), (roles.predictors, predictors)];
+        let logged_views = sides.into_iter().filter(|(_, values)| values.is_logged).map(|(view, _)| view).collect();
         let links = Self {
             roles,
             main_effects,
             adjustment,
-            pairs: listing.pairs(&correlations, signals_so_far),
+            pairs: listing.pairs(&correlations),
+            followers: listing.followers(&rival_places),
+            logged_views,
             responses: response_fits(&searches, &fitted),
             base_odds: sources.base_odds(&fitted.weights),
             weights: sources.describe(&fitted.weights),
@@ -100,8 +120,7 @@ impl DirectLinks {
 
 impl Fitting<'_> {
     fn part_name(&self, step: &str) -> String {
-        let [first, second] = self.views;
-        format!("{step}-{first}-{second}")
+        format!("{step}-{}-{}", self.roles.responses, self.roles.predictors)
     }
 
     fn hidden_factors(&self) -> Result<Option<HiddenFactors>> {

@@ -132,9 +132,9 @@ impl MixedModel {
 
     /// With further predictors, which leave the samples' covariance as it is. The samples must be unweighted.
     pub fn with_predictors(mut self, values: &Matrix) -> Self {
-        let Self { rotation, variances, trends, repeats, .. } = &self;
+        let Self { rotation, variances, trends, repeats, predictors, .. } = &mut self;
         let noise = TypicalNoise { rotation, variances: &variances.typical, trends, repeats: repeats.as_ref() };
-        self.predictors.append(&self.rotation.rotate(values), noise);
+        predictors.append(&rotation.rotate(values), noise);
         self
     }
 

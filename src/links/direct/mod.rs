@@ -56,7 +56,7 @@ pub(super) use engine::Engine;
 pub(super) use fitting::Problem;
 pub use kernel::Kernel;
 pub use roles::{Reason, Roles};
-pub use signals::Pair;
+pub use signals::{Follower, Pair};
 pub use sources::PriorWeights;
 pub use terms::MainEffects;
 pub use values::rival_modules;
@@ -95,6 +95,12 @@ pub struct DirectLinks {
     pub weights: PriorWeights,
     /// The pairs that matter, by source and then target. Any other is scored when it is asked for.
     pub pairs: Vec<Pair>,
+    /// The responses that follow a module of the predictors as a whole, likeliest first.
+    #[serde(default)]
+    pub followers: Vec<Follower>,
+    /// Those that were so skewed that their logarithms were taken.
+    #[serde(default)]
+    pub logged_views: Vec<usize>,
     /// The sample columns that hidden factors follow.
     pub tracked: Vec<Tracked>,
     /// Left to test a pair with.

@@ -60,6 +60,10 @@ impl Roles {
         matches!(self.reason, Reason::Size | Reason::Name)
     }
 
+    pub(super) fn reversed(self) -> Self {
+        Self { responses: self.predictors, predictors: self.responses, ..self }
+    }
+
     /// Whether a link's source is the response.
     pub fn sources_respond(self) -> bool {
         self.responses < self.predictors

@@ -2,11 +2,12 @@
 //! predictors that the data cannot tell apart.
 
 use super::posterior::Fitted;
+use super::scan::Candidate;
 use super::score_test::Test;
 use super::sources::{Place, PriorOdds, Sources};
 use super::stepwise::Search;
 use super::values::Values;
-use super::{LEAST_LISTED, Roles, is_worth_a_look};
+use super::{DirectLinks, LEAST_LISTED, Roles, is_worth_a_look};
 use crate::links::correlations::Correlations;
 use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::{Scores, Signal};
@@ -29,6 +30,53 @@ pub struct Pair {
     pub target: usize,
     pub scores: Scores,
     pub prior_odds: PriorOdds,
+}
+
+/// A response that goes with a module's signal, which explains it better than any one member does.
+#[derive(Serialize, Deserialize)]
+pub struct Follower {
+    pub response: usize,
+    /// Its place in the catalogue.
+    pub module: usize,
+    pub probability: f64,
+    /// With the signal, beyond the hidden factors and the other partners.
+    pub specific_correlation: f32,
+}
+
+/// From `signals_so_far` on, best first. Until then, a signal's number is that of its effect.
+pub fn number(pairs: &mut [Pair], roles: Roles, signals_so_far: &mut u32) {
+    let mut numbers = BTreeMap::new();
+    for pair in pairs.iter_mut().sorted_by(|a, b| b.scores.merit().total_cmp(&a.scores.merit())) {
+        let (response, _) = roles.turn(pair.source, pair.target);
+        if let Some(signal) = &mut pair.scores.signal {
+            let next = *signals_so_far + numbers.len() as u32 + 1;
+            signal.number = *numbers.entry((response, signal.number)).or_insert(next);
+        }
+    }
+    *signals_so_far += numbers.len() as u32;
+}
+
+/// Regressing a cause on its effects links it to whatever cancels their noise. Where either view may be the
+/// cause, a pair is therefore no likelier than the `reversed` regression makes it, and nor is a signal.
+pub fn limit_to_both_directions(links: &mut DirectLinks, reversed: &DirectLinks) {
+    let roles = links.roles;
+    let signal_of = |pair: &Pair| {
+        let (response, _) = roles.turn(pair.source, pair.target);
+        Some((response, pair.scores.signal?.number))
+    };
+    let mut of_signals = BTreeMap::new();
+    for pair in &mut links.pairs {
+        let other_way = reversed.pair(pair.source, pair.target).map_or(LEAST_LISTED, |own| own.scores.probability);
+        pair.scores.probability = pair.scores.probability.min(other_way);
+        if let Some(signal) = signal_of(pair) {
+            *of_signals.entry(signal).or_insert(0.0) += other_way;
+        }
+    }
+    for pair in &mut links.pairs {
+        let Some((key, signal)) = signal_of(pair).zip(pair.scores.signal) else { continue };
+        let probability = signal.probability.min(of_signals[&key]);
+        pair.scores.signal = (probability >= LEAST_SIGNAL_PROBABILITY).then_some(Signal { probability, ..signal });
+    }
 }
 
 impl Test {
@@ -62,22 +110,33 @@ struct Combined {
 }
 
 impl Listing<'_> {
-    /// By source and then target. Signals are numbered on from `signals_so_far`, best first.
-    pub fn pairs(&self, correlations: &Correlations, signals_so_far: &mut u32) -> Vec<Pair> {
+    /// By source and then target.
+    pub fn pairs(&self, correlations: &Correlations) -> Vec<Pair> {
         let of_response = |response: usize| self.of_response(response, correlations);
         let mut pairs: Vec<Pair> = (0..self.searches.len()).into_par_iter().flat_map_iter(of_response).collect();
-        pairs.sort_by(|a, b| b.scores.merit().total_cmp(&a.scores.merit()));
-        let mut numbers = BTreeMap::new();
-        for pair in &mut pairs {
-            let (response, _) = self.roles.turn(pair.source, pair.target);
-            if let Some(signal) = &mut pair.scores.signal {
-                let next = *signals_so_far + numbers.len() as u32 + 1;
-                signal.number = *numbers.entry((response, signal.number)).or_insert(next);
-            }
-        }
-        *signals_so_far += numbers.len() as u32;
         pairs.sort_by_key(|pair| (pair.source, pair.target));
         pairs
+    }
+
+    /// `modules` has the place in the catalogue of each signal among the predictors.
+    pub fn followers(&self, modules: &[usize]) -> Vec<Follower> {
+        let features = self.predictors.features();
+        let mut followers = Vec::new();
+        for response in 0..self.searches.len() {
+            for (&predictor, combined) in self.combine(response).range(features..) {
+                let probability = (1.0 - combined.absent).min(HIGHEST_PROBABILITY);
+                if probability >= LEAST_SIGNAL_PROBABILITY {
+                    let specific_correlation = self.candidate(combined.place).test.correlation;
+                    followers.push(Follower { response, module: modules[predictor - features], probability, specific_correlation });
+                }
+            }
+        }
+        followers.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        followers
+    }
+
+    fn candidate(&self, place: Place) -> &Candidate {
+        &self.searches[place.response].effects[place.effect].candidates[place.candidate]
     }
 
     /// Its signals are numbered by their effect.
@@ -91,7 +150,7 @@ impl Listing<'_> {
         let mut pairs = Vec::new();
         for (&predictor, combined) in &combined {
             let place = combined.place;
-            let candidate = &self.searches[response].effects[place.effect].candidates[place.candidate];
+            let candidate = self.candidate(place);
             let scores =
                 Scores { signal: signals.get(&predictor).copied(), ..candidate.test.scores(1.0 - combined.absent) };
             let is_lead = self.searches[response].leads.contains(&predictor);
