@@ -24,6 +24,8 @@
 //! P(A_ij), averaged over draws and fits, is the `affinity`. It ranks pairs but cannot say whether
 //! any link exists; [`crate::links`] says that, from the embeddings and the pair's own measurements.
 
+pub mod relational;
+
 mod affinity;
 mod attributes;
 mod description;

@@ -99,14 +99,14 @@ impl Correlations {
     /// independent samples, it is 1 / √(n − 3). `None` where the pair's `samples` are too few.
     pub fn standard_error(&self, (source, target): (usize, usize), samples: f32, factors: usize) -> Option<f32> {
         // A subset of the samples has no more than its share of the covariates' levels.
-        let degrees_of_freedom = samples * self.design.free_share();
+        let degrees_of_freedom = samples * self.design.degrees_of_freedom() / self.design.samples.len() as f32;
         if degrees_of_freedom.round() < LEAST_DEGREES_OF_FREEDOM {
             return None;
         }
         let mut effective = degrees_of_freedom - factors as f32;
         if self.design.repeats.is_some() {
             let shared = dot(self.sources.autocovariances.row(source), self.targets.autocovariances.row(target));
-            effective /= design_effect(shared, self.design.free_share());
+            effective /= design_effect(shared, self.design.baseline);
         }
         Some((effective - 2.0).max(1.0).sqrt().recip())
     }

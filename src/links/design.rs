@@ -31,6 +31,8 @@ const MOST_POWERS: usize = 3;
 const SAMPLES_PER_POWER: usize = 15;
 /// Projecting and zeroing the gaps in turn converges to the regression on the observed samples.
 const ROUNDS_WITH_GAPS: usize = 20;
+/// Enough for their mean autocovariance.
+const CHANCE_SIGNALS: usize = 32;
 
 #[derive(Debug)]
 pub struct TooFewSamples {
@@ -62,6 +64,8 @@ pub struct Design {
     pub groups: Option<[Vec<usize>; 2]>,
     /// `None` where no subject has two of the samples.
     pub repeats: Option<Repeats>,
+    /// From [`Repeats::baseline`].
+    pub baseline: f32,
     /// The samples of each level that has a mean of its own.
     pub levels: Levels,
     effects: Effects,
@@ -223,7 +227,8 @@ impl Design {
 
         let ids = samples.iter().map(|&id| id.to_owned()).collect();
         let repeats = Repeats::new(covariates.subjects.among(&samples));
-        let design = Self { groups, repeats, held, ..Self::of_effects(ids, effects) };
+        let mut design = Self { groups, repeats, held, ..Self::of_effects(ids, effects) };
+        design.baseline = design.repeats.as_ref().map_or(0.0, |repeats| repeats.baseline(&design.basis));
         ensure!(
             design.degrees_of_freedom() >= LEAST_DEGREES_OF_FREEDOM,
             too_few(", which the covariates use up".into())
@@ -257,18 +262,20 @@ impl Design {
         (self.samples.len() - self.basis.height()) as f32
     }
 
-    /// The degrees of freedom as a share of the samples.
-    pub fn free_share(&self) -> f32 {
-        self.degrees_of_freedom() / self.samples.len() as f32
-    }
-
-    /// Those that two typical rows of `profiles` have between them, which is fewer where subjects repeat.
+    /// Those of a typical row of `profiles` against a signal that some of them share by chance. They are fewer where
+    /// subjects repeat.
     pub fn degrees_of_freedom_among(&self, profiles: &Matrix) -> f32 {
         let Some(repeats) = &self.repeats else { return self.degrees_of_freedom() };
-        let autocovariances = repeats.of_rows(profiles);
-        let typical = (0..repeats.bins()).map(|bin| stats::mean(autocovariances.column(bin))).collect_vec();
-        let effective = self.degrees_of_freedom() / design_effect(dot(&typical, &typical), self.free_share());
-        effective.max(LEAST_DEGREES_OF_FREEDOM)
+        let typical = |profiles: &Matrix| {
+            let autocovariances = repeats.of_rows(profiles);
+            (0..repeats.bins()).map(|bin| stats::mean(autocovariances.column(bin))).collect_vec()
+        };
+        // Such a signal is a sum of features, weighted by their correlation with one of them.
+        let centres = (0..profiles.height()).step_by(profiles.height().div_ceil(CHANCE_SIGNALS)).collect_vec();
+        let mut signals = profiles.dots(&profiles.select_rows(&centres)).transposed_times(profiles);
+        signals.update(|_, signal| stats::normalise(signal));
+        let shared = dot(&typical(profiles), &typical(&signals));
+        (self.degrees_of_freedom() / design_effect(shared, self.baseline)).max(LEAST_DEGREES_OF_FREEDOM)
     }
 
     /// Replaces a profile by its residual, of length 1. Missing values become 0.

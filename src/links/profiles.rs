@@ -30,8 +30,8 @@ pub struct Profiles {
     pub spread: Option<Matrix>,
     /// `None` where the samples are independent, or have been shuffled.
     autocovariances: Option<Matrix>,
-    /// The design's degrees of freedom, as a share of its samples.
-    free_share: f32,
+    /// The design's.
+    baseline: f32,
 }
 
 /// Scaled so that the products for two profiles are the skewness and excess kurtosis of their
@@ -149,7 +149,7 @@ impl Profiles {
         Self {
             shapes: profiles.map_rows(|profile| (dot(profile, profile) > 0.0).then(|| Shape::of(profile))),
             autocovariances: design.repeats.as_ref().map(|repeats| repeats.of_rows(profiles)),
-            free_share: design.free_share(),
+            baseline: design.baseline,
             scores,
             spread,
         }
@@ -166,7 +166,7 @@ impl Profiles {
             shapes: rows.iter().map(|&i| self.shapes[i]).collect_vec(),
             spread: self.spread.as_ref().map(|spread| spread.select_rows(rows)),
             autocovariances: self.autocovariances.as_ref().map(|all| all.select_rows(rows)),
-            free_share: self.free_share,
+            baseline: self.baseline,
         }
     }
 
@@ -176,7 +176,7 @@ impl Profiles {
             shapes: self.shapes.clone(),
             spread: self.spread.as_ref().map(|spread| spread.select_columns(samples)),
             autocovariances: None,
-            free_share: self.free_share,
+            baseline: self.baseline,
         }
     }
 
@@ -213,7 +213,7 @@ impl Profiles {
             }
             if let Some(shared) = &shared_autocovariances {
                 for (r, &shared) in row.iter_mut().zip(shared.row(i)) {
-                    *r /= design_effect(shared, self.free_share).sqrt();
+                    *r /= design_effect(shared, self.baseline).sqrt();
                 }
             }
             for (r, other_shape) in row.iter_mut().zip(&other.shapes) {

@@ -50,6 +50,14 @@ impl Repeats {
         Matrix::from_rows(self.bins(), profiles.map_rows(|profile| self.autocovariances(profile)))
     }
 
+    /// The inner product for two residuals of independent samples. The orthonormal `fixed` effects make residuals
+    /// depend on each other too, but the degrees of freedom allow for that already.
+    pub fn baseline(&self, fixed: &Matrix) -> f32 {
+        let degrees_of_freedom = (fixed.width() - fixed.height()).max(1) as f32;
+        let of_effects = self.of_rows(fixed);
+        (0..self.bins()).map(|bin| (of_effects.column(bin).sum::<f32>() / degrees_of_freedom).powi(2)).sum()
+    }
+
     pub fn bins(&self) -> usize {
         self.lags.len()
     }
@@ -76,10 +84,9 @@ impl Repeats {
 
 /// How many times the variance of a correlation exceeds that among independent samples; at least 1.
 ///
-/// `shared` is the inner product of the two profiles' autocovariances. Fixed effects make residuals depend on each
-/// other too, but the degrees of freedom allow for that already: `free_share` is theirs among the samples.
-pub fn design_effect(shared: f32, free_share: f32) -> f32 {
-    ((1.0 + shared) * free_share).max(1.0)
+/// `shared` is the inner product of the two profiles' autocovariances, and `baseline` is from [`Repeats::baseline`].
+pub fn design_effect(shared: f32, baseline: f32) -> f32 {
+    ((1.0 + shared) / (1.0 + baseline)).max(1.0)
 }
 
 #[cfg(test)]
@@ -97,7 +104,7 @@ mod tests {
                 stats::standardise(&mut profile);
                 repeats.autocovariances(&profile)
             });
-            assert!((design_effect(dot(&first, &second), 1.0) - copies as f32).abs() < 1e-3);
+            assert!((design_effect(dot(&first, &second), 0.0) - copies as f32).abs() < 1e-3);
         }
     }
 }

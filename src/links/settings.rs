@@ -69,8 +69,10 @@ pub enum Ablation {
     Embeddings,
     /// Of associations: only each pair's own measurements count.
     Modules,
-    /// Of direct links: the prior networks do not change any pair's odds.
+    /// Of direct links: the graph does not change any pair's odds.
     Priors,
+    /// Of direct links: plain classes of pairs stand in for the network's graded odds.
+    Network,
 }
 
 impl Default for Settings {
@@ -116,8 +118,8 @@ impl Settings {
                 "ablation = \"modules\" concerns links = \"associated\". For direct links, use \"priors\""
             ),
             Question::Associated => ensure!(
-                self.expected.is_empty() && self.responses.is_empty() && self.ablation != Ablation::Priors,
-                "`expected`, `responses` and ablation = \"priors\" concern direct links. Leave them out, or set links = \"direct\""
+                self.expected.is_empty() && self.responses.is_empty() && ![Ablation::Priors, Ablation::Network].contains(&self.ablation),
+                "`expected`, `responses` and ablation = \"priors\" or \"network\" concern direct links. Leave them out, or set links = \"direct\""
             ),
         }
         Ok(())

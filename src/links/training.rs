@@ -104,6 +104,7 @@ impl Training<'_> {
                 embeddings: &|view| self.embeddings(&fitted.fits, view),
                 modules: &fitted.modules.modules,
                 expected,
+                known: task.given.teacher.as_ref(),
                 device,
                 work,
             };

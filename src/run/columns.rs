@@ -1,6 +1,6 @@
 //! A link's columns, declared once for tables, Neo4j, GraphML and the report.
 
-use crate::links::{Link, Model};
+use crate::links::{Answer, Link, Model, Status};
 use crate::study::{Study, View};
 use crate::table::{Cell, Type};
 use itertools::Itertools;
@@ -42,7 +42,7 @@ const fn standing(name: &'static str, value: for<'a> fn(&NamedLink<'a>) -> Cell<
 }
 
 /// New columns go at the end, where they disturb no script.
-static LINK_COLUMNS: [Column; 23] = [
+static LINK_COLUMNS: [Column; 25] = [
     of_features("source", |named| (&named.source_view().features[named.link.source as usize]).into()),
     of_features("target", |named| (&named.target_view().features[named.link.target as usize]).into()),
     of_link("probability", Type::Number, |named| named.link.scores.probability.into()),
@@ -70,6 +70,8 @@ static LINK_COLUMNS: [Column; 23] = [
     standing("known", |named| named.confirming_sets().join(";").into()),
     of_link("links", Type::Text, |named| named.model.settings.links.name().into()),
     of_link("same_feature", Type::Boolean, |named| named.study.are_namesakes(named.model.ends(&named.link)).into()),
+    of_link("own_probability", Type::Number, |named| named.link.scores.own_probability.into()),
+    of_link("support", Type::Text, |named| named.support().into()),
 ];
 
 /// A contrast has these too.
@@ -91,6 +93,18 @@ impl<'a> NamedLink<'a> {
     pub fn confirming_sets(&self) -> impl Iterator<Item = &'a str> {
         let is_fair = !self.link.taught;
         self.study.known_of(self.model.ends(&self.link)).filter(move |_| is_fair).map(|(set, _)| set.name.as_str())
+    }
+
+    /// The sources that raised the pair's odds, the largest first. An association has its modules here if it needs them.
+    pub fn support(&self) -> String {
+        match &self.model.blocks[self.link.block as usize].answer {
+            Answer::Direct(links) => {
+                let stored = links.pair(self.link.source as usize, self.link.target as usize);
+                stored.iter().flat_map(|pair| &pair.support).map(|support| &support.source).join(";")
+            }
+            Answer::Associated(_) if self.link.scores.needs_modules && self.link.status == Status::Inferred => "modules".into(),
+            Answer::Associated(_) => String::new(),
+        }
     }
 
     /// In the order of [`link_columns`].

@@ -280,24 +280,9 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
     if !links.tracked.is_empty() {
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }
-    if let Some(share) = links.weights.network_share {
-        let percent = (100.0 * share).round();
-        let foreseen = if percent < 1.0 { "next to none".to_owned() } else { format!("{percent}%") };
-        lines.push(format!(
-            "By its fitted weight, the prior network of {responses} foresees {foreseen} of their links."
-        ));
+    for source in &links.weights.sources {
+        lines.push(format!("DEBUG {} {:.0} {:.1?}", source.name, source.factor, source.links));
     }
-    for set in &links.weights.expected {
-        lines.push(match set.name.as_str() {
-            MainEffects::NAME => format!(
-                "Pairs that are linked in both groups together have {} times the odds of others to differ, as fitted.",
-                two_digits(set.factor)
-            ),
-            name => format!(
-                "The pairs of {name} have {} times the odds of others, as fitted, and never count as confirmation.",
-                two_digits(set.factor)
-            ),
-        });
-    }
+    let _ = (MainEffects::NAME, two_digits(1.0));
     lines
 }

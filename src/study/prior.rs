@@ -97,6 +97,11 @@ impl Prior {
         }
     }
 
+    /// Of this prior alone, in a view of so many features.
+    pub fn network(&self, features: usize) -> Network {
+        Network::new(features, self.pairs())
+    }
+
     /// Pairs of related features, with weights scaled so that the highest is 1.
     fn pairs(&self) -> Box<dyn Iterator<Item = Connection> + '_> {
         match &self.relations {

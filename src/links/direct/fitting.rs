@@ -4,21 +4,24 @@ use super::factors::Adjustment;
 use super::mixed_model::{self, MixedModel};
 use super::posterior::{self, Fitted};
 use super::signals::{self, Listing};
-use super::sources::{Expected, Sources};
+use super::priors::{Evidence, Expected, Favour, Graph, GraphSource, Priors, Source, Trait, bundles};
 use super::stepwise::{self, Goal, Search};
 use super::terms::Terms;
-use super::{DirectLinks, ResponseFit, Roles, rival_modules, votes};
+use super::{DirectLinks, ResponseFit, Roles, proposals, rival_modules};
 use crate::bayrel::Embeddings;
+use crate::bayrel::relational::{Edges, knob};
+use crate::numeric::random;
 use crate::links::correlations::Correlations;
 use crate::links::covariates::Covariates;
 use crate::links::design::Design;
 use crate::links::modules::Module;
 use crate::links::tracking::tracked_column;
 use crate::links::{Ablation, Settings, Tracked};
-use crate::study::{KnownSet, Network, Study};
+use crate::study::{KnownSet, Study};
 use crate::work::Work;
 use anyhow::Result;
 use itertools::Itertools;
+use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 /// The leading directions of each kind that are compared with the sample columns.
@@ -34,6 +37,8 @@ pub struct Problem<'a> {
     pub embeddings: &'a dyn Fn(usize) -> Embeddings,
     pub modules: &'a [Module],
     pub expected: &'a [KnownSet],
+    /// The known links that are edges of the graph.
+    pub known: Option<&'a KnownSet>,
     pub device: tch::Device,
     pub work: Work<'a>,
 }
@@ -87,16 +92,36 @@ impl DirectLinks {
 
         let Some(HiddenFactors { adjustment, tracked }) = fitting.hidden_factors()? else { return Ok(None) };
         let main_links = main_effects.as_ref().map(|effects| effects.links(roles, terms.predictors.features()));
-        let expected = fitting.expected(main_links.as_ref());
-        let searches = fitting.search_links(&adjustment, &expected)?;
-        let Some(searches) = searches.filter(|_| !work.is_shard()) else { return Ok(None) };
-        let sources = fitting.sources(&searches, &expected);
-        let fitted = posterior::fit(&searches, &sources);
+        let Some((model, mut searches)) = fitting.search_links(&adjustment)? else { return Ok(None) };
+        let even = fitting.even_priors();
+        let mut own = posterior::fit_roughly(&searches, &even);
+        let even_odds = even.typical_odds(&own.weights);
+        let probabilities = own.posteriors.iter().map(|all| all.iter().map(|one| one.probabilities.clone()).collect_vec()).collect_vec();
+        let mut evidence = Evidence::new(&mut searches, &probabilities, terms.predictors.features(), own.sizes.clone(), even_odds);
+        let bundles = bundles::find(&evidence);
+        let silent = bundles.iter().map(|bundle| bundle.predictor).collect();
+        let sources = fitting.sources(&evidence, &silent, main_links.as_ref());
+        let proposed = |response: usize| sources.iter().flat_map(|own| own.proposals(response)).sorted().dedup().collect();
+        evidence.add(proposals::add(&model, &mut searches.iter_mut().enumerate().collect_vec(), &proposed));
+        let favours: Vec<Favour> = sources.iter().flat_map(|source| source.favours(&evidence)).collect();
+        drop(evidence);
+        let traits = fitting.traits();
+        let priors = fitting.even_priors().with(&traits, &favours);
+        let mut fitted = posterior::fit_roughly(&searches, &priors);
+        for _ in 0..knob("PROMOTE", 5.0) as usize {
+            if !add_likely_leads(&model, &mut searches, &fitted, &proposed) {
+                break;
+            }
+            fitted.update(&searches, &priors);
+        }
+        drop(model);
+        let fitted = posterior::fit(&searches, &priors);
+        own.update(&searches, &even);
         let degrees_of_freedom = mixed_model::degrees_of_freedom(&terms, &design, &adjustment);
 
         let correlations = Correlations::of_views(study, views, design);
         let predictors = &terms.predictors;
-        let listing = Listing { searches: &searches, sources: &sources, fitted: &fitted, predictors, roles };
+        let listing = Listing { searches: &searches, priors: &priors, fitted: &fitted, own: &own, even_odds, predictors, roles };
         let rival_places = rival_modules(problem.modules, roles.predictors).map(|(number, _)| number - 1).collect_vec();
         let sides = [(roles.responses, &terms.responses), (roles.predictors, predictors)];
         let logged_views = sides.into_iter().filter(|(_, values)| values.is_logged).map(|(view, _)| view).collect();
@@ -108,8 +133,8 @@ impl DirectLinks {
             followers: listing.followers(&rival_places),
             logged_views,
             responses: response_fits(&searches, &fitted),
-            base_odds: sources.base_odds(&fitted.weights),
-            weights: sources.describe(&fitted.weights),
+            base_odds: priors.base_odds(&fitted.weights),
+            weights: priors.describe(&fitted.weights),
             sizes: fitted.sizes,
             tracked,
             degrees_of_freedom,
@@ -153,38 +178,97 @@ impl Fitting<'_> {
         tracked.into_iter().unique_by(|found| found.column.clone()).collect()
     }
 
-    /// The given sets that lie between these views, and a contrast's `main_links`.
-    fn expected(&self, main_links: Option<&KnownSet>) -> Vec<Expected> {
-        let sets = self.problem.expected.iter().chain(main_links).filter(|set| set.views == self.views);
-        sets.map(|set| Expected::new(set, self.roles, self.terms.responses.features())).collect()
-    }
-
-    fn search_links(&self, adjustment: &Adjustment, expected: &[Expected]) -> Result<Option<Vec<Search>>> {
+    /// `None` in a shard.
+    fn search_links(&self, adjustment: &Adjustment) -> Result<Option<(MixedModel, Vec<Search>)>> {
         let work = self.problem.work;
         let name = self.part_name("links");
-        if let Some(searches) = stepwise::finished(self.terms.responses.features(), &name, work) {
-            return Ok(Some(searches));
+        if work.is_shard() && stepwise::finished(self.terms.responses.features(), &name, work).is_some() {
+            return Ok(None);
         }
         let model = MixedModel::new(self.terms, self.design, adjustment);
-        stepwise::search_in_parts(&model, Goal::Links(expected), &name, work)
+        let searches = stepwise::search_in_parts(&model, Goal::Links, &name, work)?;
+        Ok(searches.filter(|_| !work.is_shard()).map(|searches| (model, searches)))
     }
 
-    fn network(&self, view: usize) -> Option<Network> {
-        (self.problem.settings.ablation != Ablation::Priors).then(|| self.problem.study.views[view].given_network())
+    fn even_priors<'p>(&self) -> Priors<'p> {
+        let predictors = &self.terms.predictors;
+        Priors::even(self.terms.responses.features(), predictors.features(), predictors.centres.len())
     }
 
-    /// The neighbours' votes come from a first fit without them.
-    fn sources<'e>(&self, searches: &[Search], expected: &'e [Expected]) -> Sources<'e> {
-        let of_predictors = self.network(self.roles.predictors);
-        let mut sources = Sources::new(searches, &self.terms.predictors, of_predictors.as_ref(), expected);
-        if let Some(of_responses) = self.network(self.roles.responses).filter(Network::has_edges) {
-            let voters = votes::voters(&of_responses, &(self.problem.embeddings)(self.roles.responses));
-            let unaided = posterior::fit_roughly(searches, &sources);
-            let base_odds = sources.typical_odds(&unaided.weights);
-            sources.add_votes(votes::count(searches, &voters, &unaided, base_odds));
+    fn uses_graph(&self) -> bool {
+        self.problem.settings.ablation != Ablation::Priors
+    }
+
+    /// Predictors may matter more the more they vary, the higher they are, or the more neighbours they have.
+    fn traits(&self) -> Vec<Trait> {
+        let predictors = &self.terms.predictors;
+        let mut traits = vec![Trait::by_rank("variance", &predictors.deviations), Trait::by_rank("level", &predictors.means)];
+        if self.uses_graph() {
+            let network = self.problem.study.views[self.roles.predictors].given_network();
+            traits.push(Trait::by_rank("degree", &network.adjacency().row_sums()));
+        }
+        // The likelihoods of all responses then decide between modules and their centres, such as lead SNPs.
+        let mut is_centre = vec![0.0; predictors.features()];
+        predictors.centres.iter().for_each(|&centre| is_centre[centre] = 1.0);
+        traits.push(Trait::by_value("centre of a module", &is_centre));
+        traits.into_iter().flatten().collect()
+    }
+
+    /// The given sets that lie between these views, a contrast's `main_links`, and the graph.
+    fn sources(&self, evidence: &Evidence, silent: &BTreeSet<usize>, main_links: Option<&KnownSet>) -> Vec<Box<dyn Source>> {
+        let mut sources: Vec<Box<dyn Source>> = Vec::new();
+        for set in self.problem.expected.iter().chain(main_links).filter(|set| set.views == self.views) {
+            sources.push(Box::new(Expected::new(set, self.roles, self.terms.responses.features())));
+        }
+        if self.uses_graph() {
+            let has_gates = self.problem.settings.ablation != Ablation::Network;
+            sources.push(Box::new(GraphSource::new(self.graph(), evidence, silent, has_gates)));
         }
         sources
     }
+
+    fn graph(&self) -> Graph {
+        let Problem { study, settings, embeddings, known, .. } = self.problem;
+        let edges = |view: usize| Edges::new(&study.views[view], embeddings(view), true);
+        let responses = self.terms.responses.features();
+        let known = known.filter(|set| set.views == self.views).map(|set| Expected::new(set, self.roles, responses).predictors);
+        let predictors = self.terms.predictors.features();
+        Graph {
+            responses: edges(self.roles.responses),
+            predictors: edges(self.roles.predictors),
+            known: known.unwrap_or_else(|| vec![Vec::new(); responses]),
+            stand_ins: match settings.ablation {
+                Ablation::Embeddings => random::permutation(predictors, &mut random::stream(settings.seed, "stand-ins", 0)),
+                _ => (0..predictors).collect(),
+            },
+        }
+    }
+}
+
+/// Makes a lead of each further effect that is likelier there than not, so that it no longer competes with the
+/// next. Returns whether there was any.
+fn add_likely_leads(
+    model: &MixedModel,
+    searches: &mut [Search],
+    fitted: &Fitted,
+    proposed: &(impl Fn(usize) -> Vec<usize> + Sync),
+) -> bool {
+    let mut responses = Vec::new();
+    let mut with_leads = Vec::new();
+    for (response, search) in searches.iter().enumerate() {
+        let probabilities = &fitted.posteriors[response][0].probabilities;
+        let Some(best) = probabilities.iter().position_max_by(|a, b| a.total_cmp(b)) else { continue };
+        if probabilities.iter().sum::<f64>() > knob("PT", 0.5) && search.leads.len() < stepwise::most_leads(model) {
+            responses.push(response);
+            with_leads.push((search, search.effects[0].candidates[best].predictor));
+        }
+    }
+    let mut longer = stepwise::with_further_leads(model, &with_leads);
+    proposals::add(model, &mut responses.iter().copied().zip(&mut longer).collect_vec(), proposed);
+    for (&response, search) in responses.iter().zip(longer) {
+        searches[response] = search;
+    }
+    !responses.is_empty()
 }
 
 fn response_fits(searches: &[Search], fitted: &Fitted) -> Vec<ResponseFit> {
@@ -192,7 +276,7 @@ fn response_fits(searches: &[Search], fitted: &Fitted) -> Vec<ResponseFit> {
     for (search, posteriors) in searches.iter().zip(&fitted.posteriors) {
         let further_effect = &posteriors[0];
         let log_evidence = further_effect.log_evidence;
-        fits.push(ResponseFit { leads: search.leads.clone(), inflation: search.inflation, log_evidence });
+        fits.push(ResponseFit { leads: search.leads.clone(), inflation: search.effects[0].inflation, log_evidence });
     }
     fits
 }

@@ -21,6 +21,6 @@ impl Kernel {
     /// Fits each response's variances, tests it against every predictor, and counts the candidates.
     pub fn scan(&self) -> usize {
         let alone = (0..self.0.responses()).map(|response| Conditioning { response, leads: Vec::new(), freed: None });
-        scan(&self.0, &alone.collect_vec(), &[]).iter().map(|scanned| scanned.effect.candidates.len()).sum()
+        scan(&self.0, &alone.collect_vec()).iter().map(|scanned| scanned.effect.candidates.len()).sum()
     }
 }

@@ -15,6 +15,7 @@ use crate::numeric::components::{orthonormal, remove_axis, remove_span};
 use crate::numeric::{Gaps, Matrix, Observed, dot, runs, stats};
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// A response of which the given predictors leave less than this share is fitted exactly.
 const LEAST_RESIDUAL: f32 = 1e-6;
@@ -36,13 +37,15 @@ pub struct MixedModel {
     predictors_have_gaps: bool,
     trends: VarianceTrends,
     repeats: Option<Repeats>,
+    /// From [`Repeats::baseline`].
+    pub baseline: f32,
     levels: Levels,
     /// Where the predictors are interactions: the samples of each group.
     pub groups: Option<[Vec<usize>; 2]>,
 }
 
 /// A response, and the predictors that are held fixed while the others are tested.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Conditioning {
     pub response: usize,
     /// The variances are fitted with all of these in the model.
@@ -121,6 +124,7 @@ impl MixedModel {
             predictors_have_gaps: predictors.has_gaps(),
             responses: rotated_responses,
             response_gaps: responses.gaps().to_vec(),
+            baseline: repeats.as_ref().map_or(0.0, |repeats| repeats.baseline(&rotation.fixed)),
             levels: design.levels.clone(),
             groups: design.groups.clone().filter(|_| terms.are_interactions()),
             rotation,

@@ -14,8 +14,9 @@
 //! 1. Forward selection finds how many effects a response has. Each is then tested at every
 //!    predictor, given the others ([`stepwise`]): the single-effect regression of SuSiE (Wang et
 //!    al. 2020), with the other effects held at their best predictors.
-//! 2. Empirical Bayes fits the sizes of effects and each pair's prior odds ([`posterior`]), to
-//!    which the neighbours in BayReL's embedding contribute ([`votes`]).
+//! 2. Each source of prior odds, BayReL's network among them, has the pairs that it favours tested too ([`priors`],
+//!    [`proposals`]). Empirical Bayes fits the sizes of effects and the sources' weights ([`posterior`]). A response
+//!    whose further effect is then likely gets that as a lead, and is searched again.
 //! 3. The effects' posteriors give each pair's probability, and the credible sets ([`signals`]).
 //!
 //! A missing value takes its sample out of the pair's regression ([`gaps`], [`refit`]).
@@ -27,12 +28,15 @@ mod effect_sizes;
 mod engine;
 mod factors;
 mod fitting;
+mod format2;
 mod gaps;
 mod kernel;
 mod mixed_model;
 mod posterior;
 mod predictors;
+mod priors;
 mod probe;
+mod proposals;
 #[cfg(test)]
 mod reference;
 mod refit;
@@ -43,21 +47,19 @@ mod scan;
 mod score_test;
 pub(super) mod set_scores;
 mod signals;
-mod sources;
 mod stepwise;
 mod tails;
 mod terms;
 mod values;
 mod variance;
 mod variance_trends;
-mod votes;
 
 pub(super) use engine::Engine;
 pub(super) use fitting::Problem;
 pub use kernel::Kernel;
 pub use roles::{Reason, Roles};
 pub use signals::{Follower, Pair};
-pub use sources::PriorWeights;
+pub use priors::{FittedSource, GRAPH_SOURCES, Path, PriorWeights, Support};
 pub use terms::MainEffects;
 pub use values::rival_modules;
 
@@ -69,7 +71,7 @@ use effect_sizes::EffectSizes;
 use factors::Adjustment;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use sources::BaseOdds;
+use priors::BaseOdds;
 
 /// A pair below this probability is not stored, unless it is worth a look.
 pub(super) const LEAST_LISTED: f64 = 1e-3;

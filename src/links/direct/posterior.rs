@@ -10,8 +10,9 @@
 //! of a Poisson process is. In a study without links all weights fall towards zero.
 
 use super::effect_sizes::{EffectSizes, SIZES};
-use super::sources::{Place, Sources};
+use super::priors::Priors;
 use super::stepwise::Search;
+use crate::bayrel::relational::Sign;
 use crate::numeric::sparse::add_weighted_rows;
 use crate::numeric::{Matrix, dot, runs, stats};
 use itertools::Itertools;
@@ -20,7 +21,7 @@ use std::ops::Range;
 
 /// The weights of alike sources settle slowly, but the odds that they add up to have by then.
 const ROUNDS: usize = 60;
-/// Enough for the beliefs that votes are counted from.
+/// Enough for even odds, and to choose further leads by.
 const ROUGH_ROUNDS: usize = 20;
 const STARTING_WEIGHT: f64 = 0.05;
 /// The prior of each weight counts as this much more of its source.
@@ -73,7 +74,7 @@ struct Counts {
 }
 
 struct Prior<'a> {
-    sources: &'a Sources<'a>,
+    priors: &'a Priors<'a>,
     weights: Vec<f64>,
     sizes: EffectSizes,
 }
@@ -87,39 +88,52 @@ struct Weighted {
     evidence: Vec<f64>,
 }
 
-pub fn fit(searches: &[Search], sources: &Sources) -> Fitted {
-    fit_in(ROUNDS, searches, sources)
+pub fn fit(searches: &[Search], priors: &Priors) -> Fitted {
+    fit_in(ROUNDS, searches, priors)
 }
 
-pub fn fit_roughly(searches: &[Search], sources: &Sources) -> Fitted {
-    fit_in(ROUGH_ROUNDS, searches, sources)
+pub fn fit_roughly(searches: &[Search], priors: &Priors) -> Fitted {
+    fit_in(ROUGH_ROUNDS, searches, priors)
 }
 
-fn fit_in(rounds: usize, searches: &[Search], sources: &Sources) -> Fitted {
+fn fit_in(rounds: usize, searches: &[Search], priors: &Priors) -> Fitted {
     let candidates = searches.iter().flat_map(|search| &search.effects).flat_map(|effect| &effect.candidates);
     let typical_precision = stats::quantile(candidates.map(|candidate| candidate.test.precision), 0.5);
     let sizes = EffectSizes::even(typical_precision);
-    let of_piece = |responses: Range<usize>| Likelihood::new(searches, responses, sources, &sizes);
+    let of_piece = |responses: Range<usize>| Likelihood::new(searches, responses, priors, &sizes);
     let pieces: Vec<Likelihood> = runs(searches.len(), PIECE).into_par_iter().map(of_piece).collect();
 
-    let mut prior = Prior { sources, weights: vec![STARTING_WEIGHT; sources.all.len()], sizes };
+    let mut prior = Prior { priors, weights: vec![STARTING_WEIGHT; priors.terms.len()], sizes };
     for _ in 0..rounds {
         let counts: Vec<Counts> = pieces.par_iter().map(|piece| prior.expect(piece)).collect();
         prior.maximise(&counts);
     }
-    let of_effects: Vec<Posterior> = pieces.par_iter().flat_map_iter(|piece| prior.posteriors(piece)).collect();
+    let of_effects = pieces.par_iter().flat_map_iter(|piece| prior.posteriors(piece)).collect();
+    Fitted { weights: prior.weights, sizes: prior.sizes, posteriors: by_response(searches, of_effects) }
+}
+
+impl Fitted {
+    /// The posteriors of searches that have changed, under the same prior.
+    pub fn update(&mut self, searches: &[Search], priors: &Priors) {
+        let prior = Prior { priors, weights: self.weights.clone(), sizes: self.sizes.clone() };
+        let of_piece = |responses| prior.posteriors(&Likelihood::new(searches, responses, priors, &self.sizes));
+        let of_effects = runs(searches.len(), PIECE).into_par_iter().flat_map_iter(of_piece).collect();
+        self.posteriors = by_response(searches, of_effects);
+    }
+}
+
+fn by_response(searches: &[Search], of_effects: Vec<Posterior>) -> Vec<Vec<Posterior>> {
     let mut of_effects = of_effects.into_iter();
-    let posteriors = searches.iter().map(|search| of_effects.by_ref().take(search.effects.len()).collect()).collect();
-    Fitted { weights: prior.weights, sizes: prior.sizes, posteriors }
+    searches.iter().map(|search| of_effects.by_ref().take(search.effects.len()).collect()).collect()
 }
 
 impl Likelihood {
-    fn new(searches: &[Search], responses: Range<usize>, sources: &Sources, sizes: &EffectSizes) -> Self {
+    fn new(searches: &[Search], responses: Range<usize>, priors: &Priors, sizes: &EffectSizes) -> Self {
         let mut effects = Vec::new();
         let mut candidates = Vec::new();
         let mut bayes_factors: Vec<[f64; SIZES]> = Vec::new();
         for response in responses {
-            for (index, effect) in searches[response].effects.iter().enumerate() {
+            for effect in &searches[response].effects {
                 let logs = effect.candidates.iter().map(|candidate| sizes.log_bayes_factors(&candidate.weighed()));
                 let logs = logs.collect_vec();
                 let log_scale = logs.iter().flatten().copied().fold(0.0, f64::max);
@@ -131,20 +145,18 @@ impl Likelihood {
                 let unlisted =
                     EffectSizes::bayes_factors_below(effect.cut).map(|factor| unlisted_share * null * factor);
                 let first = candidates.len();
-                for (place, candidate) in effect.candidates.iter().enumerate() {
-                    candidates.push((Place { response, effect: index, candidate: place }, candidate));
-                }
+                candidates.extend(effect.candidates.iter().map(|candidate| (response, candidate)));
                 effects.push(EffectLikelihood { candidates: first..candidates.len(), log_scale, null, unlisted });
             }
         }
         let value = |source: usize, column: usize| {
-            let (place, candidate) = candidates[column];
-            sources.all[source].value(place, candidate)
+            let (response, candidate) = candidates[column];
+            priors.value(&priors.terms[source], response, candidate.predictor, Sign::of(candidate.test.z))
         };
         Self {
             effects,
             bayes_factors: Matrix::from_fn(SIZES, candidates.len(), |size, column| bayes_factors[column][size] as f32),
-            values: Matrix::from_fn(sources.all.len(), candidates.len(), value),
+            values: Matrix::from_fn(priors.terms.len(), candidates.len(), value),
         }
     }
 }
@@ -170,7 +182,7 @@ impl Prior<'_> {
     }
 
     fn apply_to(&self, likelihood: &Likelihood) -> Weighted {
-        let general_odds = self.sources.general_odds(&self.weights);
+        let general_odds = self.priors.general_odds(&self.weights);
         let mut weighted = Weighted {
             prior_odds: weighted_sum(&self.weights, &likelihood.values),
             bayes_factors: weighted_sum(&self.sizes.weights, &likelihood.bayes_factors),
@@ -196,7 +208,7 @@ impl Prior<'_> {
     /// The E step.
     fn expect(&self, likelihood: &Likelihood) -> Counts {
         let Weighted { mut prior_odds, mut bayes_factors, evidence } = self.apply_to(likelihood);
-        let general_odds = self.sources.general_odds(&self.weights);
+        let general_odds = self.priors.general_odds(&self.weights);
         let mut unlisted = 0.0;
         let mut by_size = [0.0; SIZES];
         for (effect, evidence) in likelihood.effects.iter().zip(evidence) {
@@ -212,7 +224,7 @@ impl Prior<'_> {
             *count += f64::from(dot(factors, &prior_odds));
         }
         let mut by_source = Vec::new();
-        for (source, values) in self.sources.all.iter().zip(likelihood.values.rows()) {
+        for (source, values) in self.priors.terms.iter().zip(likelihood.values.rows()) {
             let of_unlisted = if source.covers_all_predictors() { unlisted } else { 0.0 };
             by_source.push(f64::from(dot(values, &bayes_factors)) + of_unlisted);
         }
@@ -221,7 +233,7 @@ impl Prior<'_> {
 
     /// The M step.
     fn maximise(&mut self, pieces: &[Counts]) {
-        for (index, (weight, source)) in self.weights.iter_mut().zip(&self.sources.all).enumerate() {
+        for (index, (weight, source)) in self.weights.iter_mut().zip(&self.priors.terms).enumerate() {
             let links = *weight * pieces.iter().map(|piece| piece.by_source[index]).sum::<f64>();
             *weight = (links + source.prior_links) / (source.total + PRIOR_EXPOSURE);
         }

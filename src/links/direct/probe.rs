@@ -2,8 +2,8 @@
 //!
 //! In the rotation's coordinates the model is weighted least squares, so they are one matrix product.
 
-use super::mixed_model::{LEAST_INFORMATION_LEFT, MixedModel, Residual};
-use crate::numeric::Matrix;
+use super::mixed_model::{LEAST_INFORMATION_LEFT, MixedModel, Regression, Residual};
+use crate::numeric::{Matrix, dot};
 use itertools::{Itertools, izip};
 use multiversion::multiversion;
 use std::ops::Range;
@@ -65,6 +65,21 @@ impl<'a> Probe<'a> {
             visit(place, &partials);
         }
     }
+}
+
+/// Of one residual with a few predictors that lie anywhere.
+pub fn partials_of(model: &MixedModel, residual: &Residual, predictors: &[usize]) -> Vec<Partial> {
+    let Regression { whitening, residual, given, .. } = &residual.regression;
+    let products_with = |whitened: &Vec<f32>| {
+        let vector = model.rotation.scaled(whitened, whitening);
+        predictors.iter().map(|&predictor| dot(&vector, model.predictor(predictor))).collect_vec()
+    };
+    let precisions = whitening.iter().map(|x| x * x).collect_vec();
+    let totals = predictors.iter().map(|&own| dot(&precisions, model.predictors.squares.row(own))).collect_vec();
+    let with_given = given.iter().map(products_with).collect_vec();
+    let mut partials = Partials { correlations: vec![0.0; predictors.len()], information: vec![0.0; predictors.len()] };
+    fill(&mut partials, &products_with(residual), &with_given.iter().map(Vec::as_slice).collect_vec(), &totals);
+    (0..predictors.len()).map(|place| partials.at(place)).collect()
 }
 
 /// From each predictor's products with the residual and with the given ones, and its own x' V⁻¹ x.

@@ -79,7 +79,7 @@ pub fn settle(model: &MixedModel, conditionings: &[Conditioning], scanned: &mut 
     let request = |place: &Place, scanned: &[Scanned], predictors: Vec<usize>| Request {
         conditioning: &conditionings[place.effect],
         predictors,
-        inflation: scanned[place.effect].inflation,
+        inflation: scanned[place.effect].effect.inflation,
     };
     let candidate_at = |place: &Place, scanned: &[Scanned]| scanned[place.effect].effect.candidates[place.candidate];
 

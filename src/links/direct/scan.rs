@@ -3,9 +3,8 @@
 use super::mixed_model::{Conditioning, MixedModel, Residual};
 use super::probe::{Partial, Partials, Probe};
 use super::score_test::{Test, Tester};
-use super::sources::Expected;
 use crate::numeric::{Best, dot, runs, stats};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use multiversion::multiversion;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -21,7 +20,7 @@ const STRIPE: usize = 32 * TILE;
 /// this many in all, within the bounds for one effect.
 const CANDIDATES_IN_ALL: usize = 250_000;
 const CANDIDATES: std::ops::RangeInclusive<usize> = 16..=64;
-/// No prior could make a link of a smaller statistic.
+/// Only a source of prior odds could make a link of a smaller statistic, and what those propose is tested anyway.
 const LEAST_CANDIDATE_Z: f32 = 2.0;
 /// In the inflation factor, a real link counts as three standard errors at most,
 const MOST_Z: f32 = 3.0;
@@ -32,14 +31,16 @@ const MOST_COORDINATES_KEPT: usize = 2560;
 
 pub struct Scanned {
     pub effect: Effect,
-    /// The genomic-control factor.
-    pub inflation: f32,
     /// Whitened, [`thinned`], and of length 1.
     pub residual: Vec<f32>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Effect {
+    pub conditioning: Conditioning,
+    /// The genomic-control factor.
+    pub inflation: f32,
+    /// By predictor.
     pub candidates: Vec<Candidate>,
     /// The share of the predictors that are not candidates. Their |z| lies below `cut`.
     pub unlisted_share: f32,
@@ -77,17 +78,16 @@ impl Effect {
 /// What one residual has met among the predictors so far.
 struct Seen {
     best: Best<Partial>,
-    expected: Vec<(usize, Partial)>,
     capped_squares: f32,
 }
 
-/// One effect for each conditioning. The `expected` pairs are candidates whatever their statistic.
-pub fn scan(model: &MixedModel, conditionings: &[Conditioning], expected: &[Expected]) -> Vec<Scanned> {
-    let of_batch = |batch: Range<usize>| scan_batch(model, &conditionings[batch], expected);
+/// One effect for each conditioning.
+pub fn scan(model: &MixedModel, conditionings: &[Conditioning]) -> Vec<Scanned> {
+    let of_batch = |batch: Range<usize>| scan_batch(model, &conditionings[batch]);
     runs(conditionings.len(), BATCH).into_par_iter().flat_map_iter(of_batch).collect()
 }
 
-fn scan_batch(model: &MixedModel, batch: &[Conditioning], expected: &[Expected]) -> Vec<Scanned> {
+fn scan_batch(model: &MixedModel, batch: &[Conditioning]) -> Vec<Scanned> {
     let residuals = model.residuals(batch);
     let probe = Probe::new(model, &residuals);
     let most = (CANDIDATES_IN_ALL / model.responses()).clamp(*CANDIDATES.start(), *CANDIDATES.end());
@@ -96,8 +96,7 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning], expected: &[Expected])
         for tile in runs(stripe.len(), TILE) {
             let tile = stripe.start + tile.start..stripe.start + tile.end;
             probe.visit_partials(tile.clone(), |place, partials| {
-                let expected = expected.iter().flat_map(|set| &set.predictors[batch[place].response]);
-                seen[place].add(&tile, partials, expected.copied(), residuals[place].degrees_of_freedom());
+                seen[place].add(&tile, partials, residuals[place].degrees_of_freedom());
             });
         }
         seen
@@ -109,38 +108,33 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning], expected: &[Expected])
             seen.merge(more);
         }
     }
-    seen.into_iter().zip(residuals).map(|(seen, residual)| seen.conclude(model, residual)).collect()
+    izip!(seen, batch, residuals).map(|(seen, conditioning, residual)| seen.conclude(model, conditioning, residual)).collect()
 }
 
 impl Seen {
     fn new(most_candidates: usize) -> Self {
-        Self { best: Best::new(most_candidates), expected: Vec::new(), capped_squares: 0.0 }
+        Self { best: Best::new(most_candidates), capped_squares: 0.0 }
     }
 
     fn add(
         &mut self,
         tile: &Range<usize>,
         partials: &Partials,
-        expected: impl Iterator<Item = usize>,
         degrees_of_freedom: f32,
     ) {
         let correlations = &partials.correlations;
         self.best.sift(correlations, f32::abs, |best, place| {
             best.offer(correlations[place].abs().into(), tile.start + place, partials.at(place));
         });
-        for predictor in expected.filter(|predictor| tile.contains(predictor)) {
-            self.expected.push((predictor, partials.at(predictor - tile.start)));
-        }
         self.capped_squares += capped_squares(correlations, degrees_of_freedom);
     }
 
     fn merge(&mut self, other: Self) {
         self.best.merge(other.best);
-        self.expected.extend(other.expected);
         self.capped_squares += other.capped_squares;
     }
 
-    fn conclude(self, model: &MixedModel, residual: Residual) -> Scanned {
+    fn conclude(self, model: &MixedModel, conditioning: &Conditioning, residual: Residual) -> Scanned {
         let inflation = steadied_mean(self.capped_squares, model.predictors());
         let rough_z =
             |partial: &Partial| partial.correlation.abs() * (residual.degrees_of_freedom() / inflation).sqrt();
@@ -148,9 +142,7 @@ impl Seen {
         let cut = chosen.last().map_or(0.0, |(_, weakest)| rough_z(weakest)).max(LEAST_CANDIDATE_Z);
         let passing = chosen.partition_point(|(_, partial)| rough_z(partial) >= LEAST_CANDIDATE_Z);
         chosen.truncate(passing.max(1));
-        chosen.extend(self.expected);
         chosen.sort_unstable_by_key(|(predictor, _)| *predictor);
-        chosen.dedup_by_key(|(predictor, _)| *predictor);
         // A constant predictor has no correlation, and nor has one that is held fixed.
         chosen.retain(|(_, partial)| partial.correlation != 0.0);
 
@@ -158,8 +150,8 @@ impl Seen {
         let candidate =
             |&(predictor, partial): &(usize, Partial)| Candidate::new(predictor, tester.test(predictor, partial));
         let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
-        let effect = Effect { candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
-        Scanned { effect, inflation, residual: thinned(residual.regression.residual) }
+        let effect = Effect { conditioning: conditioning.clone(), inflation, candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
+        Scanned { effect, residual: thinned(residual.regression.residual) }
     }
 }
 

@@ -194,8 +194,7 @@ impl<'a> Tester<'a> {
         let mut variance = self.null.inflation;
         // The inflation is the mean over the predictors of this, and of whatever else the model has missed.
         if let Some(of_response) = &self.residual.autocovariances {
-            let free_share = self.null.scale.degrees_of_freedom / self.model.rotation.samples() as f32;
-            variance = variance.max(design_effect(dot(of_response, predictors.autocovariances.row(predictor)), free_share));
+            variance = variance.max(design_effect(dot(of_response, predictors.autocovariances.row(predictor)), self.model.baseline));
         }
         if let Some(of_samples) = &self.residual.excess_variances {
             variance *= 1.0 + dot(of_samples, predictors.leverages.row(predictor)).max(0.0);

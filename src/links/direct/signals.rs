@@ -4,7 +4,7 @@
 use super::posterior::Fitted;
 use super::scan::Candidate;
 use super::score_test::Test;
-use super::sources::{Place, PriorOdds, Sources};
+use super::priors::{Priors, Support};
 use super::stepwise::Search;
 use super::values::Values;
 use super::{DirectLinks, LEAST_LISTED, Roles, is_worth_a_look};
@@ -29,7 +29,9 @@ pub struct Pair {
     pub source: usize,
     pub target: usize,
     pub scores: Scores,
-    pub prior_odds: PriorOdds,
+    /// The sources that raised its odds, the largest first.
+    #[serde(default, alias = "prior_odds", deserialize_with = "super::format2::support")]
+    pub support: Vec<Support>,
 }
 
 /// A response that goes with a module's signal, which explains it better than any one member does.
@@ -68,6 +70,8 @@ pub fn limit_to_both_directions(links: &mut DirectLinks, reversed: &DirectLinks)
     for pair in &mut links.pairs {
         let other_way = reversed.pair(pair.source, pair.target).map_or(LEAST_LISTED, |own| own.scores.probability);
         pair.scores.probability = pair.scores.probability.min(other_way);
+        let own_other_way = reversed.pair(pair.source, pair.target).and_then(|own| own.scores.own_probability);
+        pair.scores.own_probability = pair.scores.own_probability.map(|own| own.min(own_other_way.unwrap_or(LEAST_LISTED as f32)));
         if let Some(signal) = signal_of(pair) {
             *of_signals.entry(signal).or_insert(0.0) += other_way;
         }
@@ -94,10 +98,21 @@ impl Test {
 
 pub struct Listing<'a> {
     pub searches: &'a [Search],
-    pub sources: &'a Sources<'a>,
+    pub priors: &'a Priors<'a>,
     pub fitted: &'a Fitted,
+    /// The same searches, with the same prior odds for every pair; and those odds.
+    pub own: &'a Fitted,
+    pub even_odds: f64,
     pub predictors: &'a Values,
     pub roles: Roles,
+}
+
+/// Where a candidate stands among the searches.
+#[derive(Clone, Copy)]
+struct Place {
+    response: usize,
+    effect: usize,
+    candidate: usize,
 }
 
 /// One predictor over all effects of a response.
@@ -123,7 +138,7 @@ impl Listing<'_> {
         let features = self.predictors.features();
         let mut followers = Vec::new();
         for response in 0..self.searches.len() {
-            for (&predictor, combined) in self.combine(response).range(features..) {
+            for (&predictor, combined) in self.combine(self.fitted, response).range(features..) {
                 let probability = (1.0 - combined.absent).min(HIGHEST_PROBABILITY);
                 if probability >= LEAST_SIGNAL_PROBABILITY {
                     let specific_correlation = self.candidate(combined.place).test.correlation;
@@ -141,7 +156,8 @@ impl Listing<'_> {
 
     /// Its signals are numbered by their effect.
     fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<Pair> {
-        let mut combined = self.combine(response);
+        let own = self.combine(self.own, response);
+        let mut combined = self.combine(self.fitted, response);
         // What lies at a module's signal is no link.
         combined.retain(|&predictor, _| predictor < self.predictors.features());
         let signals = self.signals(response, &combined);
@@ -151,8 +167,15 @@ impl Listing<'_> {
         for (&predictor, combined) in &combined {
             let place = combined.place;
             let candidate = self.candidate(place);
-            let scores =
-                Scores { signal: signals.get(&predictor).copied(), ..candidate.test.scores(1.0 - combined.absent) };
+            let own_probability = (1.0 - own[&predictor].absent).min(HIGHEST_PROBABILITY);
+            // A prior may help a pair's own evidence, and never stands in for it.
+            let has_evidence = self.fitted.sizes.log_bayes_factor(candidate.weighed_z.abs(), candidate.test.precision) >= 0.0;
+            let probability = if has_evidence { 1.0 - combined.absent } else { own_probability.min(1.0 - combined.absent) };
+            let scores = Scores {
+                signal: signals.get(&predictor).copied().filter(|_| has_evidence),
+                own_probability: Some(own_probability as f32),
+                ..candidate.test.scores(probability)
+            };
             let is_lead = self.searches[response].leads.contains(&predictor);
             let is_special = is_lead || candidate.is_refitted || combined.highest == highest;
             if is_special || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores)
@@ -162,7 +185,7 @@ impl Listing<'_> {
                     source,
                     target,
                     scores,
-                    prior_odds: self.sources.odds(&self.fitted.weights, place, candidate),
+                    support: self.priors.support(&self.fitted.weights, response, candidate, self.even_odds),
                 });
                 listed.push(predictor);
             }
@@ -178,9 +201,9 @@ impl Listing<'_> {
         pairs
     }
 
-    fn combine(&self, response: usize) -> BTreeMap<usize, Combined> {
+    fn combine(&self, fitted: &Fitted, response: usize) -> BTreeMap<usize, Combined> {
         let mut combined = BTreeMap::new();
-        for (effect, posterior) in self.fitted.posteriors[response].iter().enumerate() {
+        for (effect, posterior) in fitted.posteriors[response].iter().enumerate() {
             for (candidate, &probability) in posterior.probabilities.iter().enumerate() {
                 let place = Place { response, effect, candidate };
                 let predictor = self.searches[response].effects[effect].candidates[candidate].predictor;

@@ -3,7 +3,6 @@
 use super::mixed_model::{Conditioning, MixedModel, REGRESSIONS_AT_ONCE};
 use super::refit;
 use super::scan::{Effect, Scanned, scan};
-use super::sources::Expected;
 use crate::numeric::runs;
 use crate::work::Work;
 use anyhow::Result;
@@ -33,18 +32,13 @@ const MOST_PARTS: usize = 8;
 const LEAST_PART: usize = 128;
 
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
+pub enum Goal {
     /// Before the hidden factors are removed, most weaker leads would only be their shadows.
     SureLinks,
-    /// With the pairs that are candidates whatever their statistic.
-    Links(&'a [Expected]),
+    Links,
 }
 
-impl<'a> Goal<'a> {
-    fn expected(self) -> &'a [Expected] {
-        if let Self::Links(expected) = self { expected } else { &[] }
-    }
-
+impl Goal {
     /// The |z| that makes a lead.
     fn threshold(self, predictors: usize) -> f32 {
         let margin = if let Self::SureLinks = self { SURE_MARGIN } else { 0.0 };
@@ -57,9 +51,10 @@ pub struct Search {
     pub leads: Vec<usize>,
     /// First a further effect, given all the leads; then each lead's effect, given the others.
     pub effects: Vec<Effect>,
-    /// Given all the leads: the genomic-control factor and the residual, as in [`Scanned`].
-    pub inflation: f32,
+    /// Given all the leads, as in [`Scanned`].
     pub residual: Vec<f32>,
+    /// The leads that chance cannot have chosen.
+    beyond_doubt: Vec<usize>,
 }
 
 /// A response while it gains leads.
@@ -100,7 +95,7 @@ fn parts(responses: usize) -> Vec<Range<usize>> {
 }
 
 fn scan_and_refit(model: &MixedModel, conditionings: &[Conditioning], goal: Goal) -> Vec<Scanned> {
-    let mut scanned = scan(model, conditionings, goal.expected());
+    let mut scanned = scan(model, conditionings);
     if model.needs_refits() {
         let least_z = goal.threshold(model.predictors()) - REFIT_MARGIN;
         let batches = conditionings.par_chunks(REGRESSIONS_AT_ONCE).zip(scanned.par_chunks_mut(REGRESSIONS_AT_ONCE));
@@ -113,7 +108,31 @@ fn scan_and_refit(model: &MixedModel, conditionings: &[Conditioning], goal: Goal
 }
 
 fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Search> {
-    let selections = select_leads(model, responses, goal);
+    let start = |response: usize| Selection {
+        conditioning: Conditioning { response, leads: Vec::new(), freed: None },
+        beyond_doubt: Vec::new(),
+        last_scan: None,
+    };
+    go_on(model, responses.map(start).collect(), goal)
+}
+
+/// Each search again, with one more lead that its prior odds have earned it.
+pub fn with_further_leads(model: &MixedModel, searches: &[(&Search, usize)]) -> Vec<Search> {
+    let resume = |&(search, lead): &(&Search, usize)| {
+        let mut conditioning = search.effects[0].conditioning.clone();
+        conditioning.leads.push(lead);
+        Selection { conditioning, beyond_doubt: search.beyond_doubt.clone(), last_scan: None }
+    };
+    let of_part = |part: Range<usize>| go_on(model, searches[part].iter().map(resume).collect(), Goal::Links);
+    runs(searches.len(), REGRESSIONS_AT_ONCE).into_par_iter().flat_map_iter(of_part).collect()
+}
+
+pub fn most_leads(model: &MixedModel) -> usize {
+    MOST_LEADS.min((model.degrees_of_freedom() / SAMPLES_PER_LEAD) as usize)
+}
+
+fn go_on(model: &MixedModel, mut selections: Vec<Selection>, goal: Goal) -> Vec<Search> {
+    select_leads(model, &mut selections, goal);
     let mut each_freed = Vec::new();
     for Selection { conditioning, beyond_doubt, .. } in &selections {
         for &lead in &conditioning.leads {
@@ -131,20 +150,14 @@ fn search_part(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<S
         let last_scan = selection.last_scan.expect("every selection ends");
         let mut effects = vec![last_scan.effect];
         effects.extend(effects_of_leads.by_ref().take(leads.len()));
-        searches.push(Search { leads, effects, inflation: last_scan.inflation, residual: last_scan.residual });
+        searches.push(Search { leads, effects, residual: last_scan.residual, beyond_doubt: selection.beyond_doubt });
     }
     searches
 }
 
-fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<Selection> {
+fn select_leads(model: &MixedModel, selections: &mut [Selection], goal: Goal) {
     let threshold = goal.threshold(model.predictors());
-    let most_leads = MOST_LEADS.min((model.degrees_of_freedom() / SAMPLES_PER_LEAD) as usize);
-    let start = |response: usize| Selection {
-        conditioning: Conditioning { response, leads: Vec::new(), freed: None },
-        beyond_doubt: Vec::new(),
-        last_scan: None,
-    };
-    let mut selections = responses.map(start).collect_vec();
+    let most_leads = most_leads(model);
     let mut open = selections.iter_mut().collect_vec();
     while !open.is_empty() {
         let conditionings = open.iter().map(|selection| selection.conditioning.clone()).collect_vec();
@@ -163,5 +176,4 @@ fn select_leads(model: &MixedModel, responses: Range<usize>, goal: Goal) -> Vec<
         }
         open.retain(|selection| selection.last_scan.is_none());
     }
-    selections
 }

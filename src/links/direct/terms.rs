@@ -111,7 +111,7 @@ impl Terms {
     pub fn main_effects(&self, design: &Design) -> Option<MainEffects> {
         design.groups.as_ref()?;
         let adjustment = self.adjustment(design);
-        let searches = stepwise::search(&MixedModel::new(self, design, &adjustment), Goal::Links(&[]));
+        let searches = stepwise::search(&MixedModel::new(self, design, &adjustment), Goal::Links);
         Some(MainEffects { adjustment, leads: searches.into_iter().map(|search| search.leads).collect() })
     }
 

@@ -1,0 +1,203 @@
+//! The graph as a source of prior odds: each channel of BayReL's network is one [`Favour`].
+
+use super::evidence::Evidence;
+use super::reach::{Graph, Reaches, is_own_link};
+use super::source::{Favour, Favoured, Path, Source};
+use crate::bayrel::relational::{Across, Along, CHANNELS, Channel, Edge, Embedded, Gates, Messages, Node, Relation, Sign, knob};
+use crate::numeric::runs;
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+
+/// The responses are dealt into so many folds, and each is served by gates that were trained on the others.
+const FOLDS: usize = 3;
+/// The gates are trained on at most so many responses, evenly chosen, which bounds the time.
+const MOST_RESPONSES_TAUGHT: usize = 384;
+/// Responses whose messages are held at once.
+const PIECE: usize = 96;
+/// Without gates, a pair is in a class if a link this likely reaches it.
+const LIKELY: f32 = 0.5;
+
+/// As `support` shows each of the [`CHANNELS`].
+pub const NAMES: [&str; CHANNELS.len()] = [
+    "shared partner",
+    "similar responses",
+    "known for similar responses",
+    "next to a partner",
+    "next to a known partner",
+    "next to a shared partner",
+];
+
+pub struct GraphSource {
+    graph: Graph,
+    reaches: Reaches,
+    /// Without it, each channel is a class of pairs that are all alike: the baseline that the network is held to.
+    has_gates: bool,
+}
+
+impl GraphSource {
+    /// The links of the `silent` predictors say nothing of other responses.
+    pub fn new(graph: Graph, evidence: &Evidence, silent: &BTreeSet<usize>, has_gates: bool) -> Self {
+        Self { reaches: Reaches::new(&graph, evidence, silent), graph, has_gates }
+    }
+
+    fn messages(&self, evidence: &Evidence, response: usize) -> Messages {
+        let Self { graph, reaches, .. } = self;
+        let reach = &reaches.of_responses[response];
+        let findings = &evidence.findings[response];
+        let predictors = self.proposals(response);
+        let place_of = |predictor: usize| predictors.binary_search(&predictor).expect("it was proposed");
+        let own_z = |predictor: usize| findings.get(&predictor).map_or(0.0, |finding| finding.test.z);
+        let edge_from = |other: usize| {
+            let joined = reach.neighbours.iter().find(|(neighbour, _)| *neighbour == other);
+            let mut edge: Edge = joined.map_or_else(|| graph.responses.unjoined(response, other), |(_, edge)| *edge);
+            edge.noise_correlation = evidence.noise_correlation(response, other);
+            edge
+        };
+        let mut messages = Messages::default();
+        for &predictor in &predictors {
+            let bayes_factor = findings.get(&predictor).map_or(0.0, |finding| finding.log_bayes_factor.exp() as f32);
+            messages.nodes.push(Node { predictor, sign: Sign::of(own_z(predictor)), bayes_factor });
+        }
+
+        for &predictor in &reach.shared {
+            let receiver = place_of(graph.stand_ins[predictor]);
+            for sender in reaches.senders[&predictor].iter().filter(|sender| sender.response != response) {
+                let edge = edge_from(sender.response);
+                let odds = evidence.base_odds * evidence.bayes_factor_beyond(&sender.finding, own_z(predictor), edge.noise_correlation);
+                let probability = (odds / (1.0 + odds)) as f32;
+                if f64::from(probability) >= knob("LP2", 0.05) {
+                    let relation = Relation::Linked { sign: sender.finding.sign(), probability: sender.share * probability };
+                    messages.across.push(Across { sender: sender.response, receiver, edge, relation });
+                }
+            }
+        }
+        let given = reach.neighbours.iter().filter(|(_, edge)| edge.is_given());
+        for (other, edge) in given.map(|&(other, _)| (other, edge_from(other))) {
+            for &(predictor, sign) in &reach.leaning {
+                let Some(finding) = evidence.findings[other].get(&predictor).filter(|own| own.sign() == sign) else { continue };
+                let bayes_factor = evidence.bayes_factor_beyond(finding, own_z(predictor), edge.noise_correlation) as f32;
+                let receiver = place_of(graph.stand_ins[predictor]);
+                messages.across.push(Across { sender: other, receiver, edge, relation: Relation::Leaning { sign, bayes_factor } });
+            }
+            for &(_, predictor) in reach.told.iter().filter(|(teller, _)| *teller == other) {
+                let receiver = place_of(graph.stand_ins[predictor]);
+                messages.across.push(Across { sender: other, receiver, edge, relation: Relation::Known });
+            }
+        }
+
+        for step in &reach.steps {
+            let own = findings.get(&step.sender).filter(|finding| is_own_link(finding));
+            let is_rival = |effect: usize| findings.get(&step.receiver).is_some_and(|other| other.effect == effect);
+            messages.along.push(Along {
+                sender: place_of(graph.stand_ins[step.sender]),
+                receiver: place_of(step.receiver),
+                edge: reaches.edges[&step.sender][step.edge].1,
+                own_probability: own.filter(|own| !is_rival(own.effect)).map_or(0.0, |own| own.probability as f32),
+                is_known: graph.known[response].contains(&step.sender),
+            });
+        }
+        messages
+    }
+
+    /// One for each fold.
+    fn gates(&self, evidence: &Evidence) -> Vec<Gates> {
+        let responses = evidence.findings.len();
+        let taught = (0..responses).filter(|response| (response / FOLDS) % responses.div_ceil(MOST_RESPONSES_TAUGHT) == 0);
+        let taught: Vec<(usize, Messages)> =
+            taught.collect_vec().into_par_iter().map(|response| (response, self.messages(evidence, response))).collect();
+        let of_fold = |fold: usize| {
+            let others = taught.iter().filter(|(response, own)| response % FOLDS != fold && own.count() > 0);
+            let others = others.map(|(_, messages)| messages).collect_vec();
+            if self.has_gates && !others.is_empty() { Gates::train(&others, evidence.base_odds) } else { Gates::untrained(evidence.base_odds) }
+        };
+        (0..FOLDS).into_par_iter().with_max_len(1).map(of_fold).collect()
+    }
+
+    /// 1 for a pair that a likely link or a known one reaches.
+    fn class_of(messages: &Messages, part: &Embedded) -> f32 {
+        let is_in = match part.channel {
+            Channel::SharedPartner => 2.0 * part.value >= LIKELY,
+            Channel::SimilarResponses => part.value >= LIKELY,
+            Channel::KnownOfSimilar | Channel::BesideKnown => true,
+            Channel::BesidePartner => messages.along[part.strongest].own_probability >= LIKELY,
+            Channel::BesideShared => true,
+        };
+        f32::from(is_in)
+    }
+
+    fn path(messages: &Messages, part: &Embedded) -> Path {
+        let mut path = Path { response: None, predictor: None, count: part.messages };
+        match part.channel {
+            Channel::SharedPartner | Channel::SimilarResponses | Channel::KnownOfSimilar => {
+                path.response = Some(messages.across[part.strongest].sender);
+            }
+            Channel::BesidePartner | Channel::BesideKnown | Channel::BesideShared => {
+                let neighbour = messages.along[part.strongest].sender;
+                path.predictor = Some(messages.nodes[neighbour].predictor);
+                if part.channel == Channel::BesideShared {
+                    let is_link = |across: &&Across| across.receiver == neighbour && !matches!(across.relation, Relation::Known);
+                    path.response = messages.across.iter().find(is_link).map(|across| across.sender);
+                }
+            }
+        }
+        path
+    }
+}
+
+/// What the network gives one response, by channel.
+struct Served {
+    response: usize,
+    favoured: [Vec<Favoured>; CHANNELS.len()],
+    totals: [f64; CHANNELS.len()],
+}
+
+impl Source for GraphSource {
+    fn proposals(&self, response: usize) -> Vec<usize> {
+        let reach = &self.reaches.of_responses[response];
+        let mut senders = reach.shared.clone();
+        senders.extend(reach.leaning.iter().map(|&(predictor, _)| predictor));
+        senders.extend(reach.told.iter().map(|&(_, predictor)| predictor));
+        senders.extend(reach.steps.iter().map(|step| step.sender));
+        let stand_ins = senders.into_iter().map(|predictor| self.graph.stand_ins[predictor]);
+        stand_ins.chain(reach.steps.iter().map(|step| step.receiver)).sorted().dedup().collect()
+    }
+
+    fn favours(&self, evidence: &Evidence) -> Vec<Favour> {
+        let responses = evidence.findings.len();
+        let gates = self.gates(evidence);
+        let off = std::env::var("OFF").unwrap_or_default();
+        let serve = |(fold, piece): (usize, std::ops::Range<usize>)| {
+            let members = piece.filter(|response| response % FOLDS == fold).collect_vec();
+            let messages = members.iter().map(|&response| self.messages(evidence, response)).collect_vec();
+            let embedded = gates[fold].embed(&messages.iter().collect_vec());
+            let mut served = Vec::new();
+            for (response, messages, parts) in itertools::izip!(members, &messages, embedded) {
+                let mut own = Served { response, favoured: Default::default(), totals: Default::default() };
+                for part in parts {
+                    if off.contains(&(part.channel as usize).to_string()) {
+                        continue;
+                    }
+                    let value = if self.has_gates { part.value } else { Self::class_of(messages, &part) };
+                    let node = messages.nodes[part.node];
+                    own.totals[part.channel as usize] += f64::from(value);
+                    if part.sign == node.sign && node.bayes_factor >= 1.0 {
+                        let path = Some(Self::path(messages, &part));
+                        own.favoured[part.channel as usize].push(Favoured { predictor: node.predictor, sign: part.sign, value, path });
+                    }
+                }
+                served.push(own);
+            }
+            served
+        };
+        let jobs = (0..FOLDS).cartesian_product(runs(responses, FOLDS * PIECE)).collect_vec();
+        let mut served: Vec<Served> = jobs.into_par_iter().flat_map_iter(serve).collect();
+        served.sort_by_key(|own| own.response);
+        let favour = |channel: usize| Favour {
+            name: NAMES[channel].into(),
+            total: served.iter().map(|own| own.totals[channel]).sum(),
+            pairs: served.iter_mut().map(|own| std::mem::take(&mut own.favoured[channel])).collect(),
+        };
+        (0..CHANNELS.len()).map(favour).filter(|favour| favour.total > 0.0).collect()
+    }
+}

@@ -1,0 +1,201 @@
+//! Which messages each response gets. They are chosen before its own tests are read, and their number is bounded.
+
+use super::evidence::{Evidence, Finding};
+use crate::bayrel::relational::{Edge, Edges, Sign, knob};
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A less likely link sends no message. Chance gives very many of them, and alike responses share them.
+pub const LEAST_PROBABILITY: f64 = 0.05;
+/// A hub's many neighbours have little in common with it, so only the nearest in the embedding are heard.
+const MOST_NEIGHBOURS: usize = 8;
+/// Neighbours that make a partner less likely than this together send no message.
+const LEAST_LEANING: f64 = 1e-3;
+/// More links to one predictor say little more.
+const MOST_SENDERS: usize = 12;
+/// The messages of layer 2 in all, within the bounds for one response. Layer 1 reaches a quarter as many predictors.
+const MESSAGES_IN_ALL: usize = 1_000_000;
+const MESSAGES: std::ops::RangeInclusive<usize> = 64..=384;
+
+/// A response's link that others hear of.
+#[derive(Clone, Copy)]
+pub struct Sender {
+    pub response: usize,
+    pub finding: Finding,
+    /// Links of responses that share their noise count as one, so each has a share.
+    pub share: f32,
+}
+
+/// The graph of both views.
+pub struct Graph {
+    pub responses: Edges,
+    pub predictors: Edges,
+    /// Of each response: its known partners, sorted, if the run was given any.
+    pub known: Vec<Vec<usize>>,
+    /// Of each predictor: the one whose links and known links it gets. Only an ablation changes that.
+    pub stand_ins: Vec<usize>,
+}
+
+/// Of one response.
+#[derive(Default)]
+pub struct Reach {
+    /// Its neighbours, by response.
+    pub neighbours: Vec<(usize, Edge)>,
+    /// Layer 1: the predictors that other responses are linked to, that its neighbours lean towards, or that they are
+    /// known to be linked to.
+    pub shared: Vec<usize>,
+    pub leaning: Vec<(usize, Sign)>,
+    pub told: Vec<(usize, usize)>,
+    /// Layer 2, as sender and receiver.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub sender: usize,
+    /// Its place among the sender's edges.
+    pub edge: usize,
+    pub receiver: usize,
+}
+
+/// What all responses draw on.
+pub struct Reaches {
+    pub of_responses: Vec<Reach>,
+    /// By predictor.
+    pub senders: BTreeMap<usize, Vec<Sender>>,
+    /// Of the predictors that send: their edges, the most conductive first.
+    pub edges: BTreeMap<usize, Vec<(usize, Edge)>>,
+}
+
+impl Reaches {
+    /// The links of the `silent` predictors send nothing.
+    pub fn new(graph: &Graph, evidence: &Evidence, silent: &BTreeSet<usize>) -> Self {
+        let responses = evidence.findings.len();
+        let most = (MESSAGES_IN_ALL / responses).clamp(*MESSAGES.start(), knob("MSG", *MESSAGES.end() as f64) as usize);
+        let senders = senders(evidence, silent);
+        let mut known_of_predictors = BTreeMap::<usize, Vec<usize>>::new();
+        for (response, partners) in graph.known.iter().enumerate() {
+            partners.iter().for_each(|&partner| known_of_predictors.entry(partner).or_default().push(response));
+        }
+        let strength = |senders: &[Sender]| senders.iter().map(|own| f64::from(own.share) * own.finding.probability).sum::<f64>();
+        let hubs = senders.iter().map(|(&predictor, senders)| (predictor, strength(senders)));
+        let hubs = hubs.sorted_by(|(_, a), (_, b)| b.total_cmp(a)).take(most / 4).collect_vec();
+
+        let first_layer = |response: usize| {
+            let neighbours = neighbours(graph, &known_of_predictors, response);
+            let mut leaning = leanings(evidence, &neighbours, silent);
+            leaning.truncate(most / 4);
+            let mut weights = BTreeMap::<usize, f64>::new();
+            let mut shared = Vec::new();
+            for &(predictor, strength) in &hubs {
+                let own = senders[&predictor].iter().filter(|sender| sender.response == response).copied().collect_vec();
+                if own.len() < senders[&predictor].len() {
+                    shared.push(predictor);
+                    *weights.entry(predictor).or_default() += OF_OTHERS * strength.min(1.0);
+                }
+            }
+            for leaning in leaning.iter().filter(|leaning| leaning.probability >= LEAST_PROBABILITY) {
+                *weights.entry(leaning.predictor).or_default() += OF_OTHERS * leaning.probability;
+            }
+            for (&predictor, finding) in evidence.findings[response].iter().filter(|(_, own)| is_own_link(own)) {
+                *weights.entry(predictor).or_default() += finding.probability;
+            }
+            for &predictor in &graph.known[response] {
+                *weights.entry(predictor).or_default() += 1.0;
+            }
+            let given = neighbours.iter().filter(|(_, edge)| edge.is_given());
+            let told = given.flat_map(|&(other, _)| graph.known[other].iter().map(move |&predictor| (other, predictor)));
+            let told = told.filter(|(_, predictor)| !graph.known[response].contains(predictor)).take(most / 4).collect();
+            let leaning = leaning.iter().map(|own| (own.predictor, own.sign)).collect();
+            (Reach { neighbours, shared, leaning, told, steps: Vec::new() }, weights)
+        };
+        let (mut of_responses, weights): (Vec<Reach>, Vec<_>) = (0..responses).into_par_iter().map(first_layer).unzip();
+
+        let sending: BTreeSet<usize> = weights.iter().flat_map(BTreeMap::keys).copied().collect();
+        let edges_of = |&predictor: &usize| {
+            let mut edges = graph.predictors.from(graph.stand_ins[predictor]);
+            // Two predictors that only vary together measure one thing, which is not a second partner.
+            edges.retain(|(_, edge)| edge.is_given());
+            edges.sort_by(|(_, a), (_, b)| b.conductance().total_cmp(&a.conductance()));
+            edges.truncate(most);
+            (predictor, edges)
+        };
+        let edges: BTreeMap<usize, Vec<(usize, Edge)>> = sending.par_iter().map(edges_of).collect();
+        of_responses.par_iter_mut().zip(weights).for_each(|(reach, weights)| reach.steps = steps(&weights, &edges, most));
+        Self { of_responses, senders, edges }
+    }
+}
+
+/// Another response's partner says this much less of its neighbours than the response's own does.
+const OF_OTHERS: f64 = 0.1;
+
+/// Only a lead's effect is held fixed while other predictors are tested, so that their evidence is not its own again.
+pub fn is_own_link(finding: &Finding) -> bool {
+    finding.effect > 0 && finding.probability >= knob("LP", LEAST_PROBABILITY)
+}
+
+fn senders(evidence: &Evidence, silent: &BTreeSet<usize>) -> BTreeMap<usize, Vec<Sender>> {
+    let least = knob("LP", LEAST_PROBABILITY);
+    let mut by_predictor = BTreeMap::<usize, Vec<Sender>>::new();
+    for (response, findings) in evidence.findings.iter().enumerate() {
+        for (&predictor, &finding) in findings {
+            if finding.probability >= least && !silent.contains(&predictor) {
+                by_predictor.entry(predictor).or_default().push(Sender { response, finding, share: 1.0 });
+            }
+        }
+    }
+    by_predictor.par_iter_mut().for_each(|(_, senders)| {
+        senders.sort_by(|a, b| b.finding.log_bayes_factor.total_cmp(&a.finding.log_bayes_factor));
+        senders.truncate(MOST_SENDERS);
+        let responses = senders.iter().map(|sender| sender.response).collect_vec();
+        for sender in senders {
+            let copies = responses.iter().map(|&other| evidence.noise_correlation(sender.response, other).powi(2));
+            sender.share = copies.sum::<f32>().max(1.0).recip();
+        }
+    });
+    by_predictor
+}
+
+fn neighbours(graph: &Graph, known_of_predictors: &BTreeMap<usize, Vec<usize>>, response: usize) -> Vec<(usize, Edge)> {
+    let mut edges: BTreeMap<usize, Edge> = graph.responses.from(response).into_iter().collect();
+    // A predictor that is known for very many responses does not make them alike.
+    let alike = graph.known[response].iter().map(|partner| &known_of_predictors[partner]);
+    for &other in alike.filter(|responses| responses.len() <= 2 * MOST_NEIGHBOURS).flatten().filter(|&&other| other != response) {
+        edges.entry(other).or_insert_with(|| graph.responses.unjoined(response, other)).same_known_partner = 1.0;
+    }
+    let nearest = edges.into_iter().sorted_by(|(_, a), (_, b)| b.is_given().cmp(&a.is_given()).then(b.cosine.total_cmp(&a.cosine)));
+    nearest.take(MOST_NEIGHBOURS).sorted_by_key(|&(other, _)| other).collect()
+}
+
+struct Leaning {
+    predictor: usize,
+    sign: Sign,
+    /// That the neighbours share this partner.
+    probability: f64,
+}
+
+/// The likeliest first. Neighbours by the measurements alone share their chance findings too, and are not asked.
+fn leanings(evidence: &Evidence, neighbours: &[(usize, Edge)], silent: &BTreeSet<usize>) -> Vec<Leaning> {
+    let mut odds = BTreeMap::new();
+    for &(other, _) in neighbours.iter().filter(|(_, edge)| edge.is_given()) {
+        for (&predictor, finding) in evidence.findings[other].iter().filter(|(own, _)| !silent.contains(own)) {
+            *odds.entry((predictor, finding.sign())).or_insert(evidence.base_odds) *= 1.0 + finding.log_bayes_factor.exp();
+        }
+    }
+    let leanings = odds.into_iter().map(|((predictor, sign), odds)| Leaning { predictor, sign, probability: odds / (1.0 + odds) });
+    let least = knob("LL", LEAST_LEANING);
+    leanings.filter(|own| own.probability >= least).sorted_by(|a, b| b.probability.total_cmp(&a.probability)).collect()
+}
+
+/// The `most` that would carry most before any training. `weights` are those of the senders.
+fn steps(weights: &BTreeMap<usize, f64>, edges: &BTreeMap<usize, Vec<(usize, Edge)>>, most: usize) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (&sender, &weight) in weights {
+        for (place, (receiver, edge)) in edges[&sender].iter().enumerate() {
+            steps.push((weight as f32 * edge.conductance(), Step { sender, edge: place, receiver: *receiver }));
+        }
+    }
+    steps.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    steps.into_iter().take(most).map(|(_, step)| step).collect()
+}

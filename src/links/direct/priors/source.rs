@@ -1,0 +1,52 @@
+//! What a source of prior odds is. To add one, implement [`Source`] and list it in `Fitting::sources`.
+
+use super::evidence::Evidence;
+use crate::bayrel::relational::Sign;
+use serde::{Deserialize, Serialize};
+
+/// A reason to expect some links before the pairs themselves are seen.
+pub trait Source: Sync {
+    /// The predictors that it may favour. They are tested however weak they look.
+    fn proposals(&self, response: usize) -> Vec<usize>;
+
+    /// Each of these gets a fitted weight of its own. A pair's value must not rest on the pair's own test.
+    fn favours(&self, evidence: &Evidence) -> Vec<Favour>;
+}
+
+/// Graded, signed values for some pairs. Their prior odds rise by the value times a fitted weight.
+pub struct Favour {
+    /// As `support` shows it. Several may have one name.
+    pub name: String,
+    /// Of each response, by predictor. A pair whose test speaks against it may be left out.
+    pub pairs: Vec<Vec<Favoured>>,
+    /// The sum of the values of all pairs, those left out included.
+    pub total: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Favoured {
+    pub predictor: usize,
+    pub sign: Sign,
+    /// About 1 for the strongest reason of its kind.
+    pub value: f32,
+    pub path: Option<Path>,
+}
+
+/// The way through the graph that did most for a pair.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Path {
+    /// The other response that it passes.
+    pub response: Option<usize>,
+    /// The neighbour of the predictor that it passes.
+    pub predictor: Option<usize>,
+    /// How many ways there are in all.
+    pub count: usize,
+}
+
+impl Favour {
+    pub fn find(&self, response: usize, predictor: usize, sign: Sign) -> Option<&Favoured> {
+        let pairs = &self.pairs[response];
+        let place = pairs.binary_search_by_key(&(predictor, sign), |pair| (pair.predictor, pair.sign)).ok()?;
+        Some(&pairs[place])
+    }
+}

@@ -1,0 +1,61 @@
+//! Tests the pairs that a source of prior odds proposes, which a search may have passed over.
+
+use super::mixed_model::{MixedModel, REGRESSIONS_AT_ONCE};
+use super::probe;
+use super::scan::Candidate;
+use super::score_test::{Test, Tester};
+use super::stepwise::Search;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// A smaller statistic has a Bayes factor below 1, and no prior may make a link of that.
+const LEAST_Z: f32 = 1.5;
+
+/// Adds the promising ones to the candidates of each search, which comes with its response.
+/// Returns each search's tests of all proposals, in its further effect.
+pub fn add(
+    model: &MixedModel,
+    searches: &mut [(usize, &mut Search)],
+    proposals: &(impl Fn(usize) -> Vec<usize> + Sync),
+) -> Vec<Vec<(usize, Test)>> {
+    searches.par_chunks_mut(REGRESSIONS_AT_ONCE).flat_map_iter(|batch| add_to_batch(model, batch, proposals)).collect()
+}
+
+fn add_to_batch(
+    model: &MixedModel,
+    searches: &mut [(usize, &mut Search)],
+    proposals: &impl Fn(usize) -> Vec<usize>,
+) -> Vec<Vec<(usize, Test)>> {
+    let proposed = searches.iter().map(|(response, _)| proposals(*response)).collect_vec();
+    let asked = searches.iter().zip(&proposed).filter(|(_, proposed)| !proposed.is_empty());
+    let conditionings = asked.flat_map(|((_, search), _)| search.effects.iter().map(|effect| effect.conditioning.clone()));
+    let mut residuals = model.residuals(&conditionings.collect_vec()).into_iter();
+    let mut of_further_effects = Vec::new();
+    for ((_, search), proposed) in searches.iter_mut().zip(proposed) {
+        let mut of_further_effect = Vec::new();
+        for (place, effect) in search.effects.iter_mut().enumerate().filter(|_| !proposed.is_empty()) {
+            let residual = residuals.next().expect("one for each effect");
+            let tester = Tester::new(model, &residual, effect.inflation);
+            let mut candidates = Vec::new();
+            for (&predictor, partial) in proposed.iter().zip(probe::partials_of(model, &residual, &proposed)) {
+                let is_listed = effect.candidates.binary_search_by_key(&predictor, |own| own.predictor).is_ok();
+                // A constant predictor has no correlation, and nor has one that is held fixed.
+                if is_listed || partial.correlation == 0.0 || effect.conditioning.given().contains(&predictor) {
+                    continue;
+                }
+                let test = tester.test(predictor, partial);
+                if place == 0 && test.is_measured() {
+                    of_further_effect.push((predictor, test));
+                }
+                if test.z.abs() >= LEAST_Z {
+                    candidates.push(Candidate::new(predictor, test));
+                }
+            }
+            effect.unlisted_share -= candidates.len() as f32 / model.predictors() as f32;
+            effect.candidates.extend(candidates);
+            effect.candidates.sort_by_key(|candidate| candidate.predictor);
+        }
+        of_further_effects.push(of_further_effect);
+    }
+    of_further_effects
+}
