@@ -229,10 +229,10 @@ pub struct BayrelFlags {
     #[command(flatten)]
     #[serde(flatten)]
     scope: Scope,
-    /// Pairs whose odds may be higher: a known set, a file of links, or same-feature; may be repeated
+    /// Pairs whose odds may be higher: known sets, files of links, or same-feature, with commas between them
     #[arg(long, value_name = "PAIRS")]
     expected: Option<Vec<String>>,
-    /// Let a known set of the study, or a file of links, inform the affinity and the odds
+    /// Add a known set of the study, or a file of links, to the graph that the odds and the affinity learn from
     #[arg(long, value_name = "KNOWN")]
     learn_from: Option<String>,
     /// [default: gcn]

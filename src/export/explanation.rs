@@ -1,6 +1,7 @@
 //! The evidence for one pair.
 
 use super::verdict::{self, verdict};
+use crate::links::direct::Follower;
 use crate::links::{Answer, Link, Model, Scorer, Scores, Status, conditional};
 use crate::numeric::stats;
 use crate::reading::lookup::Directory;
@@ -32,6 +33,7 @@ struct Rows<'a> {
     pairs: Vec<Vec<Cell<'a>>>,
     conditionals: Vec<Vec<Cell<'a>>>,
     rivals: Vec<Vec<Cell<'a>>>,
+    support: Vec<Vec<Cell<'a>>>,
     neighbours: Vec<Vec<Cell<'a>>>,
     databases: Vec<Vec<Cell<'a>>>,
 }
@@ -110,6 +112,10 @@ impl<'a> Rows<'a> {
         let &NamedLink { study, model, link } = named;
         self.pairs.push([named.row(), row![link.scores.module_probability]].concat());
         self.rivals.extend(other_partners(named, labels));
+        self.rivals.extend(followed_modules(named, labels));
+        for reason in named.reasons(labels) {
+            self.support.push(row![&reason.support.source, reason.support.factor, reason.words]);
+        }
         for near in supporting.iter().take(NEIGHBOURS_SHOWN) {
             self.neighbours.push(neighbour_row(named, labels, near));
         }
@@ -147,6 +153,7 @@ impl<'a> Rows<'a> {
                 &["known", "evidence", "cited", "learned_from"],
                 self.databases,
             ),
+            Section::new("support", "What raised its prior odds", &["source", "factor", "reason"], self.support),
         ]
     }
 }
@@ -196,8 +203,26 @@ fn neighbour_row<'a>(
 
 fn conditional_row<'a>(named: &NamedLink, labels: &[Vec<String>], given: &str, scores: Scores) -> Vec<Cell<'a>> {
     let [source, target] = named.model.ends(&named.link).map(|(view, feature)| labels[view][feature].clone());
-    let [low, high] = scores.interval().unwrap_or_default();
+    let [low, high] = [0, 1].map(|end| scores.interval().map(|interval| interval[end]));
     row![source, target, given.to_owned(), scores.correlation, scores.specific_correlation, low, high, scores.p_value()]
+}
+
+/// As rows of [`other_partners`].
+fn followed_modules<'a>(&NamedLink { model, link, .. }: &NamedLink, labels: &[Vec<String>]) -> Vec<Vec<Cell<'a>>> {
+    let ends = model.ends(&link);
+    let own = model.followers().filter(|follower| ends.contains(&(follower.view, follower.feature)));
+    let row = |follower: &Follower| {
+        let feature = labels[follower.view][follower.feature].clone();
+        row![
+            format!("module {}", follower.module + 1),
+            feature,
+            follower.probability,
+            follower.specific_correlation,
+            None::<u32>,
+            None::<f32>
+        ]
+    };
+    own.map(row).collect()
 }
 
 /// Of a direct link: the response's other likely partners, and how much each resembles this one.

@@ -1,14 +1,12 @@
 //! What one pair's probability rests on, in plain words.
 
-use crate::links::direct::{DirectLinks, Pair, rival_modules};
+use crate::links::direct::{DirectLinks, Follower, Pair};
 use crate::links::{Answer, Question, Scores, Status};
-use crate::run::NamedLink;
+use crate::run::{NamedLink, about_follower};
 use crate::table::Cell;
 use crate::wording::{counted, examples, two_digits};
 use itertools::Itertools;
 
-/// A source of prior odds is mentioned when it raises them at least this many times.
-const NOTABLE_FACTOR: f32 = 2.0;
 /// A pair with a correlation this large needs a reason for not being a link.
 const NOTABLE_CORRELATION: f32 = 0.2;
 /// One test that the user chose needs no allowance for others.
@@ -25,6 +23,7 @@ pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usi
         (Status::Inferred, Question::Direct) => "are directly linked",
         (Status::Inferred, Question::Associated) => "are linked",
         (Status::Inferred, Question::Differential) => "are linked differently in the two groups",
+        (Status::Module, _) => "are linked as part of a module",
         _ => "do not pass the false discovery rate",
     };
     let mut sentences = vec![
@@ -115,6 +114,7 @@ struct DirectEvidence<'a> {
     predictor: usize,
     response_name: String,
     predictor_names: &'a [String],
+    labels: &'a [Vec<String>],
 }
 
 fn signal_number(scores: &Scores) -> Option<u32> {
@@ -125,7 +125,15 @@ impl<'a> DirectEvidence<'a> {
     fn new(named: &'a NamedLink, labels: &'a [Vec<String>], links: &'a DirectLinks) -> Self {
         let (response, predictor) = links.roles.turn(named.link.source as usize, named.link.target as usize);
         let response_name = examples([&labels[links.roles.responses][response]]);
-        Self { named, links, response, predictor, response_name, predictor_names: &labels[links.roles.predictors] }
+        Self {
+            named,
+            links,
+            response,
+            predictor,
+            response_name,
+            predictor_names: &labels[links.roles.predictors],
+            labels,
+        }
     }
 
     fn sentences(&self) -> Vec<String> {
@@ -164,7 +172,9 @@ impl<'a> DirectEvidence<'a> {
         } else {
             format!(" and {}'s other partners ({partners})", self.response_name)
         };
-        let [low, high] = scores.interval().unwrap_or_default();
+        let Some([low, high]) = scores.interval() else {
+            return vec!["Too few samples have both for a test, or one does not vary in them.".into()];
+        };
         let is_differential = self.links.is_differential();
         let what = if is_differential { "the correlation with the interaction" } else { "it" };
         let mut sentences = vec![format!(
@@ -178,31 +188,39 @@ impl<'a> DirectEvidence<'a> {
         sentences
     }
 
+    /// Of the response or the predictor, where the other belongs to the module that it follows.
     fn about_modules(&self) -> Vec<String> {
-        let view = self.links.roles.predictors;
-        // The modules' signals follow the features as further predictors.
-        let features = self.named.study.views[view].features.len();
-        let mut sentences = Vec::new();
-        for (place, (number, module)) in rival_modules(&self.named.model.modules.modules, view).enumerate() {
-            let is_lead = self.links.responses[self.response].leads.contains(&(features + place));
-            if is_lead && module.members.iter().any(|member| member.feature == self.predictor) {
-                sentences.push(format!(
-                    "{} follows module {number} as a whole, to which {} belongs.",
-                    self.response_name,
-                    self.predictor_name()
-                ));
-            }
-        }
-        sentences
+        let model = self.named.model;
+        let ends = model.ends(&self.named.link);
+        let concerns_pair = |follower: &&Follower| {
+            let module = &model.modules.modules[follower.module];
+            let has_other_end = module.members.iter().any(|member| ends.contains(&(module.view, member.feature)));
+            ends.contains(&(follower.view, follower.feature)) && has_other_end
+        };
+        self.links
+            .followers
+            .iter()
+            .filter(concerns_pair)
+            .map(|follower| about_follower(model, self.labels, follower))
+            .collect()
     }
 
     fn about_prior_odds(&self) -> Vec<String> {
-        let link = &self.named.link;
-        let one_in = 1.0 + self.links.weights.base_odds.recip();
-        let mut sentences = vec![format!("Beforehand, about 1 pair in {one_in:.0} was expected to be a link.")];
-        let Some(pair) = self.links.pair(link.source as usize, link.target as usize) else { return sentences };
-        let _ = (pair, NOTABLE_FACTOR, two_digits(1.0));
-        sentences.push(String::new());
+        let one_in = 1.0 + self.links.even_odds.map_or(self.links.weights.base_odds, |odds| 2.0 * odds).recip();
+        let mut sentences =
+            vec![format!("Beforehand, about 1 pair in {} was expected to be a link.", two_digits(one_in))];
+        let reasons = self.named.reasons(self.labels);
+        if let Some(own) = self.named.link.scores.own_probability.filter(|_| !reasons.is_empty()) {
+            sentences
+                .push(format!("At those odds the measurements alone give a probability of {}.", short(own.into())));
+        }
+        for reason in reasons {
+            sentences.push(format!(
+                "The odds are {} times higher because {}.",
+                two_digits(reason.support.factor.into()),
+                reason.words
+            ));
+        }
         sentences
     }
 

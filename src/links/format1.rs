@@ -71,7 +71,13 @@ impl Block {
         let Rates { null_probabilities, first_sure_bin, real, shuffled } = self.direct;
         let associations = Associations {
             modules: self.modules,
-            rates: LocalRates { null_probabilities, without_modules: Vec::new(), first_passing_alone: 0, real, shuffled },
+            rates: LocalRates {
+                null_probabilities,
+                without_modules: Vec::new(),
+                first_passing_alone: 0,
+                real,
+                shuffled,
+            },
             global: self.global,
             format1: Some(Ceiling { first_sure_bin }),
         };

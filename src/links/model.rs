@@ -2,7 +2,7 @@
 
 use super::associated::Associations;
 use super::covariates::Covariates;
-use super::direct::DirectLinks;
+use super::direct::{DirectLinks, Follower};
 use super::modules::Catalogue;
 use super::{Link, Question, Selection, Settings};
 use crate::bayrel::{Fit, Learned};
@@ -52,6 +52,14 @@ impl Model {
             Question::Direct | Question::Differential => link.scores.specific_correlation,
             Question::Associated => link.scores.correlation,
         }
+    }
+
+    /// The features that are linked to a module as a whole.
+    pub fn followers(&self) -> impl Iterator<Item = &Follower> {
+        self.blocks.iter().flat_map(|block| match &block.answer {
+            Answer::Direct(links) => links.followers.as_slice(),
+            Answer::Associated(_) => &[],
+        })
     }
 
     /// Whether the run was told of this pair, which can then confirm nothing.

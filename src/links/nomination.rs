@@ -88,8 +88,10 @@ fn nominate_associated(scorer: &Scorer, block: usize, tally: &Tally, progress: &
 /// The same among the direct links that are `stored`.
 fn nominate_direct(scorer: &Scorer, block: usize, stored: &[direct::Pair], tally: &Tally) -> Vec<Nominee<Scores>> {
     let [sources, targets] = scorer.features(block);
-    tally.count(stored.iter().map(|pair| pair.scores.probability));
-    tally.count_many(direct::LEAST_LISTED, (sources * targets - stored.len()) as u64);
+    // A module of partners is one finding, and its many sure pairs must not carry doubtful ones past the rate.
+    let findings = stored.iter().filter(|pair| !pair.scores.is_in_module);
+    tally.count(findings.clone().map(|pair| pair.scores.probability));
+    tally.count_many(direct::LEAST_LISTED, (sources * targets - findings.count()) as u64);
     let best = BestOfEach::new(scorer.model.settings.candidates_per_feature, targets);
     for row in stored.chunk_by(|a, b| a.source == b.source) {
         best.offer(row[0].source, row.iter().map(|pair| (pair.target, pair.scores)), Scores::merit);
@@ -148,6 +150,7 @@ fn kept_links(scorer: &Scorer, block: usize, mut nominees: Vec<Nominee<Scores>>,
             let is_best_of_all = is_next_best(nominee) && merit == highest;
             passes(nominee)
                 || nominee.item.signal.is_some()
+                || nominee.item.is_in_module
                 || is_promising(nominee) && merit >= least
                 || is_best_of_all
         });
@@ -184,7 +187,11 @@ pub(super) fn select(scorer: &Scorer, progress: &dyn Progress) -> Selection {
     links.dedup_by_key(|link| link.key());
     for link in &mut links {
         link.q_value = selection.q_value(link.scores.probability);
-        link.status = if link.q_value <= fdr as f32 { Status::Inferred } else { Status::Candidate };
+        link.status = match link.q_value <= fdr as f32 {
+            _ if link.scores.is_in_module => Status::Module,
+            true => Status::Inferred,
+            false => Status::Candidate,
+        };
     }
     let mut quota = Quota::new(scorer.model.settings.link_bound());
     if scorer.model.settings.links == Question::Associated {

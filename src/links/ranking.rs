@@ -17,6 +17,8 @@ pub enum Status {
     Inferred,
     /// Does not, but belongs to a signal or is one of a feature's best pairs.
     Candidate,
+    /// One of a feature's many partners, which are reported together as a module.
+    Module,
     Other,
 }
 
@@ -25,6 +27,7 @@ impl Status {
         match self {
             Self::Inferred => "inferred",
             Self::Candidate => "candidate",
+            Self::Module => "module",
             Self::Other => "other",
         }
     }
@@ -120,7 +123,9 @@ pub(super) struct Judge<'a> {
 impl Judge<'_> {
     pub fn decide(&self, link: &mut Link) {
         link.q_value = self.selection.q_value(link.scores.probability);
-        link.status = if link.q_value <= self.fdr {
+        link.status = if link.scores.is_in_module {
+            Status::Module
+        } else if link.q_value <= self.fdr {
             Status::Inferred
         } else if self.candidates.contains(&link.key()) {
             Status::Candidate

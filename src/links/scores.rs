@@ -18,6 +18,8 @@ pub struct Scores {
     pub own_probability: Option<f32>,
     /// Of an association: its own statistic would not pass the false discovery rate.
     pub needs_modules: bool,
+    /// Of a direct link: it is one of many that are reported together, as a link to their module.
+    pub is_in_module: bool,
     /// Of an association: the probability by way of modules alone.
     pub module_probability: f32,
     /// Spearman's, given the covariates.

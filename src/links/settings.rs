@@ -118,7 +118,9 @@ impl Settings {
                 "ablation = \"modules\" concerns links = \"associated\". For direct links, use \"priors\""
             ),
             Question::Associated => ensure!(
-                self.expected.is_empty() && self.responses.is_empty() && ![Ablation::Priors, Ablation::Network].contains(&self.ablation),
+                self.expected.is_empty()
+                    && self.responses.is_empty()
+                    && ![Ablation::Priors, Ablation::Network].contains(&self.ablation),
                 "`expected`, `responses` and ablation = \"priors\" or \"network\" concern direct links. Leave them out, or set links = \"direct\""
             ),
         }

@@ -65,6 +65,7 @@ impl Task {
             );
         }
         limits::ensure_memory("training", task.cost(study).bytes)?;
+        task.notes.extend(crate::concordance::notes(study, &task.covariates.subjects));
         Ok(task)
     }
 

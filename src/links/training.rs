@@ -95,7 +95,7 @@ impl Training<'_> {
         let mut fitted = Fitted::new(fits, modules);
 
         work.progress.stage("fine-mapping", task.view_pairs.len());
-        let mut signals_so_far = 0;
+        let mut so_far = direct::Progress::default();
         for &views in &task.view_pairs {
             let problem = direct::Problem {
                 study,
@@ -108,11 +108,12 @@ impl Training<'_> {
                 device,
                 work,
             };
-            if let Some((links, correlations)) = DirectLinks::fit(problem, views, &mut signals_so_far)? {
+            if let Some((links, correlations)) = DirectLinks::fit(problem, views, &mut so_far)? {
                 fitted.add(views, Answer::Direct(links), Engine::Listed(correlations.into()));
                 work.progress.step_done();
             }
         }
+        fitted.modules.modules.extend(so_far.modules_of_partners);
         Ok(Some(fitted))
     }
 

@@ -41,8 +41,8 @@ const fn standing(name: &'static str, value: for<'a> fn(&NamedLink<'a>) -> Cell<
     Column { name, kind: Type::Text, subject: Subject::Standing, value }
 }
 
-/// New columns go at the end, where they disturb no script.
-static LINK_COLUMNS: [Column; 25] = [
+/// New columns go at the end of the last list, where they disturb no script.
+static LINK_COLUMNS: [Column; 23] = [
     of_features("source", |named| (&named.source_view().features[named.link.source as usize]).into()),
     of_features("target", |named| (&named.target_view().features[named.link.target as usize]).into()),
     of_link("probability", Type::Number, |named| named.link.scores.probability.into()),
@@ -70,14 +70,18 @@ static LINK_COLUMNS: [Column; 25] = [
     standing("known", |named| named.confirming_sets().join(";").into()),
     of_link("links", Type::Text, |named| named.model.settings.links.name().into()),
     of_link("same_feature", Type::Boolean, |named| named.study.are_namesakes(named.model.ends(&named.link)).into()),
-    of_link("own_probability", Type::Number, |named| named.link.scores.own_probability.into()),
-    of_link("support", Type::Text, |named| named.support().into()),
 ];
 
 /// A contrast has these too.
 static GROUP_COLUMNS: [Column; 2] = [
     of_link("correlation_a", Type::Number, |named| named.link.group_correlations.map(|[first, _]| first).into()),
     of_link("correlation_b", Type::Number, |named| named.link.group_correlations.map(|[_, second]| second).into()),
+];
+
+/// Every run has these after those.
+static EVIDENCE_COLUMNS: [Column; 2] = [
+    of_link("own_probability", Type::Number, |named| named.link.scores.own_probability.into()),
+    of_link("support", Type::Text, |named| named.support().into()),
 ];
 
 impl<'a> NamedLink<'a> {
@@ -102,7 +106,9 @@ impl<'a> NamedLink<'a> {
                 let stored = links.pair(self.link.source as usize, self.link.target as usize);
                 stored.iter().flat_map(|pair| &pair.support).map(|support| &support.source).join(";")
             }
-            Answer::Associated(_) if self.link.scores.needs_modules && self.link.status == Status::Inferred => "modules".into(),
+            Answer::Associated(_) if self.link.scores.needs_modules && self.link.status == Status::Inferred => {
+                "modules".into()
+            }
             Answer::Associated(_) => String::new(),
         }
     }
@@ -115,7 +121,7 @@ impl<'a> NamedLink<'a> {
 
 pub fn link_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Clone + use<> {
     let of_groups = if model.covariates.contrast.is_some() { &GROUP_COLUMNS[..] } else { &[] };
-    LINK_COLUMNS.iter().chain(of_groups)
+    LINK_COLUMNS.iter().chain(of_groups).chain(&EVIDENCE_COLUMNS)
 }
 
 pub fn link_column_names(model: &Model) -> Vec<&'static str> {
@@ -129,5 +135,5 @@ pub fn edge_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Cl
 
 /// Of any run. Those that a run does not have are empty.
 pub fn all_edge_columns() -> impl Iterator<Item = &'static Column> {
-    LINK_COLUMNS.iter().chain(&GROUP_COLUMNS).filter(|column| column.subject == Subject::Link)
+    LINK_COLUMNS.iter().chain(&GROUP_COLUMNS).chain(&EVIDENCE_COLUMNS).filter(|column| column.subject == Subject::Link)
 }

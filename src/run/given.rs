@@ -19,7 +19,7 @@ pub fn pairs(study: &Study, settings: &Settings) -> Result<(Given, Vec<Input>)> 
     if let Some(name) = &settings.learn_from {
         given.teacher = Some(named_set(study, name, settings, &mut inputs)?);
     }
-    for name in settings.expected.iter().unique() {
+    for name in settings.expected.iter().flat_map(|list| names_in(study, list)).unique() {
         if name == SAME_FEATURE {
             given.expected.extend(namesakes(study, settings)?);
         } else {
@@ -27,6 +27,12 @@ pub fn pairs(study: &Study, settings: &Settings) -> Result<(Given, Vec<Input>)> 
         }
     }
     Ok((given, inputs))
+}
+
+/// Commas part the names, unless the whole is the name of a set or a file.
+fn names_in<'a>(study: &Study, list: &'a str) -> Vec<&'a str> {
+    let is_one = study.known.iter().any(|known| known.name == list) || Path::new(list).is_file();
+    if is_one { vec![list] } else { list.split(',').map(str::trim).collect() }
 }
 
 /// A known set of the study, or a file of links between its two views.

@@ -1,8 +1,9 @@
 //! A run's links in plain words.
 
-use crate::links::direct::{DirectLinks, MainEffects, Reason};
+use super::{NamedLink, about_follower};
+use crate::links::direct::{DirectLinks, FittedSource, MainEffects, Reason};
 use crate::links::modules::Module;
-use crate::links::{Answer, Block, Contrast, Model, Question, Status, Treatment};
+use crate::links::{Answer, Block, Contrast, Link, Model, Question, Status, Treatment};
 use crate::study::{Study, Transform};
 use crate::wording::{counted, examples, two_digits};
 use anyhow::Result;
@@ -11,6 +12,8 @@ use itertools::Itertools;
 
 /// Module links, or modules, that are named where they are all that was found.
 const MODULES_NAMED: usize = 3;
+/// A set's fitted factor rests on its prior alone unless the set holds about so many links.
+const LEAST_LINKS_OF_A_FACTOR: f64 = 1.5;
 
 pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
     let labels = study.labels();
@@ -21,10 +24,13 @@ pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
         lines.extend(model.blocks.iter().filter_map(|block| reach(study, model, block)));
     } else if model.selection.passing == 0 {
         lines.extend(modules(study, &labels, model, MODULES_NAMED));
+        lines.extend(followers(&labels, model));
         lines.extend(model.blocks.iter().filter_map(|block| reach(study, model, block)));
         lines.extend(kept_links(&labels, model));
     } else {
         lines.extend(kept_links(&labels, model));
+        lines.extend(owed_to_priors(study, model).filter(|_| model.settings.links == Question::Direct));
+        lines.extend(followers(&labels, model));
         lines.extend((0..model.blocks.len()).filter_map(|block| same_features(study, model, block)));
         lines.extend(modules(study, &labels, model, 1));
         let least_powered = model.blocks.iter().min_by_key(|block| block.samples);
@@ -42,9 +48,7 @@ pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
     if let Some(learned) = &model.learned {
         let links = counted(learned.known.links.len(), "link");
         let name = &learned.known.name;
-        lines.push(format!(
-            "The affinity learnt from the {links} of {name}, which therefore never count as confirmation."
-        ));
+        lines.push(format!("The run learnt from the {links} of {name}, which therefore never count as confirmation."));
     }
     Ok(lines)
 }
@@ -127,7 +131,8 @@ fn kept_links(labels: &[Vec<String>], model: &Model) -> Vec<String> {
             selection.passing - inferred
         ));
     }
-    let by_modules = selection.links.iter().filter(|link| link.status == Status::Inferred && link.scores.needs_modules).count();
+    let by_modules =
+        selection.links.iter().filter(|link| link.status == Status::Inferred && link.scores.needs_modules).count();
     if by_modules > 0 {
         lines.push(format!(
             "{by_modules} of the inferred links pass only through their modules, not on their own correlation. Their support says so."
@@ -218,7 +223,7 @@ fn module_name(study: &Study, labels: &[Vec<String>], number: usize, module: &Mo
 fn method(study: &Study, model: &Model, block: &Block) -> Result<Vec<String>> {
     let [a, b] = block.views.map(|v| &study.views[v].name);
     let mut lines = match &block.answer {
-        Answer::Direct(links) => direct_method(study, block, links),
+        Answer::Direct(links) => direct_method(study, model, block, links),
         Answer::Associated(associations) => {
             let mut lines = vec![format!("Compared {a} with {b} in the {} samples that have both.", block.samples)];
             let global = &associations.global;
@@ -249,14 +254,17 @@ fn treatment(Treatment { name, levels, missing }: &Treatment) -> String {
     }
 }
 
-fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<String> {
+fn direct_method(study: &Study, model: &Model, block: &Block, links: &DirectLinks) -> Vec<String> {
     let responses = &study.views[links.roles.responses].name;
     let predictors = &study.views[links.roles.predictors].name;
     let remedy = match links.roles.reason {
         Reason::Setting | Reason::Assays | Reason::Entities => String::new(),
-        Reason::Levels => format!(" They explain because their values are discrete; responses = [\"{predictors}\"] turns that round."),
+        Reason::Levels => {
+            format!(" They explain because their values are discrete; responses = [\"{predictors}\"] turns that round.")
+        }
         Reason::Size | Reason::Name => " Nothing says which view should explain which, so a link had to hold in both \
-            directions. A view's assay, or the setting responses, decides it.".to_owned(),
+            directions. A view's assay, or the setting responses, decides it."
+            .to_owned(),
     };
     let mut lines = vec![format!(
         "Explained {responses} by {predictors}, in the {} samples that have both.{remedy}",
@@ -268,21 +276,73 @@ fn direct_method(study: &Study, block: &Block, links: &DirectLinks) -> Vec<Strin
             study.views[view].name
         ));
     }
-    if let Some(best) = links.followers.first() {
-        let labels = study.views[links.roles.responses].labels();
-        lines.push(format!(
-            "{} of {responses} follow a module of {predictors} as a whole, not one of its members: {} follows module {}, for one.",
-            links.followers.iter().map(|follower| follower.response).unique().count(),
-            examples([&labels[best.response]]),
-            best.module + 1
-        ));
-    }
     if !links.tracked.is_empty() {
         lines.push(format!("Hidden factors, which were allowed for, track {}.", links.tracked.iter().join(", ")));
     }
     for source in &links.weights.sources {
-        lines.push(format!("DEBUG {} {:.0} {:.1?}", source.name, source.factor, source.links));
+        lines.extend(about_expected(study, model, block, source));
     }
-    let _ = (MainEffects::NAME, two_digits(1.0));
+    lines
+}
+
+/// `None` for a source that is part of the graph.
+fn about_expected(study: &Study, model: &Model, block: &Block, source: &FittedSource) -> Option<String> {
+    let factor = two_digits(source.factor);
+    let has_links = source.links.is_none_or(|links| links >= LEAST_LINKS_OF_A_FACTOR);
+    if source.name == MainEffects::NAME {
+        return has_links.then(|| format!("Pairs that are linked in both groups together have {factor} times the odds of others to differ, as fitted."));
+    }
+    let set = model.expected.iter().find(|set| set.name == source.name && set.views == block.views)?;
+    let [a, b] = block.views.map(|v| &study.views[v].name);
+    let fitted = if has_links {
+        format!("have {factor} times the odds of others, as fitted")
+    } else {
+        "show too few links to say whether their odds are higher".to_owned()
+    };
+    Some(format!(
+        "The pairs of {} {fitted}, and never count as confirmation. It matched {} of {a} and {b}.",
+        set.name,
+        counted(set.links.len(), "pair")
+    ))
+}
+
+/// How many of the links the measurements would not have made likely alone, and what did.
+fn owed_to_priors(study: &Study, model: &Model) -> Option<String> {
+    let inferred = model.selection.links.iter().filter(|link| link.status == Status::Inferred);
+    let helped = inferred.filter(|link| link.scores.own_probability.is_some_and(|own| own < 0.5));
+    let first_source = |&link: &Link| NamedLink { study, model, link }.support().split(';').next().map(str::to_owned);
+    let counts = helped.filter_map(first_source).filter(|source| !source.is_empty()).counts();
+    let total: usize = counts.values().sum();
+    let by_source = counts.iter().sorted_by_key(|&(source, count)| (std::cmp::Reverse(count), source));
+    (total > 0).then(|| {
+        format!(
+            "{total} of the links are likely only with their support (own_probability is below 0.5): {}. `omilink explain` gives each one's reasons.",
+            by_source.map(|(source, count)| format!("{source} {count}")).join(", ")
+        )
+    })
+}
+
+/// The links between one feature and a whole module.
+pub fn followers(labels: &[Vec<String>], model: &Model) -> Vec<String> {
+    let (of_partners, of_signals): (Vec<_>, Vec<_>) =
+        model.followers().partition(|follower| model.modules.modules[follower.module].is_of_partners);
+    let mut lines = Vec::new();
+    if let Some(largest) =
+        of_partners.iter().max_by_key(|follower| model.modules.modules[follower.module].members.len())
+    {
+        lines.push(format!(
+            "Features whose many partners are one finding: {}. That takes {} more pairs off the list, with the status module. {}",
+            of_partners.len(),
+            model.selection.count(Status::Module),
+            about_follower(model, labels, largest)
+        ));
+    }
+    if let Some(best) = of_signals.first() {
+        lines.push(format!(
+            "Links of a feature to a whole module: {} (`export followers`). {}",
+            of_signals.len(),
+            about_follower(model, labels, best)
+        ));
+    }
     lines
 }

@@ -9,12 +9,14 @@ mod prediction_request;
 mod prediction_summary;
 mod request;
 mod summary;
+mod support;
 
 pub use columns::{NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
 pub use findings::{Finding, Kind};
 pub use folder::{UnfinishedRun, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;
 pub use request::{Request, bayrel_settings, covariate_names, selection};
+pub use support::about_follower;
 
 use crate::account::Input;
 use crate::study::{Study, Transform};

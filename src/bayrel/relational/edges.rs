@@ -29,6 +29,11 @@ pub struct Edge {
 }
 
 impl Edge {
+    #[cfg(test)]
+    pub fn of_similarity(similarity: f32, cosine: f32) -> Self {
+        Self { similarity, cosine, ..Self::default() }
+    }
+
     /// Whether something from outside the study joins the two.
     pub fn is_given(&self) -> bool {
         self.regulation + self.similarity + self.mechanism + self.same_known_partner > 0.0
@@ -42,7 +47,8 @@ impl Edge {
 
     pub(super) fn describe(&self) -> [f32; WIDTH] {
         let [sender, receiver] = self.degrees.map(|degree| degree.ln_1p() / USUAL_LOG_DEGREE - 1.0);
-        let Self { regulation, similarity, mechanism, derived, same_known_partner, cosine, noise_correlation, .. } = *self;
+        let Self { regulation, similarity, mechanism, derived, same_known_partner, cosine, noise_correlation, .. } =
+            *self;
         [regulation, similarity, mechanism, derived, same_known_partner, sender, receiver, cosine, noise_correlation]
     }
 }
@@ -61,12 +67,11 @@ pub struct Edges {
 }
 
 impl Edges {
-    /// Without `with_priors` there are no edges, and only the embeddings are left.
-    pub fn new(view: &View, embeddings: Embeddings, with_priors: bool) -> Self {
+    pub fn new(view: &View, embeddings: Embeddings) -> Self {
         let features = view.features.len();
         let mut layers = Vec::new();
         let mut degrees = vec![0.0; features];
-        for prior in view.priors.iter().filter(|_| with_priors) {
+        for prior in &view.priors {
             let weight_in: fn(&mut Edge) -> &mut f32 = match prior.relations {
                 _ if prior.derived => |edge| &mut edge.derived,
                 Relations::Regulation(_) => |edge| &mut edge.regulation,

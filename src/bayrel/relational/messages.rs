@@ -33,6 +33,12 @@ pub enum Channel {
     BesideShared,
 }
 
+impl Channel {
+    pub fn is_of_first_layer(self) -> bool {
+        matches!(self, Self::SharedPartner | Self::SimilarResponses | Self::KnownOfSimilar)
+    }
+}
+
 pub const CHANNELS: [Channel; 6] = [
     Channel::SharedPartner,
     Channel::SimilarResponses,

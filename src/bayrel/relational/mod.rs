@@ -21,6 +21,7 @@
 //!
 //! Time and memory: O(responses × messages), with a bounded number of messages for each response.
 
+mod batch;
 mod edges;
 mod messages;
 mod network;

@@ -113,7 +113,8 @@ impl Associations {
             let correlation = measured.correlations[cell];
             let (row, target) = cell;
             let pair = (sources[row], target);
-            let standard_error = evidence.correlations.standard_error(pair, measured.samples[cell], self.global.count());
+            let standard_error =
+                evidence.correlations.standard_error(pair, measured.samples[cell], self.global.count());
             let mut scores = Scores {
                 module_probability: through_modules[cell],
                 correlation,

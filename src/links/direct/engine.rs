@@ -29,6 +29,7 @@ pub struct Engine {
 struct FurtherEffect {
     test: Test,
     probability: f32,
+    own_probability: Option<f32>,
 }
 
 impl Engine {
@@ -63,6 +64,7 @@ impl Engine {
                 Scores {
                     correlation: measured.correlations[(place, target)],
                     samples: measured.samples[(place, target)] as u32,
+                    own_probability: effect.own_probability,
                     ..effect.test.scores(f64::from(effect.probability).min(LEAST_LISTED))
                 }
             };
@@ -106,7 +108,12 @@ impl Engine {
         let effect = |(predictor, test, bayes_factor): (usize, Test, f32)| {
             // A constant predictor has no correlation, and nor has one that is held fixed.
             let prior_odds = if test.correlation == 0.0 { 0.0 } else { links.base_odds.of(predictor, test.z) };
-            FurtherEffect { test, probability: prior_odds * bayes_factor }
+            let own_probability = links.even_odds.map(|odds| (odds as f32 * bayes_factor).min(LEAST_LISTED as f32));
+            FurtherEffect {
+                test,
+                probability: prior_odds * bayes_factor,
+                own_probability: own_probability.map(|own| own * f32::from(prior_odds > 0.0)),
+            }
         };
         izip!(predictors, tests, bayes_factors).map(effect).collect()
     }

@@ -19,8 +19,9 @@ pub fn support<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Support
         }
     };
     let notable = parts.into_iter().filter(|&(_, odds)| odds >= base && base > 0.0);
-    let mut support: Vec<_> =
-        notable.map(|(source, odds)| Support { source: source.into(), factor: 1.0 + odds / base, path: None }).collect();
+    let mut support: Vec<_> = notable
+        .map(|(source, odds)| Support { source: source.into(), factor: 1.0 + odds / base, path: None })
+        .collect();
     support.sort_by(|a, b| b.factor.total_cmp(&a.factor));
     Ok(support)
 }

@@ -106,9 +106,8 @@ impl MixedModel {
         let rotation = Rotation::new(&residuals, fixed, terms.device);
         drop(residuals);
 
-        let rotate = |values: &Observed| {
-            values.zero_filled().map_pieces(|piece| rotation.rotate(&adjustment.weighted(piece)))
-        };
+        let rotate =
+            |values: &Observed| values.zero_filled().map_pieces(|piece| rotation.rotate(&adjustment.weighted(piece)));
         let mut rotated_responses = rotate(responses);
         let variances = fit_variances(&rotation, &mut rotated_responses, responses.gaps());
         let trends = VarianceTrends::new(common_trends(terms, design));
@@ -116,8 +115,12 @@ impl MixedModel {
         let mut rotated = rotate(predictors);
         leave_out_of_all(&rotation, &mut rotated, &variances.typical, predictors.gaps());
         let repeats = design.repeats.clone();
-        let noise =
-            TypicalNoise { rotation: &rotation, variances: &variances.typical, trends: &trends, repeats: repeats.as_ref() };
+        let noise = TypicalNoise {
+            rotation: &rotation,
+            variances: &variances.typical,
+            trends: &trends,
+            repeats: repeats.as_ref(),
+        };
         let needs_test_weights = terms.are_interactions() || responses.has_gaps();
         Self {
             predictors: Predictors::new(rotated, predictors.gaps().to_vec(), noise, needs_test_weights, terms.device),
@@ -249,7 +252,8 @@ impl MixedModel {
 
     /// What each regression leaves of a predictor: whitened, in its samples, and beyond what it holds fixed.
     pub fn beyond_given(&self, wanted: &[(&Regression, usize)]) -> Vec<Vec<f32>> {
-        let whiten = |&(fit, predictor): &(&Regression, usize)| self.rotation.scaled(self.predictor(predictor), &fit.whitening);
+        let whiten =
+            |&(fit, predictor): &(&Regression, usize)| self.rotation.scaled(self.predictor(predictor), &fit.whitening);
         let mut axes = wanted.iter().map(whiten).collect_vec();
         let mut incomplete = Vec::new();
         for (whitened, (fit, _)) in axes.iter_mut().zip(wanted) {
@@ -295,7 +299,8 @@ impl MixedModel {
         // V⁻¹ r estimates each sample's own noise.
         let noises = restored(&|fit| self.rotation.scaled(&fit.residual, &fit.whitening));
         let wholes = restored(&|fit| self.rotation.scaled(&fit.residual, &fit.deviations()));
-        let autocovariances = self.repeats.as_ref().map(|repeats| repeats.of_rows(&restored(&|fit| fit.residual.clone())));
+        let autocovariances =
+            self.repeats.as_ref().map(|repeats| repeats.of_rows(&restored(&|fit| fit.residual.clone())));
         let mut residuals = Vec::new();
         for (place, regression) in regressions.into_iter().enumerate() {
             let mut noise = noises.row(place).to_vec();
@@ -368,7 +373,8 @@ fn fit_variances(rotation: &Rotation, responses: &mut Matrix, gaps: &[Gaps]) -> 
     }
     leave_out_of_all(rotation, responses, &rough.typical, gaps);
     let missing_shares = gaps.iter().map(|gaps| gaps.len() as f32 / rotation.samples() as f32);
-    let completed = izip!(squares_of(responses), missing_shares).map(|(squares, share)| rough.completed(squares, share));
+    let completed =
+        izip!(squares_of(responses), missing_shares).map(|(squares, share)| rough.completed(squares, share));
     VarianceModel::new(&rotation.bands, completed)
 }
 

@@ -28,6 +28,7 @@ mod effect_sizes;
 mod engine;
 mod factors;
 mod fitting;
+mod followers;
 mod format2;
 mod gaps;
 mod kernel;
@@ -36,6 +37,7 @@ mod posterior;
 mod predictors;
 mod priors;
 mod probe;
+mod problem;
 mod proposals;
 #[cfg(test)]
 mod reference;
@@ -53,13 +55,16 @@ mod terms;
 mod values;
 mod variance;
 mod variance_trends;
+mod weighing;
 
 pub(super) use engine::Engine;
-pub(super) use fitting::Problem;
+pub(super) use fitting::Progress;
+pub use followers::Follower;
 pub use kernel::Kernel;
-pub use roles::{Reason, Roles};
-pub use signals::{Follower, Pair};
 pub use priors::{FittedSource, GRAPH_SOURCES, Path, PriorWeights, Support};
+pub(super) use problem::Problem;
+pub use roles::{Reason, Roles};
+pub use signals::Pair;
 pub use terms::MainEffects;
 pub use values::rival_modules;
 
@@ -70,8 +75,8 @@ use crate::numeric::stats;
 use effect_sizes::EffectSizes;
 use factors::Adjustment;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use priors::BaseOdds;
+use serde::{Deserialize, Serialize};
 
 /// A pair below this probability is not stored, unless it is worth a look.
 pub(super) const LEAST_LISTED: f64 = 1e-3;
@@ -94,10 +99,13 @@ pub struct DirectLinks {
     pub responses: Vec<ResponseFit>,
     sizes: EffectSizes,
     base_odds: BaseOdds,
+    /// Of a link of one sign, if all pairs had the same. Runs of 0.2.0 did not keep them.
+    #[serde(default)]
+    pub even_odds: Option<f64>,
     pub weights: PriorWeights,
     /// The pairs that matter, by source and then target. Any other is scored when it is asked for.
     pub pairs: Vec<Pair>,
-    /// The responses that follow a module of the predictors as a whole, likeliest first.
+    /// The features that are linked to a module as a whole.
     #[serde(default)]
     pub followers: Vec<Follower>,
     /// Those that were so skewed that their logarithms were taken.

@@ -6,7 +6,7 @@
 //! P(the effect is at j) = o_j B_j / (1 + Σ_k o_k B_k)
 //! ```
 //!
-//! A source's weight is the number of links that it explains over the sum of its values, as the rate
+//! A term's weight is the number of links that it explains over the sum of its values, as the rate
 //! of a Poisson process is. In a study without links all weights fall towards zero.
 
 use super::effect_sizes::{EffectSizes, SIZES};
@@ -235,7 +235,7 @@ impl Prior<'_> {
     fn maximise(&mut self, pieces: &[Counts]) {
         for (index, (weight, source)) in self.weights.iter_mut().zip(&self.priors.terms).enumerate() {
             let links = *weight * pieces.iter().map(|piece| piece.by_source[index]).sum::<f64>();
-            *weight = (links + source.prior_links) / (source.total + PRIOR_EXPOSURE);
+            *weight = (links + source.prior_links) / (source.totals.exposure(*weight) + PRIOR_EXPOSURE);
         }
         for (size, weight) in self.sizes.weights.iter_mut().enumerate() {
             let links = *weight * pieces.iter().map(|piece| piece.by_size[size]).sum::<f64>();

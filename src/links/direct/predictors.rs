@@ -50,7 +50,13 @@ struct Described {
 }
 
 impl Predictors {
-    pub fn new(rotated: Matrix, gaps: Vec<Gaps>, noise: TypicalNoise, keeps_test_weights: bool, device: Device) -> Self {
+    pub fn new(
+        rotated: Matrix,
+        gaps: Vec<Gaps>,
+        noise: TypicalNoise,
+        keeps_test_weights: bool,
+        device: Device,
+    ) -> Self {
         let count = rotated.height();
         let mut predictors = Self {
             squares: Matrix::with_room(count, noise.rotation.bands.len()),
@@ -101,7 +107,8 @@ impl Predictors {
         let mut test_weights = rotation.restore(&weighted);
         test_weights.rows_mut().for_each(stats::normalise);
         let wholes = rotation.restore(&rotated);
-        let shapes = izip!(test_weights.rows(), wholes.rows(), gaps).map(|(own, whole, gaps)| Shapes::of(own, whole, gaps));
+        let shapes =
+            izip!(test_weights.rows(), wholes.rows(), gaps).map(|(own, whole, gaps)| Shapes::of(own, whole, gaps));
         Described {
             squares: Matrix::from_rows(rotation.bands.len(), rotated.rows().map(|row| rotation.band_squares(row))),
             leverages: noise.trends.leverages(&test_weights),

@@ -28,7 +28,8 @@ fn add_to_batch(
 ) -> Vec<Vec<(usize, Test)>> {
     let proposed = searches.iter().map(|(response, _)| proposals(*response)).collect_vec();
     let asked = searches.iter().zip(&proposed).filter(|(_, proposed)| !proposed.is_empty());
-    let conditionings = asked.flat_map(|((_, search), _)| search.effects.iter().map(|effect| effect.conditioning.clone()));
+    let conditionings =
+        asked.flat_map(|((_, search), _)| search.effects.iter().map(|effect| effect.conditioning.clone()));
     let mut residuals = model.residuals(&conditionings.collect_vec()).into_iter();
     let mut of_further_effects = Vec::new();
     for ((_, search), proposed) in searches.iter_mut().zip(proposed) {

@@ -77,7 +77,8 @@ fn largest_errors(seed: u64, response_gaps: f64, predictor_gaps: f64) -> [f32; 2
     let residuals = model.residuals(std::slice::from_ref(&conditioning));
     let tester = Tester::new(&model, &residuals[0], 1.0);
     let mut scanned = Vec::new();
-    Probe::new(&model, &residuals).visit_partials(0..PREDICTORS, |_, all| scanned = tester.test_all(0..PREDICTORS, all));
+    Probe::new(&model, &residuals)
+        .visit_partials(0..PREDICTORS, |_, all| scanned = tester.test_all(0..PREDICTORS, all));
 
     let predictors: &Observed = &terms.predictors.standardised;
     let mut fixed = design.basis.clone();

@@ -96,12 +96,14 @@ pub fn settle(model: &MixedModel, conditionings: &[Conditioning], scanned: &mut 
     }
 
     let gaps = &model.predictors.gaps;
-    let rivals =
-        places(scanned, |_, best, own| gaps[own.predictor] != gaps[best.predictor] && is_rival(model, best, own, least_z));
+    let rivals = places(scanned, |_, best, own| {
+        gaps[own.predictor] != gaps[best.predictor] && is_rival(model, best, own, least_z)
+    });
     let best_of = |place: &Place| *scanned[place.effect].effect.best().expect("it has a rival");
     let bests = rivals.iter().map(best_of).collect_vec();
-    let with_best =
-        |(place, best): (&Place, &Candidate)| request(place, scanned, vec![candidate_at(place, scanned).predictor, best.predictor]);
+    let with_best = |(place, best): (&Place, &Candidate)| {
+        request(place, scanned, vec![candidate_at(place, scanned).predictor, best.predictor])
+    };
     let requests = rivals.iter().zip(&bests).map(with_best).collect_vec();
     for (place, best, together) in izip!(&rivals, &bests, refit(model, &requests)) {
         let rival = &mut scanned[place.effect].effect.candidates[place.candidate];

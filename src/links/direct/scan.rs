@@ -108,7 +108,9 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning]) -> Vec<Scanned> {
             seen.merge(more);
         }
     }
-    izip!(seen, batch, residuals).map(|(seen, conditioning, residual)| seen.conclude(model, conditioning, residual)).collect()
+    izip!(seen, batch, residuals)
+        .map(|(seen, conditioning, residual)| seen.conclude(model, conditioning, residual))
+        .collect()
 }
 
 impl Seen {
@@ -116,12 +118,7 @@ impl Seen {
         Self { best: Best::new(most_candidates), capped_squares: 0.0 }
     }
 
-    fn add(
-        &mut self,
-        tile: &Range<usize>,
-        partials: &Partials,
-        degrees_of_freedom: f32,
-    ) {
+    fn add(&mut self, tile: &Range<usize>, partials: &Partials, degrees_of_freedom: f32) {
         let correlations = &partials.correlations;
         self.best.sift(correlations, f32::abs, |best, place| {
             best.offer(correlations[place].abs().into(), tile.start + place, partials.at(place));
@@ -150,7 +147,13 @@ impl Seen {
         let candidate =
             |&(predictor, partial): &(usize, Partial)| Candidate::new(predictor, tester.test(predictor, partial));
         let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
-        let effect = Effect { conditioning: conditioning.clone(), inflation, candidates: chosen.iter().map(candidate).collect(), unlisted_share, cut };
+        let effect = Effect {
+            conditioning: conditioning.clone(),
+            inflation,
+            candidates: chosen.iter().map(candidate).collect(),
+            unlisted_share,
+            cut,
+        };
         Scanned { effect, residual: thinned(residual.regression.residual) }
     }
 }

@@ -7,8 +7,8 @@ use super::tails::{self, Shapes};
 use crate::links::design::{LEAST_DEGREES_OF_FREEDOM, LEAST_GROUP};
 use crate::links::profiles::Scale;
 use crate::links::repeats::design_effect;
-use crate::numeric::{Gaps, dot, stats};
 use crate::numeric::elementary::atanh;
+use crate::numeric::{Gaps, dot, stats};
 use itertools::{Itertools, izip};
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
@@ -194,7 +194,8 @@ impl<'a> Tester<'a> {
         let mut variance = self.null.inflation;
         // The inflation is the mean over the predictors of this, and of whatever else the model has missed.
         if let Some(of_response) = &self.residual.autocovariances {
-            variance = variance.max(design_effect(dot(of_response, predictors.autocovariances.row(predictor)), self.model.baseline));
+            variance = variance
+                .max(design_effect(dot(of_response, predictors.autocovariances.row(predictor)), self.model.baseline));
         }
         if let Some(of_samples) = &self.residual.excess_variances {
             variance *= 1.0 + dot(of_samples, predictors.leverages.row(predictor)).max(0.0);

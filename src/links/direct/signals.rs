@@ -2,12 +2,12 @@
 //! predictors that the data cannot tell apart.
 
 use super::posterior::Fitted;
+use super::priors::{Priors, Support};
 use super::scan::Candidate;
 use super::score_test::Test;
-use super::priors::{Priors, Support};
-use super::stepwise::Search;
 use super::values::Values;
-use super::{DirectLinks, LEAST_LISTED, Roles, is_worth_a_look};
+use super::weighing::Weighed;
+use super::{DirectLinks, Follower, LEAST_LISTED, Roles, is_worth_a_look};
 use crate::links::correlations::Correlations;
 use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::{Scores, Signal};
@@ -32,17 +32,6 @@ pub struct Pair {
     /// The sources that raised its odds, the largest first.
     #[serde(default, alias = "prior_odds", deserialize_with = "super::format2::support")]
     pub support: Vec<Support>,
-}
-
-/// A response that goes with a module's signal, which explains it better than any one member does.
-#[derive(Serialize, Deserialize)]
-pub struct Follower {
-    pub response: usize,
-    /// Its place in the catalogue.
-    pub module: usize,
-    pub probability: f64,
-    /// With the signal, beyond the hidden factors and the other partners.
-    pub specific_correlation: f32,
 }
 
 /// From `signals_so_far` on, best first. Until then, a signal's number is that of its effect.
@@ -71,7 +60,8 @@ pub fn limit_to_both_directions(links: &mut DirectLinks, reversed: &DirectLinks)
         let other_way = reversed.pair(pair.source, pair.target).map_or(LEAST_LISTED, |own| own.scores.probability);
         pair.scores.probability = pair.scores.probability.min(other_way);
         let own_other_way = reversed.pair(pair.source, pair.target).and_then(|own| own.scores.own_probability);
-        pair.scores.own_probability = pair.scores.own_probability.map(|own| own.min(own_other_way.unwrap_or(LEAST_LISTED as f32)));
+        pair.scores.own_probability =
+            pair.scores.own_probability.map(|own| own.min(own_other_way.unwrap_or(LEAST_LISTED as f32)));
         if let Some(signal) = signal_of(pair) {
             *of_signals.entry(signal).or_insert(0.0) += other_way;
         }
@@ -97,12 +87,8 @@ impl Test {
 }
 
 pub struct Listing<'a> {
-    pub searches: &'a [Search],
+    pub weighed: &'a Weighed,
     pub priors: &'a Priors<'a>,
-    pub fitted: &'a Fitted,
-    /// The same searches, with the same prior odds for every pair; and those odds.
-    pub own: &'a Fitted,
-    pub even_odds: f64,
     pub predictors: &'a Values,
     pub roles: Roles,
 }
@@ -128,7 +114,8 @@ impl Listing<'_> {
     /// By source and then target.
     pub fn pairs(&self, correlations: &Correlations) -> Vec<Pair> {
         let of_response = |response: usize| self.of_response(response, correlations);
-        let mut pairs: Vec<Pair> = (0..self.searches.len()).into_par_iter().flat_map_iter(of_response).collect();
+        let mut pairs: Vec<Pair> =
+            (0..self.weighed.searches.len()).into_par_iter().flat_map_iter(of_response).collect();
         pairs.sort_by_key(|pair| (pair.source, pair.target));
         pairs
     }
@@ -137,12 +124,18 @@ impl Listing<'_> {
     pub fn followers(&self, modules: &[usize]) -> Vec<Follower> {
         let features = self.predictors.features();
         let mut followers = Vec::new();
-        for response in 0..self.searches.len() {
-            for (&predictor, combined) in self.combine(self.fitted, response).range(features..) {
+        for response in 0..self.weighed.searches.len() {
+            for (&predictor, combined) in self.combine(&self.weighed.fitted, response).range(features..) {
                 let probability = (1.0 - combined.absent).min(HIGHEST_PROBABILITY);
                 if probability >= LEAST_SIGNAL_PROBABILITY {
                     let specific_correlation = self.candidate(combined.place).test.correlation;
-                    followers.push(Follower { response, module: modules[predictor - features], probability, specific_correlation });
+                    followers.push(Follower {
+                        view: self.roles.responses,
+                        feature: response,
+                        module: modules[predictor - features],
+                        probability,
+                        specific_correlation,
+                    });
                 }
             }
         }
@@ -151,13 +144,13 @@ impl Listing<'_> {
     }
 
     fn candidate(&self, place: Place) -> &Candidate {
-        &self.searches[place.response].effects[place.effect].candidates[place.candidate]
+        &self.weighed.searches[place.response].effects[place.effect].candidates[place.candidate]
     }
 
     /// Its signals are numbered by their effect.
     fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<Pair> {
-        let own = self.combine(self.own, response);
-        let mut combined = self.combine(self.fitted, response);
+        let own = self.combine(&self.weighed.own, response);
+        let mut combined = self.combine(&self.weighed.fitted, response);
         // What lies at a module's signal is no link.
         combined.retain(|&predictor, _| predictor < self.predictors.features());
         let signals = self.signals(response, &combined);
@@ -169,23 +162,29 @@ impl Listing<'_> {
             let candidate = self.candidate(place);
             let own_probability = (1.0 - own[&predictor].absent).min(HIGHEST_PROBABILITY);
             // A prior may help a pair's own evidence, and never stands in for it.
-            let has_evidence = self.fitted.sizes.log_bayes_factor(candidate.weighed_z.abs(), candidate.test.precision) >= 0.0;
-            let probability = if has_evidence { 1.0 - combined.absent } else { own_probability.min(1.0 - combined.absent) };
+            let has_evidence =
+                self.weighed.fitted.sizes.log_bayes_factor(candidate.weighed_z.abs(), candidate.test.precision) >= 0.0;
+            let probability =
+                if has_evidence { 1.0 - combined.absent } else { own_probability.min(1.0 - combined.absent) };
             let scores = Scores {
                 signal: signals.get(&predictor).copied().filter(|_| has_evidence),
                 own_probability: Some(own_probability as f32),
                 ..candidate.test.scores(probability)
             };
-            let is_lead = self.searches[response].leads.contains(&predictor);
+            let is_lead = self.weighed.searches[response].leads.contains(&predictor);
             let is_special = is_lead || candidate.is_refitted || combined.highest == highest;
-            if is_special || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores)
-            {
+            if is_special || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores) {
                 let (source, target) = self.roles.turn(response, predictor);
                 pairs.push(Pair {
                     source,
                     target,
                     scores,
-                    support: self.priors.support(&self.fitted.weights, response, candidate, self.even_odds),
+                    support: self.priors.support(
+                        &self.weighed.fitted.weights,
+                        response,
+                        candidate,
+                        self.weighed.even_odds,
+                    ),
                 });
                 listed.push(predictor);
             }
@@ -206,7 +205,7 @@ impl Listing<'_> {
         for (effect, posterior) in fitted.posteriors[response].iter().enumerate() {
             for (candidate, &probability) in posterior.probabilities.iter().enumerate() {
                 let place = Place { response, effect, candidate };
-                let predictor = self.searches[response].effects[effect].candidates[candidate].predictor;
+                let predictor = self.weighed.searches[response].effects[effect].candidates[candidate].predictor;
                 let entry = combined.entry(predictor).or_insert(Combined { absent: 1.0, place, highest: probability });
                 entry.absent *= 1.0 - probability;
                 if probability > entry.highest {
@@ -221,7 +220,7 @@ impl Listing<'_> {
     /// The signal of each predictor that is in one. A predictor belongs to the effect where it is likeliest.
     fn signals(&self, response: usize, combined: &BTreeMap<usize, Combined>) -> BTreeMap<usize, Signal> {
         let mut signals = BTreeMap::new();
-        for effect in 0..self.searches[response].effects.len() {
+        for effect in 0..self.weighed.searches[response].effects.len() {
             let own = combined
                 .iter()
                 .filter(|(_, own)| own.place.effect == effect && own.highest >= LEAST_MEMBER_PROBABILITY);

@@ -143,7 +143,10 @@ impl Terms {
                 let units = self.responses.spread_ratios[response] / self.predictors.spread_ratios[lead];
                 let of_units = difference_of_units(model.slope(&conditioning, lead), units, first_shares[lead]);
                 let mut whitened = rotation.scaled(interactions.row(lead), &fit.whitening);
-                leave_out(rotation, vec![Incomplete { whitened: &mut whitened, whitening: &fit.whitening, gaps: &fit.gaps }]);
+                leave_out(
+                    rotation,
+                    vec![Incomplete { whitened: &mut whitened, whitening: &fit.whitening, gaps: &fit.gaps }],
+                );
                 remove_up_to(row, &whitened, of_units);
             }
         });

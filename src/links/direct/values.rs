@@ -48,7 +48,9 @@ pub struct Values {
 /// The modules of a view that compete with their members as predictors, with their numbers.
 pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (usize, &Module)> {
     let numbered = (1..).zip(modules);
-    numbered.filter(move |(_, module)| module.view == view && module.members.len() >= LEAST_RIVAL_MEMBERS)
+    numbered.filter(move |(_, module)| {
+        module.view == view && !module.is_of_partners && module.members.len() >= LEAST_RIVAL_MEMBERS
+    })
 }
 
 impl Values {

@@ -42,6 +42,9 @@ pub struct Module {
     /// Closest to the signal first. The signal is turned so that most of them rise with it.
     pub members: Vec<Member>,
     pub tracks: Option<Tracked>,
+    /// It holds the many partners of one feature. Such modules come last, and their members may be in another too.
+    #[serde(default)]
+    pub is_of_partners: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +101,7 @@ impl Catalogue {
     /// The number of the module that holds each (view, feature).
     pub fn numbers(&self) -> HashMap<(usize, usize), usize> {
         let mut numbers = HashMap::new();
-        for (module, number) in self.modules.iter().zip(1..) {
+        for (module, number) in self.modules.iter().zip(1..).filter(|(module, _)| !module.is_of_partners) {
             for member in &module.members {
                 numbers.insert((module.view, member.feature), number);
             }
@@ -134,7 +137,7 @@ fn find(
         members.iter_mut().for_each(|member| member.loading *= sign);
         let signal = fitted.signals.row(k).iter().map(|x| sign * x).collect_vec();
         let tracks = tracked_column(&study.samples, &design.samples, &signal);
-        Some(Found { module: Module { view, members, tracks }, signal })
+        Some(Found { module: Module { view, members, tracks, is_of_partners: false }, signal })
     };
     Ok((0..fitted.signals.height()).into_par_iter().filter_map(describe).collect())
 }

@@ -19,11 +19,20 @@ function aboutFeature(feature) {
   const inferred = feature.links.filter((link) => link.status === "inferred").length;
   const sentences = [`${feature.label} (${feature.view.name}) has ${counted(feature.kept, "kept link")}.`];
   if (held < feature.kept) sentences.push(`This page holds only the best ${held}; links.tsv has them all.`);
-  if (held > 0) sentences.push(`Inferred: ${inferred}. Candidates: ${held - inferred}.`);
+  const candidates = feature.links.filter((link) => link.status === "candidate").length;
+  if (held > 0) sentences.push(`Inferred: ${inferred}. Candidates: ${candidates}.`);
+  sentences.push(...feature.follows);
   if (data.run.metrics.passing > data.run.metrics.inferred) sentences.push("The run kept only each feature's best links, so more may pass.");
   if (held === 0 || data.run.metrics.passing > data.run.metrics.inferred) sentences.push("“omilink export pairs RUN --all --feature ID” ranks all of its pairs.");
   if (feature.module) sentences.push(`It is in module ${feature.module.number}.`);
   return sentences.join(" ");
+}
+
+function whyLikely(link) {
+  if (link.reasons.length === 0) return [];
+  const alone = link.own_probability === null ? "" : `The measurements alone give a probability of ${format(link.own_probability)}. `;
+  const reasons = element("ul", {}, link.reasons.map((reason) => element("li", {}, reason)));
+  return [element("div", { id: "support", className: "note" }, `${alone}Its prior odds were raised:`, reasons)];
 }
 
 class Explorer {
@@ -122,6 +131,6 @@ class Explorer {
       return element("p", { className: "note" }, "Links of ", featureLink(feature, this.choose), id);
     };
     const unplotted = "The page has no room for this pair's measurements. “omilink explain RUN A B” gives its evidence.";
-    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), end(link.a), end(link.b)];
+    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), ...whyLikely(link), end(link.a), end(link.b)];
   }
 }

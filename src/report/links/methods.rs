@@ -14,8 +14,9 @@ fn about_probability(settings: &Settings) -> String {
              2008){adjusted}, with the samples' covariance as a random effect and hidden factors of its own view as fixed \
              effects. The profiles of the other view's modules competed with their members. Effects were found by forward \
              selection, and each was fine-mapped by single-effect regression (Wang et al. 2020), with tests that allow for \
-             heavy tails and unequal variances. Effect sizes and prior odds, which draw on each feature's neighbours in the \
-             embedding, were fitted by empirical Bayes."
+             heavy tails and unequal variances. Each pair's prior odds came from a message-passing network over the prior \
+             networks and the study's other links, trained without the pair's own response. Effect sizes and the weight of \
+             each source of prior odds were fitted by empirical Bayes."
         ),
         Question::Associated => format!(
             "Each pair's posterior probability of dependence combines a mixture model of the embedding neighbourhoods with \
@@ -36,6 +37,11 @@ pub fn paragraph(model: &Model, version: &str) -> String {
         ),
         about_probability(&model.settings),
     ];
+    if !model.covariates.subjects.repeated.is_empty() {
+        sentences.push(
+            "The variance of each test allowed for repeated samples of one subject, by Bartlett's formula.".into(),
+        );
+    }
     if let Some(contrast) = &model.covariates.contrast {
         sentences.push(format!(
             "Values were standardised within {contrast}. What the links common to both groups left was fine-mapped in the \

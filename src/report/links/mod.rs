@@ -6,17 +6,20 @@ mod summary;
 
 use super::Content;
 use crate::links::associated::{BIN_WIDTH, Histogram, LocalRates};
+use crate::links::direct::Follower;
 use crate::links::{Answer, Block, Link, Model};
 use crate::numeric::random;
-use crate::run::{Finding, Kind, NamedLink, Run, link_columns};
+use crate::run::{Finding, Kind, NamedLink, Run, about_follower, link_columns};
 use crate::study::Study;
 use crate::table::Cell;
+use crate::wording::two_digits;
 use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// The columns of a link that the page uses.
-const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 14] = [
     "probability",
     "q_value",
     "affinity",
@@ -29,9 +32,13 @@ const COLUMNS: [&str; 12] = [
     "same_feature",
     "correlation_a",
     "correlation_b",
+    "own_probability",
+    "support",
 ];
 /// A link takes about 100 bytes. Beyond this, the page says for each feature how many it lacks.
 const MOST_LINKS: usize = 150_000;
+/// The thousands of candidates below this probability would fill the page with their reasons.
+const LEAST_EXPLAINED: f64 = 0.05;
 /// More dots than this only hide each other.
 const MOST_SAMPLES: usize = 1000;
 /// Of one replication or enrichment.
@@ -97,11 +104,27 @@ fn link_data(study: &Study, model: &Model) -> Value {
     })
 }
 
+/// By rank, from 1: what raised the odds of each link that is likely enough to be asked about.
+fn reason_data(study: &Study, model: &Model, labels: &[Vec<String>]) -> BTreeMap<usize, Vec<String>> {
+    let likely =
+        model.selection.links.iter().take(MOST_LINKS).take_while(|link| link.scores.probability >= LEAST_EXPLAINED);
+    let mut by_rank = BTreeMap::new();
+    for (&link, rank) in likely.zip(1..) {
+        let reasons = NamedLink { study, model, link }.reasons(labels);
+        let words = reasons
+            .iter()
+            .map(|reason| format!("{} times: {}", two_digits(reason.support.factor.into()), reason.words));
+        by_rank.insert(rank, words.collect_vec());
+    }
+    by_rank.retain(|_, reasons| !reasons.is_empty());
+    by_rank
+}
+
 fn module_data(model: &Model) -> Vec<Value> {
     let modules = model.modules.modules.iter().map(|module| {
         let members = module.members.iter().map(|member| json!([member.feature, member.loading < 0.0]));
         let tracks = module.tracks.as_ref().map(ToString::to_string);
-        json!({"view": module.view, "members": members.collect_vec(), "tracks": tracks})
+        json!({"view": module.view, "members": members.collect_vec(), "tracks": tracks, "isOfPartners": module.is_of_partners})
     });
     modules.collect()
 }
@@ -120,6 +143,8 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
     let sample_count = study.samples.ids.len();
     let samples = random::subset(sample_count, MOST_SAMPLES, &mut random::stream(0, "plotted", 0));
     let sides = contrast.map(|contrast| contrast.sides(&study.samples)).transpose()?;
+    let labels = study.labels();
+    let follower = |own: &Follower| json!({"view": own.view, "feature": own.feature, "words": about_follower(model, &labels, own)});
     let results = json!({
         "question": model.settings.links.name(),
         "views": features::by_view(study, model, &samples),
@@ -128,6 +153,8 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
         "sides": sides.map(|sides| samples.iter().map(|&s| sides[s]).collect_vec()),
         "links": link_data(study, model),
         "modules": module_data(model),
+        "reasons": reason_data(study, model, &labels),
+        "followers": model.followers().map(follower).collect_vec(),
         "moduleLinks": model.modules.links,
         "findings": findings.iter().map(finding_data).collect_vec(),
         "shuffles": model.blocks.iter().filter_map(shuffle_data).collect_vec(),

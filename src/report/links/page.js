@@ -18,12 +18,12 @@ function linkSections() {
 }
 
 // Its members are listed when it is first opened, since a page may name thousands of modules.
-function moduleCell({ number, view, members, tracks }) {
-  const sign = (feature) => (feature.falls ? "−" : "");
-  const closest = members.slice(0, 5).map((feature) => sign(feature) + feature.label).join(", ");
-  const heading = `${number}: ${members.length} ${view.name}${tracks ? `, tracking ${tracks}` : ""}`;
+function moduleCell({ number, view, members, tracks, isOfPartners }) {
+  const sign = (member) => (member.falls ? "−" : "");
+  const closest = members.slice(0, 5).map((member) => sign(member) + member.feature.label).join(", ");
+  const heading = `${number}: ${members.length} ${view.name}${tracks ? `, tracking ${tracks}` : ""}${isOfPartners ? ", the partners of one feature" : ""}`;
   const list = element("p", { className: "members" });
-  const member = (feature) => element("span", {}, sign(feature), links.length > 0 ? featureLink(feature, explorer.choose) : feature.label);
+  const member = (own) => element("span", {}, sign(own), links.length > 0 ? featureLink(own.feature, explorer.choose) : own.feature.label);
   const fill = () => list.hasChildNodes() || list.append(...withCommas(members.map(member)));
   return element("td", {}, element("details", { className: "module" }, element("summary", { onclick: fill }, heading, element("br"), closest), list));
 }

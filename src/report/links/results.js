@@ -8,14 +8,14 @@ const groups = data.run.settings.by?.slice(1);
 
 views.forEach((view, place) => {
   view.colour = ["#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#6A51A3", "#8C564B"][place % 6];
-  for (const feature of view.features) Object.assign(feature, { view, links: [] });
+  for (const feature of view.features) Object.assign(feature, { view, links: [], follows: [] });
 });
 const comparedViews = views.filter((view) => view.features.length > 0);
 const features = views.flatMap((view) => view.features);
 
 const links = data.results.links.rows.map(([first, second, ...values], place) => {
   const [a, b] = [first, second].map(([view, feature]) => views[view].features[feature]);
-  const link = { rank: place + 1, a, b };
+  const link = { rank: place + 1, a, b, reasons: data.results.reasons[place + 1] ?? [] };
   data.results.links.columns.forEach((name, j) => (link[name] = values[j]));
   // A direct link has the sign of what is left beyond the hidden factors.
   link.effect = isDirect ? link.specific_correlation : link.correlation;
@@ -24,11 +24,15 @@ const links = data.results.links.rows.map(([first, second, ...values], place) =>
   return link;
 });
 
-const modules = data.results.modules.map(({ view, members, tracks }, place) => {
-  const module = { number: place + 1, view: views[view], tracks };
-  module.members = members.map(([feature, falls]) => Object.assign(views[view].features[feature], { module, falls }));
+const modules = data.results.modules.map(({ view, members, tracks, isOfPartners }, place) => {
+  const module = { number: place + 1, view: views[view], tracks, isOfPartners };
+  module.members = members.map(([feature, falls]) => ({ feature: views[view].features[feature], falls }));
+  // The partners of one feature may each belong to a module of their own view too.
+  if (!isOfPartners) module.members.forEach(({ feature }) => (feature.module = module));
   return module;
 });
+
+for (const { view, feature, words } of data.results.followers) views[view].features[feature].follows.push(words);
 
 const partnerOf = (feature, link) => (link.a === feature ? link.b : link.a);
 

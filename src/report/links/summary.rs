@@ -1,7 +1,7 @@
 //! The top of the page, for a biologist who did not make the run. The terminal's summary is for the one who did.
 
 use crate::links::{Answer, Block, Model, Question, Status};
-use crate::run::link_summary::{groups, modules};
+use crate::run::link_summary::{followers, groups, modules};
 use crate::run::{Run, selection};
 use crate::study::{Entity, Study};
 use crate::wording::examples;
@@ -29,6 +29,7 @@ pub fn lines(run: &Run, model: &Model) -> Result<Vec<String>> {
     }
     if model.covariates.contrast.is_none() {
         lines.extend(modules(study, &labels, model, 1));
+        lines.extend(followers(&labels, model));
     }
     Ok(lines)
 }

@@ -26,13 +26,15 @@ const LINK_COLUMNS = [
   { name: "feature", meaning: "One end of the link. The order says nothing of cause.", value: (link) => link.a.label },
   { name: "partner", meaning: "The other end.", value: (link) => link.b.label },
   numberColumn("probability", "probability", "That the link is real: of those at 0.9, nine in ten are. It does not say how strong."),
+  ...[numberColumn("alone", "own_probability", "The probability from the pair's own measurements, with the same prior odds for every pair.")].filter(isUsedColumn),
   numberColumn("q-value", "q_value", "The expected share of false links in the whole list down to this one."),
   ...effectColumns(),
   isDirect && !data.run.settings.learn_from
     ? numberColumn("signal", "signal", "Links with the same number are rivals that the data cannot tell apart. One of them is probably the link.")
     : numberColumn("affinity", "affinity", "BayReL's own score, from the two features' places in their networks."),
-  { name: "status", meaning: "An inferred link passes the false discovery rate. A candidate does not, and is often chance.", value: (link) => link.status },
+  { name: "status", meaning: "An inferred link passes the false discovery rate. A candidate does not, and is often chance. The status module is for one of a feature's many partners that are one finding.", value: (link) => link.status },
   ...[
+    { name: "support", meaning: "What raised the pair's prior odds most. Choose the row for all of its reasons.", value: (link) => link.support.split(";")[0] },
     { name: "known", meaning: "The study's databases that hold the pair. A given pair was told to the run.", value: (link) => (link.learned_from ? "(given)" : link.known) },
     { name: "same feature", meaning: "The two ends are one feature in two views.", value: (link) => link.same_feature },
   ].filter(isUsedColumn),
@@ -42,7 +44,7 @@ const LINK_COLUMNS = [
 const LINK_FILTERS = Object.entries({
   view: comparedViews.length > 2 ? comparedViews.map((view) => [view.name, (link) => link.a.view === view || link.b.view === view]) : [],
   sign: [["positive", (link) => link.effect > 0], ["negative", (link) => link.effect < 0]],
-  status: ["inferred", "candidate"].map((status) => [status, (link) => link.status === status]),
+  status: ["inferred", "candidate", ...(links.some((link) => link.status === "module") ? ["module"] : [])].map((status) => [status, (link) => link.status === status]),
   known: [["in a database", (link) => link.known], ["in none", (link) => !link.known && !link.learned_from]],
   ends: links.some((link) => link.same_feature) ? [["the same feature", (link) => link.same_feature], ["two features", (link) => !link.same_feature]] : [],
 }).filter(([, choices]) => choices.length > 0);

@@ -2,46 +2,58 @@
 //! arm. It measures what they share, so it is one finding, and says nothing of further responses.
 
 use super::evidence::Evidence;
-use crate::bayrel::relational::knob;
-use crate::numeric::stats;
+use crate::numeric::dot;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// Fewer partners are a list that a biologist can read, such as the drugs that share a marker.
 const LEAST_PARTNERS: usize = 20;
-/// A partner's noise correlates this much with the median other one's, if they share more than the predictor.
-const LEAST_MEDIAN_CORRELATION: f32 = 0.05;
-/// Each is compared with so many others, which bounds the time.
-const MOST_COMPARED: usize = 48;
+/// Partners vary together if their residuals correlate this much on average, and so many standard errors above 0.
+/// The true targets of a regulator share nothing beyond it.
+const LEAST_MEAN_CORRELATION: f32 = 0.04;
+const LEAST_Z: f32 = 4.0;
+/// A partner with less than this share of that mean is the predictor's own, as a miRNA's host gene is.
+const LEAST_SHARE_OF_MEAN: f32 = 0.25;
 
 pub struct Bundle {
     pub predictor: usize,
     pub responses: Vec<usize>,
 }
 
+struct Partner {
+    response: usize,
+    sign: f32,
+}
+
 pub fn find(evidence: &Evidence) -> Vec<Bundle> {
-    let mut partners = BTreeMap::<usize, Vec<(usize, f32)>>::new();
+    let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
     for (response, findings) in evidence.findings.iter().enumerate() {
         for (&predictor, finding) in findings.iter().filter(|(_, finding)| finding.probability > 0.5) {
-            partners.entry(predictor).or_default().push((response, finding.test.z.signum()));
+            partners.entry(predictor).or_default().push(Partner { response, sign: finding.test.z.signum() });
         }
     }
-    let mut bundles = Vec::new();
-    for (predictor, partners) in partners.into_iter().filter(|(_, partners)| partners.len() >= LEAST_PARTNERS / 2) {
-        let compared = partners.iter().step_by(partners.len().div_ceil(MOST_COMPARED)).collect_vec();
-        let median_correlation = |&(response, sign): &(usize, f32)| {
-            let others = compared.iter().filter(|(other, _)| *other != response);
-            stats::quantile(others.map(|&&(other, its_sign)| sign * its_sign * evidence.noise_correlation(response, other)), 0.5)
-        };
-        if knob("DEBUG", 0.0) > 0.0 {
-            let all = partners.iter().map(median_correlation).collect_vec();
-            eprintln!("hub {predictor}: {} {:.3?}", all.len(), [0.1, 0.5, 0.9].map(|q| stats::quantile(all.clone(), q)));
-        }
-        let together = partners.iter().filter(|partner| median_correlation(partner) > LEAST_MEDIAN_CORRELATION);
-        let responses = together.map(|&(response, _)| response).collect_vec();
-        if responses.len() >= LEAST_PARTNERS {
-            bundles.push(Bundle { predictor, responses });
-        }
+    let many = partners.into_iter().filter(|(_, partners)| partners.len() >= LEAST_PARTNERS);
+    many.filter_map(|(predictor, partners)| {
+        Some(Bundle { predictor, responses: varying_together(evidence, &partners)? })
+    })
+    .collect()
+}
+
+fn varying_together(evidence: &Evidence, partners: &[Partner]) -> Option<Vec<usize>> {
+    let coordinates = evidence.residual(partners[0].response).len();
+    let mut sum = vec![0.0; coordinates];
+    for partner in partners {
+        sum.iter_mut().zip(evidence.residual(partner.response)).for_each(|(sum, x)| *sum += partner.sign * x);
     }
-    bundles
+    let others = (partners.len() - 1) as f32;
+    let with_others =
+        |partner: &Partner| (partner.sign * dot(evidence.residual(partner.response), &sum) - 1.0) / others;
+    let correlations = partners.iter().map(with_others).collect_vec();
+    let mean = correlations.iter().sum::<f32>() / partners.len() as f32;
+    let pairs = partners.len() as f32 * others / 2.0;
+    if mean < LEAST_MEAN_CORRELATION.max(LEAST_Z / (pairs * coordinates as f32).sqrt()) {
+        return None;
+    }
+    let together = partners.iter().zip(correlations).filter(|(_, own)| *own >= LEAST_SHARE_OF_MEAN * mean);
+    Some(together.map(|(partner, _)| partner.response).collect())
 }

@@ -2,6 +2,7 @@
 
 use crate::bayrel::relational::Sign;
 use crate::links::direct::effect_sizes::EffectSizes;
+use crate::links::direct::posterior::{Fitted, Posterior};
 use crate::links::direct::score_test::Test;
 use crate::links::direct::stepwise::Search;
 use crate::numeric::dot;
@@ -41,25 +42,30 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// `probabilities` are by response, effect and candidate. The searches' residuals are moved here.
-    pub fn new(searches: &mut [Search], probabilities: &[Vec<Vec<f64>>], features: usize, sizes: EffectSizes, base_odds: f64) -> Self {
+    /// So many of the predictors are `features`. The searches' residuals are moved here.
+    pub fn new(searches: &mut [Search], fitted: &Fitted, features: usize, base_odds: f64) -> Self {
         let residuals = searches.iter_mut().map(|search| std::mem::take(&mut search.residual)).collect();
-        let of_response = |(search, probabilities): (&Search, &Vec<Vec<f64>>)| {
+        let of_response = |(search, posteriors): (&Search, &Vec<Posterior>)| {
             let mut findings = BTreeMap::<usize, Finding>::new();
-            for (effect, (own, probabilities)) in search.effects.iter().zip(probabilities).enumerate() {
+            for (effect, (own, posterior)) in search.effects.iter().zip(posteriors).enumerate() {
                 // The signals of modules follow the features, and are no nodes of the graph.
-                for (candidate, &probability) in own.candidates.iter().zip(probabilities).filter(|(own, _)| own.predictor < features) {
+                for (candidate, &probability) in
+                    own.candidates.iter().zip(&posterior.probabilities).filter(|(own, _)| own.predictor < features)
+                {
                     let log_odds = (probability / (1.0 - probability).max(0.0)).ln();
                     let log_bayes_factor = (log_odds - base_odds.ln()).min(MOST_LOG_BAYES_FACTOR);
                     if findings.get(&candidate.predictor).is_none_or(|other| other.probability < probability) {
-                        findings.insert(candidate.predictor, Finding { test: candidate.test, effect, log_bayes_factor, probability });
+                        findings.insert(
+                            candidate.predictor,
+                            Finding { test: candidate.test, effect, log_bayes_factor, probability },
+                        );
                     }
                 }
             }
             findings
         };
-        let findings = searches.par_iter().zip(probabilities).map(of_response).collect();
-        Self { findings, base_odds, sizes, residuals }
+        let findings = searches.par_iter().zip(&fitted.posteriors).map(of_response).collect();
+        Self { findings, base_odds, sizes: fitted.sizes.clone(), residuals }
     }
 
     /// Adds the tests of proposed pairs, in the further effect of each response. A better claim stands.
@@ -68,11 +74,18 @@ impl Evidence {
         self.findings.par_iter_mut().zip(tests).for_each(|(findings, tests)| {
             for (predictor, test) in tests {
                 let log_bayes_factor = sizes.log_bayes_factor(test.z.abs(), test.precision).min(MOST_LOG_BAYES_FACTOR);
-                if findings.get(&predictor).is_none_or(|other| other.effect > 0 && other.log_bayes_factor < log_bayes_factor) {
+                if findings
+                    .get(&predictor)
+                    .is_none_or(|other| other.effect > 0 && other.log_bayes_factor < log_bayes_factor)
+                {
                     findings.insert(predictor, Finding { test, effect: 0, log_bayes_factor, probability: 0.0 });
                 }
             }
         });
+    }
+
+    pub fn residual(&self, response: usize) -> &[f32] {
+        &self.residuals[response]
     }
 
     pub fn noise_correlation(&self, first: usize, second: usize) -> f32 {

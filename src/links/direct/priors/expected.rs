@@ -1,7 +1,7 @@
 //! Pairs that the user expects, as a source of prior odds.
 
 use super::evidence::Evidence;
-use super::source::{Favour, Favoured, Source};
+use super::source::{Favour, Favoured, Source, Totals};
 use crate::bayrel::relational::Sign;
 use crate::links::direct::roles::Roles;
 use crate::study::KnownSet;
@@ -34,7 +34,7 @@ impl Source for Expected {
         let of_sign = |sign: Sign| {
             let favoured = |&predictor: &usize| Favoured { predictor, sign, value: 1.0, path: None };
             let pairs = self.predictors.iter().map(|own| own.iter().map(favoured).collect()).collect();
-            Favour { name: self.name.clone(), pairs, total }
+            Favour { name: self.name.clone(), pairs, totals: Totals { values: total, squares: total } }
         };
         Sign::BOTH.map(of_sign).into()
     }

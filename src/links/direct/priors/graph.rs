@@ -1,13 +1,15 @@
 //! The graph as a source of prior odds: each channel of BayReL's network is one [`Favour`].
 
 use super::evidence::Evidence;
-use super::reach::{Graph, Reaches, is_own_link};
-use super::source::{Favour, Favoured, Path, Source};
-use crate::bayrel::relational::{Across, Along, CHANNELS, Channel, Edge, Embedded, Gates, Messages, Node, Relation, Sign, knob};
+use super::reach::{Graph, LEAST_PROBABILITY, Reaches, is_own_link};
+use super::source::{Favour, Favoured, Path, Source, Totals};
+use crate::bayrel::relational::{
+    Across, Along, CHANNELS, Channel, Edge, Embedded, Gates, Messages, Node, Relation, Sign,
+};
 use crate::numeric::runs;
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The responses are dealt into so many folds, and each is served by gates that were trained on the others.
 const FOLDS: usize = 3;
@@ -48,12 +50,14 @@ impl GraphSource {
         let predictors = self.proposals(response);
         let place_of = |predictor: usize| predictors.binary_search(&predictor).expect("it was proposed");
         let own_z = |predictor: usize| findings.get(&predictor).map_or(0.0, |finding| finding.test.z);
-        let edge_from = |other: usize| {
+        let new_edge_from = |other: usize| {
             let joined = reach.neighbours.iter().find(|(neighbour, _)| *neighbour == other);
             let mut edge: Edge = joined.map_or_else(|| graph.responses.unjoined(response, other), |(_, edge)| *edge);
             edge.noise_correlation = evidence.noise_correlation(response, other);
             edge
         };
+        let mut edges = BTreeMap::new();
+        let mut edge_from = |other: usize| *edges.entry(other).or_insert_with(|| new_edge_from(other));
         let mut messages = Messages::default();
         for &predictor in &predictors {
             let bayes_factor = findings.get(&predictor).map_or(0.0, |finding| finding.log_bayes_factor.exp() as f32);
@@ -64,10 +68,12 @@ impl GraphSource {
             let receiver = place_of(graph.stand_ins[predictor]);
             for sender in reaches.senders[&predictor].iter().filter(|sender| sender.response != response) {
                 let edge = edge_from(sender.response);
-                let odds = evidence.base_odds * evidence.bayes_factor_beyond(&sender.finding, own_z(predictor), edge.noise_correlation);
+                let odds = evidence.base_odds
+                    * evidence.bayes_factor_beyond(&sender.finding, own_z(predictor), edge.noise_correlation);
                 let probability = (odds / (1.0 + odds)) as f32;
-                if f64::from(probability) >= knob("LP2", 0.05) {
-                    let relation = Relation::Linked { sign: sender.finding.sign(), probability: sender.share * probability };
+                if f64::from(probability) >= LEAST_PROBABILITY {
+                    let relation =
+                        Relation::Linked { sign: sender.finding.sign(), probability: sender.share * probability };
                     messages.across.push(Across { sender: sender.response, receiver, edge, relation });
                 }
             }
@@ -75,10 +81,18 @@ impl GraphSource {
         let given = reach.neighbours.iter().filter(|(_, edge)| edge.is_given());
         for (other, edge) in given.map(|&(other, _)| (other, edge_from(other))) {
             for &(predictor, sign) in &reach.leaning {
-                let Some(finding) = evidence.findings[other].get(&predictor).filter(|own| own.sign() == sign) else { continue };
-                let bayes_factor = evidence.bayes_factor_beyond(finding, own_z(predictor), edge.noise_correlation) as f32;
+                let Some(finding) = evidence.findings[other].get(&predictor).filter(|own| own.sign() == sign) else {
+                    continue;
+                };
+                let bayes_factor =
+                    evidence.bayes_factor_beyond(finding, own_z(predictor), edge.noise_correlation) as f32;
                 let receiver = place_of(graph.stand_ins[predictor]);
-                messages.across.push(Across { sender: other, receiver, edge, relation: Relation::Leaning { sign, bayes_factor } });
+                messages.across.push(Across {
+                    sender: other,
+                    receiver,
+                    edge,
+                    relation: Relation::Leaning { sign, bayes_factor },
+                });
             }
             for &(_, predictor) in reach.told.iter().filter(|(teller, _)| *teller == other) {
                 let receiver = place_of(graph.stand_ins[predictor]);
@@ -103,13 +117,21 @@ impl GraphSource {
     /// One for each fold.
     fn gates(&self, evidence: &Evidence) -> Vec<Gates> {
         let responses = evidence.findings.len();
-        let taught = (0..responses).filter(|response| (response / FOLDS) % responses.div_ceil(MOST_RESPONSES_TAUGHT) == 0);
-        let taught: Vec<(usize, Messages)> =
-            taught.collect_vec().into_par_iter().map(|response| (response, self.messages(evidence, response))).collect();
+        let taught = (0..responses)
+            .filter(|response| (response / FOLDS).is_multiple_of(responses.div_ceil(MOST_RESPONSES_TAUGHT)));
+        let taught: Vec<(usize, Messages)> = taught
+            .collect_vec()
+            .into_par_iter()
+            .map(|response| (response, self.messages(evidence, response)))
+            .collect();
         let of_fold = |fold: usize| {
             let others = taught.iter().filter(|(response, own)| response % FOLDS != fold && own.count() > 0);
             let others = others.map(|(_, messages)| messages).collect_vec();
-            if self.has_gates && !others.is_empty() { Gates::train(&others, evidence.base_odds) } else { Gates::untrained(evidence.base_odds) }
+            if self.has_gates && !others.is_empty() {
+                Gates::train(&others, evidence.base_odds)
+            } else {
+                Gates::untrained(evidence.base_odds)
+            }
         };
         (0..FOLDS).into_par_iter().with_max_len(1).map(of_fold).collect()
     }
@@ -136,7 +158,8 @@ impl GraphSource {
                 let neighbour = messages.along[part.strongest].sender;
                 path.predictor = Some(messages.nodes[neighbour].predictor);
                 if part.channel == Channel::BesideShared {
-                    let is_link = |across: &&Across| across.receiver == neighbour && !matches!(across.relation, Relation::Known);
+                    let is_link =
+                        |across: &&Across| across.receiver == neighbour && !matches!(across.relation, Relation::Known);
                     path.response = messages.across.iter().find(is_link).map(|across| across.sender);
                 }
             }
@@ -149,7 +172,7 @@ impl GraphSource {
 struct Served {
     response: usize,
     favoured: [Vec<Favoured>; CHANNELS.len()],
-    totals: [f64; CHANNELS.len()],
+    totals: [Totals; CHANNELS.len()],
 }
 
 impl Source for GraphSource {
@@ -180,12 +203,18 @@ impl Source for GraphSource {
                     }
                     let value = if self.has_gates { part.value } else { Self::class_of(messages, &part) };
                     let node = messages.nodes[part.node];
-                    own.totals[part.channel as usize] += f64::from(value);
+                    own.totals[part.channel as usize].add(value);
                     if part.sign == node.sign && node.bayes_factor >= 1.0 {
                         let path = Some(Self::path(messages, &part));
-                        own.favoured[part.channel as usize].push(Favoured { predictor: node.predictor, sign: part.sign, value, path });
+                        own.favoured[part.channel as usize].push(Favoured {
+                            predictor: node.predictor,
+                            sign: part.sign,
+                            value,
+                            path,
+                        });
                     }
                 }
+                own.favoured.iter_mut().for_each(|pairs| pairs.sort_by_key(|pair| pair.predictor));
                 served.push(own);
             }
             served
@@ -195,9 +224,9 @@ impl Source for GraphSource {
         served.sort_by_key(|own| own.response);
         let favour = |channel: usize| Favour {
             name: NAMES[channel].into(),
-            total: served.iter().map(|own| own.totals[channel]).sum(),
+            totals: served.iter().map(|own| own.totals[channel]).fold(Totals::default(), Totals::join),
             pairs: served.iter_mut().map(|own| std::mem::take(&mut own.favoured[channel])).collect(),
         };
-        (0..CHANNELS.len()).map(favour).filter(|favour| favour.total > 0.0).collect()
+        (0..CHANNELS.len()).map(favour).filter(|favour| favour.totals.values > 0.0).collect()
     }
 }

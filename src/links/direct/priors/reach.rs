@@ -1,13 +1,13 @@
 //! Which messages each response gets. They are chosen before its own tests are read, and their number is bounded.
 
 use super::evidence::{Evidence, Finding};
-use crate::bayrel::relational::{Edge, Edges, Sign, knob};
+use crate::bayrel::relational::{Edge, Edges, Sign};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A less likely link sends no message. Chance gives very many of them, and alike responses share them.
-pub const LEAST_PROBABILITY: f64 = 0.05;
+pub const LEAST_PROBABILITY: f64 = 0.02;
 /// A hub's many neighbours have little in common with it, so only the nearest in the embedding are heard.
 const MOST_NEIGHBOURS: usize = 8;
 /// Neighbours that make a partner less likely than this together send no message.
@@ -72,43 +72,33 @@ impl Reaches {
     /// The links of the `silent` predictors send nothing.
     pub fn new(graph: &Graph, evidence: &Evidence, silent: &BTreeSet<usize>) -> Self {
         let responses = evidence.findings.len();
-        let most = (MESSAGES_IN_ALL / responses).clamp(*MESSAGES.start(), knob("MSG", *MESSAGES.end() as f64) as usize);
+        let most = (MESSAGES_IN_ALL / responses).clamp(*MESSAGES.start(), *MESSAGES.end());
         let senders = senders(evidence, silent);
         let mut known_of_predictors = BTreeMap::<usize, Vec<usize>>::new();
         for (response, partners) in graph.known.iter().enumerate() {
             partners.iter().for_each(|&partner| known_of_predictors.entry(partner).or_default().push(response));
         }
-        let strength = |senders: &[Sender]| senders.iter().map(|own| f64::from(own.share) * own.finding.probability).sum::<f64>();
+        let strength =
+            |senders: &[Sender]| senders.iter().map(|own| f64::from(own.share) * own.finding.probability).sum::<f64>();
         let hubs = senders.iter().map(|(&predictor, senders)| (predictor, strength(senders)));
         let hubs = hubs.sorted_by(|(_, a), (_, b)| b.total_cmp(a)).take(most / 4).collect_vec();
 
         let first_layer = |response: usize| {
             let neighbours = neighbours(graph, &known_of_predictors, response);
-            let mut leaning = leanings(evidence, &neighbours, silent);
-            leaning.truncate(most / 4);
-            let mut weights = BTreeMap::<usize, f64>::new();
-            let mut shared = Vec::new();
-            for &(predictor, strength) in &hubs {
-                let own = senders[&predictor].iter().filter(|sender| sender.response == response).copied().collect_vec();
-                if own.len() < senders[&predictor].len() {
-                    shared.push(predictor);
-                    *weights.entry(predictor).or_default() += OF_OTHERS * strength.min(1.0);
-                }
-            }
-            for leaning in leaning.iter().filter(|leaning| leaning.probability >= LEAST_PROBABILITY) {
-                *weights.entry(leaning.predictor).or_default() += OF_OTHERS * leaning.probability;
-            }
-            for (&predictor, finding) in evidence.findings[response].iter().filter(|(_, own)| is_own_link(own)) {
-                *weights.entry(predictor).or_default() += finding.probability;
-            }
-            for &predictor in &graph.known[response] {
-                *weights.entry(predictor).or_default() += 1.0;
-            }
-            let given = neighbours.iter().filter(|(_, edge)| edge.is_given());
-            let told = given.flat_map(|&(other, _)| graph.known[other].iter().map(move |&predictor| (other, predictor)));
-            let told = told.filter(|(_, predictor)| !graph.known[response].contains(predictor)).take(most / 4).collect();
-            let leaning = leaning.iter().map(|own| (own.predictor, own.sign)).collect();
-            (Reach { neighbours, shared, leaning, told, steps: Vec::new() }, weights)
+            let is_of_another =
+                |(predictor, _): &&(usize, f64)| senders[predictor].iter().any(|own| own.response != response);
+            let shared = hubs.iter().filter(is_of_another).copied().collect_vec();
+            let mut leanings = leanings(evidence, &neighbours, silent);
+            leanings.truncate(most / 4);
+            let weights = sending_weights(&evidence.findings[response], &graph.known[response], &shared, &leanings);
+            let reach = Reach {
+                shared: shared.iter().map(|&(predictor, _)| predictor).collect(),
+                leaning: leanings.iter().map(|own| (own.predictor, own.sign)).collect(),
+                told: told(graph, &neighbours, response).take(most / 4).collect(),
+                neighbours,
+                steps: Vec::new(),
+            };
+            (reach, weights)
         };
         let (mut of_responses, weights): (Vec<Reach>, Vec<_>) = (0..responses).into_par_iter().map(first_layer).unzip();
 
@@ -122,25 +112,56 @@ impl Reaches {
             (predictor, edges)
         };
         let edges: BTreeMap<usize, Vec<(usize, Edge)>> = sending.par_iter().map(edges_of).collect();
-        of_responses.par_iter_mut().zip(weights).for_each(|(reach, weights)| reach.steps = steps(&weights, &edges, most));
+        of_responses
+            .par_iter_mut()
+            .zip(weights)
+            .for_each(|(reach, weights)| reach.steps = steps(&weights, &edges, most));
         Self { of_responses, senders, edges }
     }
 }
 
-/// Another response's partner says this much less of its neighbours than the response's own does.
-const OF_OTHERS: f64 = 0.1;
+/// How much each predictor has to pass on in layer 2, before any training.
+fn sending_weights(
+    findings: &BTreeMap<usize, Finding>,
+    known: &[usize],
+    shared: &[(usize, f64)],
+    leanings: &[Leaning],
+) -> BTreeMap<usize, f64> {
+    /// Another response's partner says this much less of its neighbours than the response's own does.
+    const OF_OTHERS: f64 = 0.1;
+    let mut weights = BTreeMap::<usize, f64>::new();
+    for &(predictor, strength) in shared {
+        *weights.entry(predictor).or_default() += OF_OTHERS * strength.min(1.0);
+    }
+    for leaning in leanings.iter().filter(|leaning| leaning.probability >= LEAST_PROBABILITY) {
+        *weights.entry(leaning.predictor).or_default() += OF_OTHERS * leaning.probability;
+    }
+    for (&predictor, finding) in findings.iter().filter(|(_, finding)| is_own_link(finding)) {
+        *weights.entry(predictor).or_default() += finding.probability;
+    }
+    for &predictor in known {
+        *weights.entry(predictor).or_default() += 1.0;
+    }
+    weights
+}
+
+/// Each given neighbour, with each of its known partners that the response does not have itself.
+fn told(graph: &Graph, neighbours: &[(usize, Edge)], response: usize) -> impl Iterator<Item = (usize, usize)> {
+    let given = neighbours.iter().filter(|(_, edge)| edge.is_given());
+    let pairs = given.flat_map(|&(other, _)| graph.known[other].iter().map(move |&predictor| (other, predictor)));
+    pairs.filter(move |(_, predictor)| !graph.known[response].contains(predictor))
+}
 
 /// Only a lead's effect is held fixed while other predictors are tested, so that their evidence is not its own again.
 pub fn is_own_link(finding: &Finding) -> bool {
-    finding.effect > 0 && finding.probability >= knob("LP", LEAST_PROBABILITY)
+    finding.effect > 0 && finding.probability >= LEAST_PROBABILITY
 }
 
 fn senders(evidence: &Evidence, silent: &BTreeSet<usize>) -> BTreeMap<usize, Vec<Sender>> {
-    let least = knob("LP", LEAST_PROBABILITY);
     let mut by_predictor = BTreeMap::<usize, Vec<Sender>>::new();
     for (response, findings) in evidence.findings.iter().enumerate() {
         for (&predictor, &finding) in findings {
-            if finding.probability >= least && !silent.contains(&predictor) {
+            if finding.probability >= LEAST_PROBABILITY && !silent.contains(&predictor) {
                 by_predictor.entry(predictor).or_default().push(Sender { response, finding, share: 1.0 });
             }
         }
@@ -161,10 +182,14 @@ fn neighbours(graph: &Graph, known_of_predictors: &BTreeMap<usize, Vec<usize>>, 
     let mut edges: BTreeMap<usize, Edge> = graph.responses.from(response).into_iter().collect();
     // A predictor that is known for very many responses does not make them alike.
     let alike = graph.known[response].iter().map(|partner| &known_of_predictors[partner]);
-    for &other in alike.filter(|responses| responses.len() <= 2 * MOST_NEIGHBOURS).flatten().filter(|&&other| other != response) {
+    for &other in
+        alike.filter(|responses| responses.len() <= 2 * MOST_NEIGHBOURS).flatten().filter(|&&other| other != response)
+    {
         edges.entry(other).or_insert_with(|| graph.responses.unjoined(response, other)).same_known_partner = 1.0;
     }
-    let nearest = edges.into_iter().sorted_by(|(_, a), (_, b)| b.is_given().cmp(&a.is_given()).then(b.cosine.total_cmp(&a.cosine)));
+    let nearest = edges
+        .into_iter()
+        .sorted_by(|(_, a), (_, b)| b.is_given().cmp(&a.is_given()).then(b.cosine.total_cmp(&a.cosine)));
     nearest.take(MOST_NEIGHBOURS).sorted_by_key(|&(other, _)| other).collect()
 }
 
@@ -180,12 +205,16 @@ fn leanings(evidence: &Evidence, neighbours: &[(usize, Edge)], silent: &BTreeSet
     let mut odds = BTreeMap::new();
     for &(other, _) in neighbours.iter().filter(|(_, edge)| edge.is_given()) {
         for (&predictor, finding) in evidence.findings[other].iter().filter(|(own, _)| !silent.contains(own)) {
-            *odds.entry((predictor, finding.sign())).or_insert(evidence.base_odds) *= 1.0 + finding.log_bayes_factor.exp();
+            *odds.entry((predictor, finding.sign())).or_insert(evidence.base_odds) *=
+                1.0 + finding.log_bayes_factor.exp();
         }
     }
-    let leanings = odds.into_iter().map(|((predictor, sign), odds)| Leaning { predictor, sign, probability: odds / (1.0 + odds) });
-    let least = knob("LL", LEAST_LEANING);
-    leanings.filter(|own| own.probability >= least).sorted_by(|a, b| b.probability.total_cmp(&a.probability)).collect()
+    let leanings =
+        odds.into_iter().map(|((predictor, sign), odds)| Leaning { predictor, sign, probability: odds / (1.0 + odds) });
+    leanings
+        .filter(|own| own.probability >= LEAST_LEANING)
+        .sorted_by(|a, b| b.probability.total_cmp(&a.probability))
+        .collect()
 }
 
 /// The `most` that would carry most before any training. `weights` are those of the senders.

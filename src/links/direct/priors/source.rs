@@ -1,4 +1,4 @@
-//! What a source of prior odds is. To add one, implement [`Source`] and list it in `Fitting::sources`.
+//! What a source of prior odds is. To add one, implement [`Source`] and list it in `Weighing::sources`.
 
 use super::evidence::Evidence;
 use crate::bayrel::relational::Sign;
@@ -19,8 +19,32 @@ pub struct Favour {
     pub name: String,
     /// Of each response, by predictor. A pair whose test speaks against it may be left out.
     pub pairs: Vec<Vec<Favoured>>,
-    /// The sum of the values of all pairs, those left out included.
-    pub total: f64,
+    pub totals: Totals,
+}
+
+/// Over all pairs, those that are left out included.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub values: f64,
+    pub squares: f64,
+}
+
+impl Totals {
+    pub fn add(&mut self, value: f32) {
+        self.values += f64::from(value);
+        self.squares += f64::from(value * value);
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        Self { values: self.values + other.values, squares: self.squares + other.squares }
+    }
+
+    /// Σ value / (1 + odds), by which the weight gives the expected number of links. It takes each value to be the
+    /// typical one. Odds are no probabilities where a source foresees half of its pairs.
+    pub fn exposure(&self, weight: f64) -> f64 {
+        let typical_value = if self.values > 0.0 { self.squares / self.values } else { 0.0 };
+        self.values / (1.0 + weight * typical_value)
+    }
 }
 
 #[derive(Clone, Copy)]

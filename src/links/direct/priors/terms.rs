@@ -1,6 +1,6 @@
 //! The terms whose weighted sum is a pair's prior odds, and what their fitted weights say.
 
-use super::source::{Favour, Path};
+use super::source::{Favour, Path, Totals};
 use crate::bayrel::relational::Sign;
 use crate::links::direct::scan::Candidate;
 use crate::numeric::stats;
@@ -46,8 +46,7 @@ enum Kind<'a> {
 
 pub struct Term<'a> {
     kind: Kind<'a>,
-    /// The sum of its values over all pairs.
-    pub total: f64,
+    pub totals: Totals,
     pub prior_links: f64,
 }
 
@@ -118,7 +117,8 @@ pub struct Support {
 impl<'a> Priors<'a> {
     /// The same odds for every pair. So many of the predictors are `features`, and the others signals of `modules`.
     pub fn even(responses: usize, features: usize, modules: usize) -> Self {
-        let of_chance = |kind: Kind<'a>| Term { kind, total: responses as f64, prior_links: PRIOR_LINKS_OF_CHANCE };
+        let totals = Totals { values: responses as f64, squares: 0.0 };
+        let of_chance = |kind: Kind<'a>| Term { kind, totals, prior_links: PRIOR_LINKS_OF_CHANCE };
         let mut terms = Sign::BOTH.into_iter().map(|sign| of_chance(Kind::Even(sign))).collect_vec();
         if modules > 0 {
             terms.push(of_chance(Kind::Modules(0.5 / modules as f32)));
@@ -127,11 +127,12 @@ impl<'a> Priors<'a> {
     }
 
     pub fn with(mut self, traits: &'a [Trait], favours: &'a [Favour]) -> Self {
+        let totals = Totals { values: self.responses as f64, squares: 0.0 };
         for (own, sign) in traits.iter().cartesian_product(Sign::BOTH) {
-            self.terms.push(Term { kind: Kind::Trait(own, sign), total: self.responses as f64, prior_links: PRIOR_LINKS });
+            self.terms.push(Term { kind: Kind::Trait(own, sign), totals, prior_links: PRIOR_LINKS });
         }
         for favour in favours {
-            self.terms.push(Term { kind: Kind::Favour(favour), total: favour.total, prior_links: PRIOR_LINKS });
+            self.terms.push(Term { kind: Kind::Favour(favour), totals: favour.totals, prior_links: PRIOR_LINKS });
         }
         self
     }
@@ -164,7 +165,9 @@ impl<'a> Priors<'a> {
     pub fn base_odds(&self, weights: &[f64]) -> BaseOdds {
         let general = self.weighted(weights).filter(|(term, _)| term.covers_all_predictors()).collect_vec();
         let [positive, negative] = Sign::BOTH.map(|sign| {
-            let odds = |predictor| general.iter().map(|(term, weight)| *weight as f32 * self.value(term, 0, predictor, sign)).sum();
+            let odds = |predictor| {
+                general.iter().map(|(term, weight)| *weight as f32 * self.value(term, 0, predictor, sign)).sum()
+            };
             (0..self.features).map(odds).collect()
         });
         BaseOdds { positive, negative }
@@ -198,7 +201,7 @@ impl<'a> Priors<'a> {
                 sources.len() - 1
             });
             sources[place].factor += weight / base_odds;
-            *sources[place].links.get_or_insert(0.0) += weight * term.total;
+            *sources[place].links.get_or_insert(0.0) += weight * term.totals.exposure(weight);
         }
         PriorWeights { base_odds, sources }
     }

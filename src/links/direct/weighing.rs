@@ -1,0 +1,161 @@
+//! From the searches to their posteriors: first with even prior odds, and then with every source of them.
+
+use super::Roles;
+use super::mixed_model::MixedModel;
+use super::posterior::{self, Fitted};
+use super::priors::bundles::{self, Bundle};
+use super::priors::{Evidence, Expected, Favour, Graph, GraphSource, Priors, Source, Trait};
+use super::problem::Problem;
+use super::proposals;
+use super::stepwise::{self, Search};
+use super::terms::Terms;
+use crate::bayrel::relational::{Edges, knob};
+use crate::links::Ablation;
+use crate::numeric::random;
+use crate::study::KnownSet;
+use itertools::Itertools;
+use std::collections::BTreeSet;
+
+/// One pair of views.
+pub struct Weighing<'a> {
+    pub problem: Problem<'a>,
+    pub views: [usize; 2],
+    pub roles: Roles,
+    pub terms: &'a Terms,
+    /// Of a contrast: the pairs that are linked in both groups together.
+    pub main_links: Option<KnownSet>,
+}
+
+pub struct Weighed {
+    pub searches: Vec<Search>,
+    traits: Vec<Trait>,
+    favours: Vec<Favour>,
+    pub fitted: Fitted,
+    /// With the same prior odds for every pair; and those odds.
+    pub own: Fitted,
+    pub even_odds: f64,
+    pub bundles: Vec<Bundle>,
+}
+
+impl Weighing<'_> {
+    pub fn weigh(&self, model: MixedModel, mut searches: Vec<Search>) -> Weighed {
+        let even = self.even_priors();
+        let mut own = posterior::fit_roughly(&searches, &even);
+        let even_odds = even.typical_odds(&own.weights);
+        let mut evidence = Evidence::new(&mut searches, &own, self.terms.predictors.features(), even_odds);
+        let bundles = bundles::find(&evidence);
+
+        let sources = self.sources(&evidence, &bundles.iter().map(|bundle| bundle.predictor).collect());
+        let proposed =
+            |response: usize| sources.iter().flat_map(|own| own.proposals(response)).sorted().dedup().collect();
+        evidence.add(proposals::add(&model, &mut searches.iter_mut().enumerate().collect_vec(), &proposed));
+        let favours: Vec<Favour> = sources.iter().flat_map(|source| source.favours(&evidence)).collect();
+        drop(evidence);
+
+        let traits = self.traits();
+        let priors = self.even_priors().with(&traits, &favours);
+        if knob("PROMOTE", 1.0) > 0.0 {
+            let mut fitted = posterior::fit_roughly(&searches, &priors);
+            while add_likely_leads(&model, &mut searches, &fitted, &proposed) {
+                fitted.update(&searches, &priors);
+            }
+        }
+        drop(model);
+        let fitted = posterior::fit(&searches, &priors);
+        own.update(&searches, &even);
+        Weighed { searches, traits, favours, fitted, own, even_odds, bundles }
+    }
+
+    /// Those that `weighed` was fitted with.
+    pub fn priors<'p>(&self, weighed: &'p Weighed) -> Priors<'p> {
+        self.even_priors().with(&weighed.traits, &weighed.favours)
+    }
+
+    fn responses(&self) -> usize {
+        self.terms.responses.features()
+    }
+
+    fn even_priors<'p>(&self) -> Priors<'p> {
+        let predictors = &self.terms.predictors;
+        Priors::even(self.responses(), predictors.features(), predictors.centres.len())
+    }
+
+    fn uses_graph(&self) -> bool {
+        self.problem.settings.ablation != Ablation::Priors
+    }
+
+    /// Predictors may matter more the more they vary, the higher they are, or the more neighbours they have.
+    fn traits(&self) -> Vec<Trait> {
+        let predictors = &self.terms.predictors;
+        let mut traits =
+            vec![Trait::by_rank("variance", &predictors.deviations), Trait::by_rank("level", &predictors.means)];
+        if self.uses_graph() {
+            let network = self.problem.study.views[self.roles.predictors].given_network();
+            traits.push(Trait::by_rank("degree", &network.adjacency().row_sums()));
+        }
+        // The likelihoods of all responses then decide between modules and their centres, such as lead SNPs.
+        let mut is_centre = vec![0.0; predictors.features()];
+        predictors.centres.iter().for_each(|&centre| is_centre[centre] = 1.0);
+        traits.push(Trait::by_value("centre of a module", &is_centre));
+        traits.into_iter().flatten().collect()
+    }
+
+    /// The given sets that lie between these views, a contrast's main links, and the graph.
+    fn sources(&self, evidence: &Evidence, silent: &BTreeSet<usize>) -> Vec<Box<dyn Source>> {
+        let mut sources: Vec<Box<dyn Source>> = Vec::new();
+        for set in self.problem.expected.iter().chain(&self.main_links).filter(|set| set.views == self.views) {
+            sources.push(Box::new(Expected::new(set, self.roles, self.responses())));
+        }
+        if self.uses_graph() {
+            let has_gates = self.problem.settings.ablation != Ablation::Network;
+            sources.push(Box::new(GraphSource::new(self.graph(), evidence, silent, has_gates)));
+        }
+        sources
+    }
+
+    fn graph(&self) -> Graph {
+        let Problem { study, settings, embeddings, known, .. } = self.problem;
+        let edges = |view: usize| Edges::new(&study.views[view], embeddings(view));
+        let responses = self.responses();
+        let known =
+            known.filter(|set| set.views == self.views).map(|set| Expected::new(set, self.roles, responses).predictors);
+        let predictors = self.terms.predictors.features();
+        Graph {
+            responses: edges(self.roles.responses),
+            predictors: edges(self.roles.predictors),
+            known: known.unwrap_or_else(|| vec![Vec::new(); responses]),
+            stand_ins: match settings.ablation {
+                Ablation::Embeddings => {
+                    random::permutation(predictors, &mut random::stream(settings.seed, "stand-ins", 0))
+                }
+                _ => (0..predictors).collect(),
+            },
+        }
+    }
+}
+
+/// Makes a lead of each further effect that is likelier there than not, so that it no longer competes with the
+/// next. Returns whether there was any.
+fn add_likely_leads(
+    model: &MixedModel,
+    searches: &mut [Search],
+    fitted: &Fitted,
+    proposed: &(impl Fn(usize) -> Vec<usize> + Sync),
+) -> bool {
+    let mut responses = Vec::new();
+    let mut with_leads = Vec::new();
+    for (response, search) in searches.iter().enumerate() {
+        let probabilities = &fitted.posteriors[response][0].probabilities;
+        let Some(best) = probabilities.iter().position_max_by(|a, b| a.total_cmp(b)) else { continue };
+        if probabilities.iter().sum::<f64>() > 0.5 && search.leads.len() < stepwise::most_leads(model) {
+            responses.push(response);
+            with_leads.push((search, search.effects[0].candidates[best].predictor));
+        }
+    }
+    let mut longer = stepwise::with_further_leads(model, &with_leads);
+    proposals::add(model, &mut responses.iter().copied().zip(&mut longer).collect_vec(), proposed);
+    for (&response, search) in responses.iter().zip(longer) {
+        searches[response] = search;
+    }
+    !responses.is_empty()
+}
