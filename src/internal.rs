@@ -12,6 +12,10 @@ pub mod cli {
     pub use crate::cli::main;
 }
 
+pub mod concordance {
+    pub use crate::concordance::notes;
+}
+
 pub mod deepimv {
     pub use crate::deepimv::{
         Assessment, Fusion, Label, Model, Prediction, Role, Schema, Settings, Single, Task, Transfer, metrics, survival,

@@ -5,7 +5,7 @@
 // No rows. No link differs between the groups.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'contrast', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+WITH r.id AS run ORDER BY {{latest-first}} LIMIT 1
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 RETURN a.id AS source, b.id AS target, l.probability AS probability, l.q_value AS q_value,
        l.correlation_a AS correlation_a, l.correlation_b AS correlation_b, l.specific_correlation AS specific_correlation,

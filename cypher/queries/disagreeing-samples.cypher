@@ -4,9 +4,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. No sample has more than one of the run's input views.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{target-run}}
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE size(p.views) > 1
 RETURN s.id AS sample, r.target AS target, p.prediction AS prediction, p.probability AS probability,
        p.disagreement AS disagreement, p.views AS views, p.view_values AS view_values

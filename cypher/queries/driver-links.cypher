@@ -7,13 +7,11 @@
 // drivers = 20: how many of the top features to follow
 // limit = 100: the most rows to return
 // No rows. None of these drivers has an inferred link, or the run has none in that view. `drivers=N` follows more of them.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
-MATCH (:Study {name: $study})-[:HAS_RUN]->(p:Run {model: 'deepimv', status: 'complete'})
-WHERE ($target IS NULL OR p.target = $target) AND p.task <> 'screen'
-WITH run, p ORDER BY p.created DESC LIMIT 1
-MATCH (e)-[d:DRIVES]->(p) WHERE ($view IS NULL OR d.view = $view) AND ($class IS NULL OR d.class = $class)
+{{links-run}}
+MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
+WHERE ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
+WITH run, r ORDER BY {{latest-first}} LIMIT 1
+MATCH (e)-[d:DRIVES]->(r) WHERE ($view IS NULL OR d.view = $view) AND ($class IS NULL OR d.class = $class)
 WITH run, e, d ORDER BY d.importance DESC
 WITH run, e, d.view AS view, head(collect(d)) AS d ORDER BY d.importance DESC, d.rank LIMIT $drivers
 MATCH (e)-[l:INFERRED]-(partner) WHERE l.run + '' = run

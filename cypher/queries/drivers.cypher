@@ -6,9 +6,7 @@
 // class = null: a class among more than two, in place of the one that each feature moves most
 // limit = 25: the most rows to return
 // No rows. The run has no driver in that view. `omilink evaluate` lists the views.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{target-run}}
 MATCH (e)-[d:DRIVES]->(r) WHERE ($view IS NULL OR d.view = $view) AND ($class IS NULL OR d.class = $class)
 WITH r, e, d ORDER BY d.importance DESC
 WITH r, e, d.view AS view, head(collect(d)) AS d

@@ -6,7 +6,7 @@
 // No rows. `omilink enrich RUN --sets FILE` has not been run on this run or this feature, or no set passed.
 MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
 WHERE $run IS NULL OR r.id = $run
-WITH r ORDER BY r.created DESC LIMIT 1
+WITH r ORDER BY {{latest-first}} LIMIT 1
 MATCH (subject)-[found:ENRICHED]->(r) WHERE found.level <> 'none'
   AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature)
 // A module may have been asked about alone, and with all the others.

@@ -3,9 +3,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return
 // No rows. The run has no inferred link.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 UNWIND [{entity: a, view: l.source_view}, {entity: b, view: l.target_view}] AS side
 WITH run, side.entity AS e, side.view AS view, count(*) AS links ORDER BY links DESC, e.id LIMIT $limit

@@ -3,16 +3,15 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 12: the most links to draw
 // No rows. The run kept no link.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.rank <= $limit RETURN a, l, b
   UNION ALL
   MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.rank <= $limit RETURN a, l, b
 }
 RETURN a AS source, l AS link, b AS target, COLLECT {
-  MATCH (a)-[v:VALIDATED {study: $study}]->(b) WHERE NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
+  MATCH (a)-[v:VALIDATED {study: $study}]->(b) WHERE {{in-views-of-link}}
+    AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   RETURN v
 } AS known
 ORDER BY l.rank

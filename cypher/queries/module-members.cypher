@@ -6,9 +6,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. The run has no module of that number, or the feature is in none. `modules` lists them.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (m:Module) WHERE m.run = run AND m.number > 0
   AND CASE WHEN $member IS NULL THEN m.number = $module
       ELSE EXISTS { (given)-[held:IN_MODULE]->(m) WHERE

@@ -3,9 +3,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 1: the most links between modules to draw
 // No rows. No two modules of the run are linked.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a:Module)-[l:LINKED]->(b) WHERE a.run = run AND a.number > 0
 WITH a, l, b ORDER BY l.rank LIMIT $limit
 UNWIND [a, b] AS module

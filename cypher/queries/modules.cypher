@@ -3,9 +3,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 25: the most rows to return
 // No rows. No group of features varies together enough in this run.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (m:Module) WHERE m.run = run AND m.number > 0 AND m.number <= $limit
 RETURN m.number AS module, m.size AS size,
        COLLECT {

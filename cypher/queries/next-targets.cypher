@@ -5,13 +5,11 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 20: the most rows to return
 // No rows. The feature has no kept link that is new. A run with --learn-from keeps some for every feature.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND l.learned_from IS NULL AND NOT EXISTS { (a)-[v:VALIDATED {study: $study}]-(b) WHERE
-    coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+    {{in-views-of-link}}
     AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   }
 UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},

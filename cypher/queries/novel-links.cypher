@@ -3,13 +3,11 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. Every inferred link is in a database, or was given to the run.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND NOT EXISTS { (a)-[v:VALIDATED]-(b) WHERE
-      (v.study <> $study OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view)
+      (v.study <> $study OR {{in-views-of-link}})
       AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit

@@ -5,9 +5,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. The feature has no inferred or candidate link. `omilink export pairs RUN --all --feature ID` ranks all of its pairs.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
 UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
@@ -19,7 +17,7 @@ RETURN b.id AS partner, b.name AS name, b.kind AS entity,
        toLower(type(l)) AS status,
        COLLECT {
          MATCH (a)-[v:VALIDATED]-(b) WHERE (v.study <> $study
-           OR coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view)
+           OR {{in-views-of-link}})
            AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
          RETURN DISTINCT v.source
        } AS known,

@@ -3,9 +3,7 @@
 // target = null: the predicted view, in place of the latest run's
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task = 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{screen-run}}
 MATCH (e:Entity)-[t:PREDICTED]->(r)
 RETURN e.id AS drug, e.name AS name, t.view AS view, t.correlation AS correlation, t.low AS low, t.high AS high,
        t.r_squared AS r_squared, t.samples AS samples, t.predictable AS predictable

@@ -8,12 +8,12 @@
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'}) WHERE $run IS NULL OR r.id = $run
-  RETURN r.id ORDER BY r.created DESC LIMIT 1
+  RETURN r.id ORDER BY {{latest-first}} LIMIT 1
 }[0] AS run
-MATCH (s)-[:HAS_RUN]->(p:Run {model: 'deepimv', status: 'complete'})<-[t:PREDICTED]-(drug:Entity)
+MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[t:PREDICTED]-(drug:Entity)
 WHERE (drug.id = $drug OR drug.name = $drug) AND ($view IS NULL OR t.view = $view)
-WITH run, p, t, drug ORDER BY p.created DESC LIMIT 1
-MATCH (e)-[d:DRIVES]->(p) WHERE coalesce(d.target, drug.id) = drug.id
+WITH run, r, t, drug ORDER BY {{latest-first}} LIMIT 1
+MATCH (e)-[d:DRIVES]->(r) WHERE coalesce(d.target, drug.id) = drug.id
 WITH run, t, drug, e, d, [t.view, d.view] AS views ORDER BY d.rank LIMIT $limit
 WITH t, drug, e, d, COLLECT {
   MATCH (drug)-[l:INFERRED|CANDIDATE]-(e) WHERE l.run + '' = run
@@ -25,7 +25,9 @@ WITH t, drug, e, d, COLLECT {
   WHERE a.run = run AND b.run = run AND [a.view, b.view] = views
   RETURN [own.number, other.number] ORDER BY own.number, other.number
 }[0] AS modules, COLLECT {
-  MATCH (drug)-[v:VALIDATED]-(e) WHERE v.study = $study AND v.source_view IN views AND v.target_view IN views
+  MATCH (drug)-[v:VALIDATED]-(e) WHERE v.study = $study
+    AND ((startNode(v) = drug AND [v.source_view, v.target_view] = views)
+      OR (endNode(v) = drug AND [v.target_view, v.source_view] = views))
     AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   RETURN DISTINCT v.source
 } AS known

@@ -4,9 +4,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. `omilink replicate RUN STUDY` has not been run on this run, or no link had that outcome.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 MATCH (a)-[test:RETESTED {run: run, rank: l.rank}]->(b) WHERE $outcome IS NULL OR test.outcome = $outcome
 RETURN a.id AS source, b.id AS target, test.cohort AS cohort, test.outcome AS outcome, test.p_value AS p_value,

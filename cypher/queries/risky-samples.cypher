@@ -4,9 +4,7 @@
 // run = null: a run's id, in place of the latest complete one
 // class = null: the class to rank by, in place of the positive one of two; more than two otherwise take turns
 // limit = 100: the most rows to return
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{target-run}}
 UNWIND CASE
   WHEN $class IS NULL AND size(r.classes) <= 2 THEN [1]
   ELSE [k IN range(0, size(r.classes) - 1) WHERE $class IS NULL OR r.classes[k] = $class] END AS k

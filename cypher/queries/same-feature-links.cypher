@@ -3,9 +3,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. No inferred link joins two features that have one id or name.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.same_feature
 RETURN a.id AS source, b.id AS target, l.source_view AS source_view, l.target_view AS target_view,
        l.probability AS probability, l.correlation AS correlation, l.specific_correlation AS specific_correlation

@@ -6,9 +6,7 @@
 // sensitive = "low": low or high, as the values of sensitive samples are; they are low for an AUC or IC50
 // limit = 25: the most rows to return
 // No rows. No drug of the run is predictable, or `sensitive` is neither low nor high. See `predictable-drugs`.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task = 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{screen-run}}
 WITH r, {low: 1, high: -1}[$sensitive] AS sign WHERE sign IS NOT NULL
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
 MATCH (e:Entity)-[t:PREDICTED {predictable: true}]->(r) WHERE t.deviation > 0

@@ -5,9 +5,7 @@
 // sample = null: a sample's id, in place of all
 // limit = 100: the most rows to return
 // No rows. The run explains only held-out and new samples. `omilink predict RUN STUDY --explain SAMPLE` explains any.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{target-run}}
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
 UNWIND range(0, size(p.features) - 1) AS place
 WITH r, s, p, place ORDER BY s.id, place LIMIT $limit

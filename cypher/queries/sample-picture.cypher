@@ -4,9 +4,7 @@
 // target = null: what was predicted, in place of the latest run's target
 // run = null: a run's id, in place of the latest complete one
 // limit = 8: the most features to draw
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})
-WHERE ($run IS NULL OR r.id = $run) AND ($target IS NULL OR r.target = $target) AND r.task <> 'screen'
-WITH r ORDER BY r.created DESC LIMIT 1
+{{target-run}}
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE s.id = $sample
 RETURN s AS sample, p AS prediction, r AS run, COLLECT {
   UNWIND range(0, size(p.features) - 1) AS place

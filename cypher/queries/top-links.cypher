@@ -3,9 +3,7 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
 // No rows. The run kept no link.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit

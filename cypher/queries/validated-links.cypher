@@ -3,20 +3,18 @@
 // run = null: a run's id, in place of the latest complete one
 // limit = 500: the most rows to return
 // No rows. No kept link is in a [known.NAME] set of the study, apart from any that the run was told of.
-MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-WHERE $run IS NULL OR r.id = $run
-WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+{{links-run}}
 CALL (run) {
   MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND EXISTS { (a)-[v:VALIDATED {study: $study}]->(b) WHERE
-      coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+      {{in-views-of-link}}
       AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
   UNION ALL
   MATCH (a)-[l:CANDIDATE]->(b) WHERE l.run = run AND l.rank > 0 AND l.learned_from IS NULL
     AND EXISTS { (a)-[v:VALIDATED {study: $study}]->(b) WHERE
-      coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+      {{in-views-of-link}}
       AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
@@ -25,7 +23,7 @@ RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status,
        [(a)-[v:VALIDATED {study: $study}]->(b) WHERE
-         coalesce(v.source_view, l.source_view) = l.source_view AND coalesce(v.target_view, l.target_view) = l.target_view
+         {{in-views-of-link}}
          AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
         | v.source + coalesce(': ' + v.evidence, '')] AS known,
        a.name AS source_name, b.name AS target_name,

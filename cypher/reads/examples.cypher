@@ -2,7 +2,7 @@
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
-  WITH r.id AS run ORDER BY r.created DESC LIMIT 1
+  WITH r.id AS run ORDER BY {{latest-first}} LIMIT 1
   CALL (run) {
     MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.rank <= 300 RETURN a, l, b
     UNION ALL
@@ -14,7 +14,7 @@ WITH s, COLLECT {
   RETURN DISTINCT e
 } AS linked, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[p:PREDICTED]-(e:Entity)
-  RETURN e.name ORDER BY r.created DESC, coalesce(p.correlation, 0) DESC LIMIT 1
+  RETURN e.name ORDER BY {{latest-first}}, coalesce(p.correlation, 0) DESC LIMIT 1
 } AS predicted
 RETURN [e IN linked | e.name][..10] AS feature,
        [e IN linked WHERE e:Drug | e.name][..10] + predicted AS drug,
@@ -25,5 +25,5 @@ RETURN [e IN linked | e.name][..10] AS feature,
        } AS other,
        COLLECT {
          MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[p:PREDICTED]-(sample:Sample)
-         RETURN sample.id ORDER BY r.created DESC, size(coalesce(p.features, [])) > 0 DESC, coalesce(p.probability, p.prediction) DESC, sample.id LIMIT 3
+         RETURN sample.id ORDER BY {{latest-first}}, size(coalesce(p.features, [])) > 0 DESC, coalesce(p.probability, p.prediction) DESC, sample.id LIMIT 3
        } AS sample

@@ -2,7 +2,7 @@
 MATCH (s:Study {name: $study})
 WITH s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'}) WHERE r.task <> 'screen'
-  WITH r ORDER BY r.created DESC
+  WITH r ORDER BY {{latest-first}}
   WITH r.target AS target, head(collect(r.id)) AS run
   RETURN [target, run] ORDER BY target
 } AS latest

@@ -3,7 +3,7 @@ UNWIND $rows AS row
 CALL (r, row) {
   MATCH (subject:Module {run: $run, number: row.module}) RETURN subject
   UNION
-  MATCH (subject:Entity {id: row.feature})-[:MEASURED_IN]->(:View {study: r.study, name: row.subject_view}) RETURN subject
+  MATCH (subject) WHERE id(subject) = row.node RETURN subject
 }
 CREATE (subject)-[found:ENRICHED]->(r)
-SET found = row {.*, feature: null, module: null, study: r.study, run: $run, question: $question}
+SET found = row {.*, feature: null, node: null, module: null, study: r.study, run: $run, question: $question}

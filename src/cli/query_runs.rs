@@ -68,7 +68,9 @@ pub fn find(database: &Database, saved: &SavedQuery, parameters: &Options) -> Re
             wanted.target = text(parameters, "target");
             wanted.is_screen = saved.reads_screen();
         }
-        if let Some(latest) = runs.iter().rfind(|run| wanted.is_met_by(run)) {
+        // As cypher/parts/latest-first.cypher orders them.
+        let latest = runs.iter().filter(|run| wanted.is_met_by(run)).max_by_key(|run| (!run.is_subgroup, &run.created));
+        if let Some(latest) = latest {
             readings.push(Reading::Found(Box::new(latest.clone()), database.run_details(&latest.id)?));
         } else {
             database.ensure_study(study)?;

@@ -11,7 +11,7 @@ use crate::links::replication::Outcome;
 use crate::links::{Contrast, Covariates, Model};
 use crate::reading::beside::GeneSets;
 use crate::reading::lookup::Directory;
-use crate::run::{Finding, Request, covariate_names};
+use crate::run::{Finding, Request, Run, covariate_names};
 use crate::server::Server;
 use crate::store::{Credentials, Database};
 use crate::study::Study;
@@ -58,7 +58,7 @@ pub fn replicate(args: &ReplicateArgs, format: Format) -> Result<()> {
         let outcome = table.columns.iter().position(|name| name == "outcome").expect("a column of every replication");
         table.rows.retain(|row| row[outcome].short() != Outcome::NotMeasured.name());
     }
-    keep(&finding, &folder, imported.map(|imported| imported.database));
+    keep(&run, &finding, &folder, imported.map(|imported| imported.database));
     show(table, &REPLICATION_SHOWN, &finding, format)
 }
 
@@ -100,7 +100,7 @@ pub fn enrich(args: &EnrichArgs, format: Format) -> Result<()> {
     };
     let collection = args.sets.file_name().unwrap_or_default().to_string_lossy();
     let (table, finding) = enrichment::table(&run, &GeneSets::read(&args.sets)?, &collection, subject)?;
-    keep(&finding, &folder, None);
+    keep(&run, &finding, &folder, None);
     let columns = ENRICHMENT_SHOWN.into_iter().filter(|&name| name != "module" || subject.is_none()).collect_vec();
     show(table, &columns, &finding, format)
 }
@@ -114,17 +114,17 @@ fn show(table: Section, for_a_terminal: &[&str], finding: &Finding, format: Form
 }
 
 /// In the run's folder, and in the graph if the run is there. Neither is worth losing the answer for.
-fn keep(finding: &Finding, folder: &Path, connected: Option<Database>) {
+fn keep(run: &Run, finding: &Finding, folder: &Path, connected: Option<Database>) {
     if let Err(error) = finding.save(folder) {
         say(&format!("The answer could not be kept for the run's report: {error:#}"));
     }
-    if let Err(error) = publish(finding, connected) {
+    if let Err(error) = publish(run, finding, connected) {
         say(&format!("The answer is not in the graph: {error:#}. `omilink publish {}` adds it.", finding.run));
     }
 }
 
 /// A question about files starts no server.
-fn publish(finding: &Finding, connected: Option<Database>) -> Result<()> {
+fn publish(run: &Run, finding: &Finding, connected: Option<Database>) -> Result<()> {
     if connected.is_none() && Credentials::from_environment()?.is_none() {
         let server = Server::private()?;
         if !server.has_data() {
@@ -136,6 +136,6 @@ fn publish(finding: &Finding, connected: Option<Database>) -> Result<()> {
         Some(database) => database,
         None => db::connect()?,
     };
-    database.publish_finding(finding)?;
+    database.publish_finding(run, finding)?;
     Ok(())
 }

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const CHANGED: &str = "the study has changed since this run";
+const DAMAGED: &str = "its run.json is damaged: train it again, or delete it";
 const NOT_PUBLISHED: &str = "not published";
 
 fn stored_runs(database: Option<&Database>) -> Result<Vec<StoredRun>> {
@@ -60,10 +61,12 @@ fn list(format: Format) -> Result<()> {
     let database = db::connect_if_any()?;
     let stored = stored_runs(database.as_ref())?;
     let saved = run::saved_runs()?;
+    let damaged = run::damaged_runs()?;
     let mut rows = Vec::new();
     if let Some(database) = &database {
         for run in &stored {
-            let note = run.is_stale.then_some(CHANGED);
+            let is_damaged = damaged.iter().any(|(id, _)| *id == run.id);
+            let note = if is_damaged { Some(DAMAGED) } else { run.is_stale.then_some(CHANGED) };
             let samples = run::selection(&database.run_details(&run.id)?.settings);
             rows.push(row![&run.id, &run.study, &run.model, &run.created, &run.status, note, &run.folder, samples]);
         }
@@ -76,6 +79,10 @@ fn list(format: Format) -> Result<()> {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone()).display().to_string();
         let samples = run::selection(&run.settings);
         rows.push(row![&run.id, &run.study, &run.model, &run.created, NOT_PUBLISHED, note, folder, samples]);
+    }
+    for (id, folder) in damaged.iter().filter(|(id, _)| stored.iter().all(|published| published.id != *id)) {
+        let unknown: Option<&str> = None;
+        rows.push(row![id, unknown, unknown, unknown, NOT_PUBLISHED, DAMAGED, folder.display().to_string(), unknown]);
     }
     let columns = ["id", "study", "model", "created", "status", "note", "folder", "samples"];
     let created = columns.iter().position(|&name| name == "created").expect("one of the columns");
@@ -138,11 +145,22 @@ fn compare_runs(first: &str, second: &str, format: Format) -> Result<()> {
     console::print_table(&section, format)
 }
 
+/// Where a folder's `run.json` is damaged, the registry still knows whose folder it is.
+fn id_of_folder(folder: &Path, damaged: &[(String, PathBuf)]) -> Result<String> {
+    let place = folder.canonicalize()?;
+    match damaged.iter().find(|(_, entry)| entry.canonicalize().is_ok_and(|registered| registered == place)) {
+        Some((id, _)) => Ok(id.clone()),
+        None => Ok(Manifest::open(folder)?.id),
+    }
+}
+
 fn delete(given: &str, yes: bool) -> Result<()> {
-    let id = if Path::new(given).is_dir() { Manifest::open(Path::new(given))?.id } else { given.to_owned() };
+    let damaged = run::damaged_runs()?;
+    let id = if Path::new(given).is_dir() { id_of_folder(Path::new(given), &damaged)? } else { given.to_owned() };
     let database = db::connect_if_any()?;
     let stored = stored_run(database.as_ref(), &id)?;
-    let entry = run::saved_runs()?.into_iter().find(|(manifest, _)| manifest.id == id).map(|(_, entry)| entry);
+    let saved = run::saved_runs()?.into_iter().map(|(manifest, entry)| (manifest.id, entry));
+    let entry = saved.chain(damaged).find(|(own, _)| *own == id).map(|(_, entry)| entry);
     if stored.is_none() && entry.is_none() {
         bail!("there is no run `{id}` in the graph or under OMILINK_HOME. `omilink runs list` shows them");
     }

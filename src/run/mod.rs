@@ -12,7 +12,7 @@ mod summary;
 
 pub use columns::{NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
 pub use findings::{Finding, Kind};
-pub use folder::{UnfinishedRun, locate, register, saved_runs};
+pub use folder::{UnfinishedRun, damaged_runs, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;
 pub use request::{Request, bayrel_settings, covariate_names, selection};
 

@@ -21,6 +21,8 @@ pub struct StoredRun {
     pub is_screen: bool,
     /// Another version of the study has been imported since.
     pub is_stale: bool,
+    /// It was trained with `--where`.
+    pub is_subgroup: bool,
 }
 
 impl Database {

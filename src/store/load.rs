@@ -151,21 +151,26 @@ fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<Stor
     Ok(StoredView { view, positions })
 }
 
+/// A row's `values`, with NaN wherever its `missing` says.
+pub(super) fn stored_values(row: &Row) -> Result<Vec<f64>> {
+    let mut values: Vec<f64> = row.get("values")?;
+    for gap in row.get::<Vec<usize>>("missing")? {
+        if let Some(value) = values.get_mut(gap) {
+            *value = f64::NAN;
+        }
+    }
+    Ok(values)
+}
+
 /// One feature's values in `order`; NaN where missing or not finite.
 fn read_values(row: &Row, id: &str, order: &[usize]) -> Result<Vec<f32>> {
-    let mut values: Vec<f64> =
-        row.get("values").with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
+    let values = stored_values(row).with_context(|| format!("the `values` of `{id}` are not a list of numbers"))?;
     let found = values.len();
     let expected = order.len();
     ensure!(
         found == expected,
         "`{id}` has {found} values for {expected} samples. Correct it in Cypher, or import the study again"
     );
-    for gap in row.get::<Vec<usize>>("missing")? {
-        if let Some(value) = values.get_mut(gap) {
-            *value = f64::NAN;
-        }
-    }
     let ordered = order.iter().map(|&j| values[j] as f32);
     Ok(ordered.map(|value| if value.is_finite() { value } else { f32::NAN }).collect())
 }

@@ -8,6 +8,8 @@ mod connection;
 mod delete;
 mod import;
 mod load;
+mod migration;
+mod parts;
 mod prediction_queries;
 mod publish;
 mod publish_findings;
@@ -26,7 +28,7 @@ pub use queries::{Examples, SavedQuery, saved_queries};
 pub use questions::{RunDetails, StoredFeature};
 
 /// Of the graph. Later versions must open every earlier one; tests/fixtures holds one of each.
-pub const FORMAT: i64 = 2;
+pub const FORMAT: i64 = 3;
 
 /// A statement from the cypher folder.
 macro_rules! cypher {

@@ -53,7 +53,7 @@ impl Database {
         // The later of two that publish the same run finds it whole.
         self.in_turn(&format!("publishing {}", run.manifest.id), || self.write_run(run, folder, progress))?;
         for finding in Finding::saved(run, folder)? {
-            self.publish_finding(&finding)?;
+            self.publish_finding(run, &finding)?;
         }
         Ok(())
     }
@@ -101,6 +101,7 @@ fn run_properties(run: &Run, folder: &Path) -> Value {
         "input_hashes": input_hashes,
         "learned_from": manifest.settings["learn_from"],
         "links": manifest.settings["links"],
+        "is_subgroup": manifest.settings["where"].is_array().then_some(true),
     });
     if let Model::Deepimv(model) = &run.model {
         publish_predictions::describe(model, &mut properties);

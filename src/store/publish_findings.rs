@@ -1,8 +1,11 @@
 //! Writes what later questions found out about a run that is in the graph.
 
+use super::connection::Transaction;
+use super::import::Owner;
 use super::values::bolt;
 use super::{Database, cypher};
-use crate::run::{Finding, Kind};
+use crate::run::{Finding, Kind, Run};
+use crate::study::Study;
 use anyhow::Result;
 use itertools::Itertools;
 use neo4rs::query;
@@ -13,7 +16,7 @@ const BATCH: usize = 5000;
 
 impl Database {
     /// Replaces any earlier answer to the same question. Says whether the run is there to take it.
-    pub fn publish_finding(&self, finding: &Finding) -> Result<bool> {
+    pub fn publish_finding(&self, run: &Run, finding: &Finding) -> Result<bool> {
         let creation = match finding.kind {
             Kind::Replication => cypher!("writes/replications"),
             Kind::Enrichment => cypher!("writes/enrichments"),
@@ -26,9 +29,29 @@ impl Database {
                 return Ok(false);
             }
             for batch in finding.rows.chunks(BATCH) {
-                transaction.run(statement(creation).param("rows", bolt(batch.iter().map(as_map).collect_vec())))?;
+                let mut rows = batch.iter().map(as_map).collect_vec();
+                if finding.kind == Kind::Enrichment {
+                    add_nodes(transaction, &run.study, &mut rows)?;
+                }
+                transaction.run(statement(creation).param("rows", bolt(rows)))?;
             }
             Ok(true)
         })
     }
+}
+
+/// Gives each row of a feature its `node`. The run's own study names it, since an import may have dropped it.
+fn add_nodes(transaction: &mut Transaction, study: &Study, rows: &mut [Value]) -> Result<()> {
+    for view in &study.views {
+        let feature_of = |row: &Value| view.feature_position(row["feature"].as_str()?);
+        let of_view = rows.iter().filter(|row| row["subject_view"] == view.name);
+        let features = of_view.filter_map(feature_of).sorted().dedup().collect_vec();
+        let named = features.iter().map(|&feature| (view.features[feature].as_str(), view.names[feature].as_str()));
+        let nodes = transaction.merge_entities(Owner::new(&study.name, view), named)?;
+        for row in rows.iter_mut().filter(|row| row["subject_view"] == view.name) {
+            let place = feature_of(row).and_then(|feature| features.binary_search(&feature).ok());
+            row["node"] = place.map(|place| nodes[place]).into();
+        }
+    }
+    Ok(())
 }

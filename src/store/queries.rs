@@ -5,6 +5,7 @@
 //! with `// No rows. ` says what an empty answer means.
 
 use super::columns::{columns_of, returned_columns};
+use super::parts::expanded;
 use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
 use super::{Database, cypher};
@@ -124,8 +125,9 @@ impl SavedQuery {
 
     /// Whether it reads predictions of a whole view or of one target; `None` if either will do.
     pub fn reads_screen(&self) -> Option<bool> {
-        let of_screen = self.text.contains(".task = 'screen'");
-        (of_screen || self.text.contains(".task <> 'screen'")).then_some(of_screen)
+        let statement = self.statement();
+        let of_screen = statement.contains(".task = 'screen'");
+        (of_screen || statement.contains(".task <> 'screen'")).then_some(of_screen)
     }
 
     pub fn needs_inferred_links(&self) -> bool {
@@ -133,12 +135,15 @@ impl SavedQuery {
     }
 
     pub fn statement(&self) -> String {
-        self.text.lines().skip(self.comments().count()).join("\n")
+        expanded(&self.text.lines().skip(self.comments().count()).join("\n"))
     }
 
     /// The model whose runs it reads.
     pub fn models(&self) -> impl Iterator<Item = &'static str> {
-        ["bayrel", "contrast", "deepimv"].into_iter().filter(|model| self.text.contains(&format!("model: '{model}'")))
+        let statement = self.statement();
+        ["bayrel", "contrast", "deepimv"]
+            .into_iter()
+            .filter(move |model| statement.contains(&format!("model: '{model}'")))
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
@@ -209,7 +214,7 @@ impl Database {
     }
 
     pub fn examples(&self, study: &str) -> Result<Examples> {
-        let rows = self.read(query(cypher!("reads/examples")).param("study", study))?;
+        let rows = self.read(query(&expanded(cypher!("reads/examples"))).param("study", study))?;
         Ok(rows.first().with_context(|| format!("there is no study {study}"))?.to()?)
     }
 
@@ -231,7 +236,8 @@ mod tests {
     fn each_saved_query_declares_the_parameters_that_it_uses() {
         let used = Regex::new(r"\$(\w+)").unwrap();
         for query in saved_queries() {
-            let used = used.captures_iter(query.text).map(|found| found[1].to_owned()).sorted().dedup().collect_vec();
+            let used =
+                used.captures_iter(&query.statement()).map(|found| found[1].to_owned()).sorted().dedup().collect_vec();
             assert_eq!(
                 used,
                 query.parameters().map(|parameter| parameter.name).sorted().collect_vec(),

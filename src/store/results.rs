@@ -2,6 +2,7 @@
 
 use super::connection::Transaction;
 use super::cypher;
+use super::parts::expanded;
 use anyhow::Result;
 use neo4rs::query;
 
@@ -18,10 +19,8 @@ pub fn clear_some_results(transaction: &mut Transaction, run: &str) -> Result<bo
 /// Makes each sample show the latest complete run of each target. A name that a column or a user's
 /// own property has taken gets the prefix `omilink_`.
 pub fn refresh_sample_properties(transaction: &mut Transaction, study: &str) -> Result<()> {
-    let Some(state) = transaction.read(query(cypher!("writes/clear-sample-predictions")).param("study", study))?.pop()
-    else {
-        return Ok(());
-    };
+    let clear = query(&expanded(cypher!("writes/clear-sample-predictions"))).param("study", study);
+    let Some(state) = transaction.read(clear)?.pop() else { return Ok(()) };
     let mut taken: Vec<String> = state.get("taken")?;
     let mut ours: Vec<String> = Vec::new();
     for (target, run) in state.get::<Vec<(String, String)>>("latest")? {

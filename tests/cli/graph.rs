@@ -2,6 +2,7 @@
 
 mod ad_hoc;
 mod identity;
+mod two_gene_views;
 
 use crate::harness::*;
 use itertools::Itertools;

@@ -240,3 +240,49 @@ fn a_query_is_shown_without_a_database() {
     assert_mentions(&shown, &[r#"{name: "mine"}"#, "LIMIT 100", "$feature"]);
     assert_mentions(&said, &["feature=..."]);
 }
+
+#[test]
+fn a_subgroups_run_is_read_only_if_asked_for_or_alone() {
+    let lab = Lab::with_database();
+    let mut simulated = small("subgrouped").generate();
+    simulated.study.samples.columns.insert("half".into(), (0..80).map(|s| (s % 2).into()).collect());
+    lab.hold(&simulated).out(&["import", "study.toml"]);
+    let read = |more: &[&str]| lab.rows(&[&["query", "top-links", "study=subgrouped", "limit=999"], more].concat());
+    let is_of = |rows: &[Row], run: &str| {
+        column(rows, "correlation") == column(&lab.rows(&["export", "pairs", run]), "correlation")
+    };
+    let first_half = lab.links("subgrouped", &["--where", "half=0"]);
+    assert!(is_of(&read(&[]), &first_half));
+    let whole = lab.links("subgrouped", &[]);
+    let second_half = lab.links("subgrouped", &["--where", "half=1"]);
+    assert!(is_of(&read(&[]), &whole));
+    assert!(is_of(&read(&[&format!("run={second_half}")]), &second_half));
+    assert!(!lab.said(&["query", "top-links", "study=subgrouped"]).contains("half="));
+    let pasted = lab.out(&["query", "top-links", "study=subgrouped", "limit=999", "--show"]);
+    assert!(is_of(&lab.rows(&["query", "--cypher", &pasted]), &whole));
+
+    lab.predictions("subgrouped", "response", &["--folds", "2"]);
+    lab.predictions("subgrouped", "response", &["--folds", "2", "--where", "half=1"]);
+    assert_eq!(lab.rows(&["query", "risky-samples", "study=subgrouped"]).len(), 80);
+    assert_eq!(lab.count("(s:Sample {study: 'subgrouped'}) WHERE s.response_prediction IS NOT NULL"), 80);
+}
+
+#[test]
+fn gene_sets_reach_the_graph_after_an_import_has_dropped_their_feature() {
+    let lab = Lab::with_database();
+    let simulated = small("reimported").generate();
+    lab.hold(&simulated).out(&["import", "study.toml"]);
+    let run = lab.links("reimported", &[]);
+    let sets = simulated.study.views[1].features.chunks(12).enumerate();
+    lab.write("sets.gmt", sets.map(|(set, genes)| format!("set{set}\t\t{}\n", genes.join("\t"))).join(""));
+    let drug = &simulated.study.views[0].features[0];
+    let enrich = || {
+        lab.out(&["enrich", &run, "--sets", "sets.gmt", "--feature", drug]);
+        lab.count(&format!("(:Drug {{id: '{drug}'}})-[:ENRICHED {{run: '{run}'}}]->()"))
+    };
+    let before = enrich();
+    lab.edit("drugs.tsv", |text| text.lines().filter(|line| !line.starts_with(drug)).join("\n"));
+    lab.out(&["import", "study.toml"]);
+    assert!(before > 0);
+    assert_eq!(enrich(), before);
+}

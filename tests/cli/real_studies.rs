@@ -3,6 +3,7 @@
 //! Every test that needs those data lies in this module, so that `--skip real_studies` leaves exactly them out.
 
 mod formats;
+mod samples;
 
 use crate::harness::*;
 use crate::promises::assert_at_least;

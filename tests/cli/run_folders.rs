@@ -50,3 +50,28 @@ fn a_run_folder_is_private_and_its_path_can_be_used_again() {
         let _ = std::fs::remove_dir_all(lab.path("elsewhere"));
     }
 }
+
+#[test]
+fn a_run_whose_manifest_is_damaged_can_be_trained_again_or_deleted() {
+    let lab = Lab::new();
+    lab.hold(&small("torn").generate());
+    let id = lab.links("study.toml", &[]);
+    let own = format!("home/runs/{id}");
+    for (folder, out) in [(own.as_str(), &[][..]), ("chosen", &["--out", "chosen"])] {
+        let damage = || lab.edit(&format!("{folder}/run.json"), |text| text[..100].to_owned());
+        for given in [id.as_str(), folder] {
+            lab.links("study.toml", out);
+            damage();
+            assert_mentions(&lab.error(&["evaluate", given]), &["run.json is damaged"]);
+            assert_eq!(lab.links("study.toml", out), id);
+            assert!(!lab.rows(&["export", "pairs", given]).is_empty());
+            damage();
+            assert_mentions(&lab.rows(&["runs", "list"])[0]["note"], &["damaged"]);
+            lab.out(&["runs", "delete", given, "--yes"]);
+            assert!(lab.rows(&["runs", "list"]).is_empty() && !lab.path(&own).exists());
+        }
+    }
+    lab.write("foreign/run.json", "another program's");
+    lab.error(&["train", "bayrel", "study.toml", "--out", "foreign"]);
+    assert_eq!(lab.read("foreign/run.json"), "another program's");
+}

@@ -3,7 +3,7 @@
 mod opening;
 mod registry;
 
-pub use registry::{locate, register, saved_runs};
+pub use registry::{damaged_runs, locate, register, saved_runs};
 
 use super::{Manifest, Model, Run};
 use crate::files::{self, Notify};
@@ -38,7 +38,11 @@ impl UnfinishedRun {
         };
         let lock = files::lock(&folder, is_shard, notify)?;
         let parts = folder.join(format!("parts-{id}"));
-        if folder.join(MANIFEST).exists() {
+        // A lone run.json in a folder that the user chose may be another program's.
+        let is_ours = out.is_none() || [STUDY, MODEL].iter().all(|name| folder.join(name).exists());
+        if is_ours && opening::has_damaged_manifest(&folder) {
+            notify(&format!("{} is damaged, so the run is trained afresh", folder.join(MANIFEST).display()));
+        } else if folder.join(MANIFEST).exists() {
             let other = Manifest::open(&folder)?.id;
             ensure!(
                 other == id,

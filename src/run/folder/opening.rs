@@ -42,6 +42,14 @@ fn read_manifest(folder: &Path) -> Result<Value> {
     Ok(json)
 }
 
+/// It has a `run.json` that does not open, and not because a newer omilink wrote it.
+pub fn has_damaged_manifest(folder: &Path) -> bool {
+    let Ok(text) = std::fs::read(folder.join(MANIFEST)) else { return false };
+    let json: Value = serde_json::from_slice(&text).unwrap_or_default();
+    let is_newer = json["format"].as_u64().is_some_and(|format| format > FORMAT.into());
+    !is_newer && Manifest::from_json(&json, folder).is_err()
+}
+
 impl Manifest {
     pub fn open(folder: &Path) -> Result<Self> {
         Self::from_json(&read_manifest(folder)?, folder)

@@ -81,6 +81,12 @@ impl Database {
             );
         }
         database.has_schema.set(format == Some(FORMAT));
+        if let Some(earlier) = format.filter(|&format| format < FORMAT) {
+            database.migrate(earlier).with_context(|| {
+                let uri = &database.uri;
+                format!("the graph at {uri} has format {earlier}, and could not be brought up to date. Repeat the command, as a user who may write")
+            })?;
+        }
         Ok(database)
     }
 

@@ -1,6 +1,5 @@
 //! A study's measurements, priors and known links, as relationships.
 
-use crate::numeric::stats;
 use crate::store::relationships::{Kind, Relationship};
 use crate::store::values::{list, number};
 use crate::study::{Prior, Relations, Study, View};
@@ -48,15 +47,14 @@ impl Size {
     }
 }
 
-/// Neo4j lists hold no null, so a gap holds the feature's mean and `missing` says where.
+/// Neo4j lists hold no null, so a gap holds NaN. `missing` says where they are.
 pub fn measurements<'a>(view: &'a View, features: &'a [i64], view_node: i64) -> impl Iterator<Item = Relationship> {
     itertools::izip!(features, view.values.rows(), view.named()).map(move |(&from, row, feature)| {
-        let mean = stats::mean(row.iter().copied());
-        let filled = row.iter().map(|&x| number(if x.is_nan() { mean } else { x }));
+        let values = row.iter().map(|&x| if x.is_nan() { f64::NAN.into() } else { number(x) });
         let gaps = row.iter().positions(|x| x.is_nan()).map(|gap| gap as i64).collect_vec();
         let missing = if gaps.is_empty() { None } else { Some(gaps) };
         let name = feature.has_name().then_some(feature.name);
-        Relationship { from, to: view_node, values: vec![list(filled.collect()), missing.into(), name.into()] }
+        Relationship { from, to: view_node, values: vec![list(values.collect()), missing.into(), name.into()] }
     })
 }
 

@@ -204,6 +204,7 @@ fn view_properties(view: &View, position: usize) -> Value {
         "position": position,
         "entity": view.entity.label(),
         "assay": view.assay,
+        "likely_assay": view.likely_assay(),
         "transform": view.transform,
         "is_scale_declared": view.is_scale_declared.then_some(true),
         "samples": view.samples,

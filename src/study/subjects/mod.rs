@@ -82,19 +82,27 @@ impl Study {
             None if self.plan.subject.is_some() => Vec::new(),
             None => find(self),
         };
-        let groupings = groupings.into_iter().filter(Grouping::has_repeats).collect_vec();
         let ids = &self.samples.ids;
-        let mut groups = grouping::merge(ids.len(), groupings.iter().flat_map(|grouping| &grouping.groups));
+        let mut groups = Vec::new();
+        let mut used: Vec<Grouping> = Vec::new();
+        for grouping in groupings.into_iter().filter(Grouping::has_repeats) {
+            let merged = grouping::merge(ids.len(), groups.iter().chain(&grouping.groups));
+            // Crossed columns, such as donors and cell lines, would leave nothing independent.
+            if merged.len() > 1 || groups.len() <= 1 {
+                groups = merged;
+                used.push(grouping);
+            }
+        }
         let timeline = Timeline::within(&self.samples, &groups);
         for group in &mut groups {
             timeline.sort(group);
         }
         Ok(Subjects {
             repeated: groups.iter().map(|group| group.iter().map(|&s| ids[s].clone()).collect()).collect(),
-            column: groupings.iter().find_map(|grouping| grouping.column.clone()),
+            column: used.iter().find_map(|grouping| grouping.column.clone()),
             time: timeline.column.map(str::to_owned),
             is_single_series: groups.first().is_some_and(|group| group.len() == ids.len()),
-            sources: groupings.into_iter().map(|grouping| grouping.source).collect(),
+            sources: used.into_iter().map(|grouping| grouping.source).collect(),
         })
     }
 }

@@ -1,0 +1,1 @@
+coalesce(r.is_subgroup, false), r.created DESC
