@@ -2,6 +2,7 @@
 
 use crate::harness::*;
 use itertools::Itertools;
+use omilink::internal::store::Database;
 
 pub fn fixture(name: &str) -> String {
     format!("{}/tests/fixtures/format-1/{name}", env!("CARGO_MANIFEST_DIR"))
@@ -109,8 +110,10 @@ fn run_folders_of_format_2_open_and_compute_the_same_numbers() {
 #[test]
 fn a_graph_of_format_2_gets_its_gaps_and_keeps_its_runs() {
     let lab = Lab::new();
-    lab.start_server();
-    lab.cypher(&std::fs::read_to_string(second("graph.cypher")).unwrap());
+    let database = Database::connect_patiently(lab.start_server().credentials()).unwrap();
+    // Too long for a command line.
+    let graph = std::fs::read_to_string(second("graph.cypher")).unwrap();
+    database.query(&graph, &Default::default(), true, false, |_, _| Ok(())).unwrap();
     let files = ["drug_response.tsv", "expression.tsv"].map(|file| saved_second(&format!("study/{file}")));
     let cells = files.iter().flatten().flat_map(|row| row.iter().map(move |(sample, cell)| (row, sample, cell)));
     let gaps = cells.filter(|(_, _, cell)| *cell == "NA").map(|(row, sample, _)| format!("{} {sample}", row["id"]));

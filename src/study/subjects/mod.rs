@@ -112,7 +112,8 @@ fn find(study: &Study) -> Vec<Grouping> {
     let likeness = Likeness::of(study);
     let named = columns::named(samples);
     let (constant, mut stated): (Vec<_>, Vec<_>) = named.into_iter().partition(|column| column.is_constant());
-    stated.retain(|column| !column.is_two_levels() || Timeline::within(samples, &column.groups).is_dense);
+    // Two levels answer a question, such as patient or not, unless each is a series.
+    stated.retain(|column| !column.is_two_levels() || Signs::of(study, &column.groups, likeness.as_ref()).are_both());
     stated.extend(ids::barcodes(&samples.ids));
     // Where each sample's subject is stated, other columns and parts of the ids mean something else.
     let is_stated = !stated.is_empty();
@@ -136,15 +137,35 @@ fn find(study: &Study) -> Vec<Grouping> {
     found
 }
 
+/// That groups of samples are series in time.
+struct Signs {
+    has_times: bool,
+    drifts: bool,
+}
+
+impl Signs {
+    fn of(study: &Study, groups: &[Vec<usize>], likeness: Option<&Likeness>) -> Self {
+        let timeline = Timeline::within(&study.samples, groups);
+        let mut series = groups.to_vec();
+        for samples in &mut series {
+            timeline.sort(samples);
+        }
+        let drifts = likeness.is_some_and(|likeness| likeness.drifts_along(&series.concat()));
+        Self { has_times: timeline.is_dense, drifts }
+    }
+
+    fn are_both(&self) -> bool {
+        self.has_times && self.drifts
+    }
+}
+
 /// It takes two of three signs: a column with one subject, a time for each sample, and measurements that drift.
 /// One alone is common in other studies: one cell line, the dates of recruitment, or a table sorted by tissue.
 fn single_series(study: &Study, one_subject: Option<Grouping>, likeness: Option<&Likeness>) -> Option<Grouping> {
-    let mut all = (0..study.samples.ids.len()).collect_vec();
-    let timeline = Timeline::within(&study.samples, std::slice::from_ref(&all));
-    timeline.sort(&mut all);
-    let drifts = likeness.is_some_and(|likeness| likeness.drifts_along(&all));
+    let groups = vec![(0..study.samples.ids.len()).collect_vec()];
+    let signs = Signs::of(study, &groups, likeness);
     match one_subject {
-        Some(column) => (timeline.is_dense || drifts).then_some(Grouping { groups: vec![all], ..column }),
-        None => (timeline.is_dense && drifts).then(|| Grouping::new("the likeness of successive samples", vec![all])),
+        Some(column) => (signs.has_times || signs.drifts).then_some(Grouping { groups, ..column }),
+        None => signs.are_both().then(|| Grouping::new("the likeness of successive samples", groups)),
     }
 }

@@ -56,14 +56,14 @@ fn saved_queries_and_the_manual_keep_a_path_within_its_views() {
 
     assert!(ask(&["novel-links"]).iter().any(|row| is_planted(&row)));
     let of_copies = ["feature=TWOV0", "view=cnv"];
-    assert_eq!(ask(&[&["partners"], &of_copies[..]].concat())[0]["known"], "");
+    assert_eq!(ask(&[&["partners"], &of_copies[..]].concat())[0]["known"], "[]");
     assert!(column(&ask(&[&["next-targets"], &of_copies[..]].concat()), "partner").contains(&"TWOV1"));
-    assert_eq!(ask(&["feature-picture", "feature=TWOV0"])[0]["known"], "");
+    assert_eq!(ask(&["feature-picture", "feature=TWOV0"])[0]["known"], "[]");
 
     assert_eq!(ask(&["partners", "feature=two-drug-0"])[0]["partner"], "TWOV2");
     assert!(ask(&["drug-paths", "drug=two-drug-0"]).is_empty());
     assert_eq!(column(&ask(&["drug-paths", "drug=two-drug-1"]), "other"), ["TWOV5"]);
-    assert_eq!(ask(&["feature-picture", "feature=two-drug-0"])[0]["regulators"], "");
+    assert_eq!(ask(&["feature-picture", "feature=two-drug-0"])[0]["regulators"], "[]");
     assert_mentions(&ask(&["feature-picture", "feature=two-drug-1"])[0]["regulators"], &["TWOV5"]);
     assert_eq!(ask(&["partners", "feature=two-mir-0"])[0]["partner"], "TWOV6");
     assert_eq!(column(&ask(&["mirna-repression"]), "gene"), ["TWOV7"]);
