@@ -1,7 +1,7 @@
 //! Where omilink keeps things, and writing so that nothing is left half written.
 
 use crate::hashing;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::{File, TryLockError};
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -72,9 +72,53 @@ pub fn write_whole(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>)
     write_with_mode(path, PRIVATE_FILE, fill)
 }
 
+/// Linux gives up on a path after so many symbolic links.
+const MOST_LINKS: usize = 40;
+
+/// Where a path leads, whether or not a file is there yet.
+fn destination(path: &Path) -> Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    bail!("{} is a loop of symbolic links", path.display())
+}
+
+/// A run's own files lie in its folder and in `findings` within it. Only its report is made to be written again.
+fn ensure_outside_runs(file: &Path) -> Result<()> {
+    let Some(folder) = file.parent().and_then(|folder| folder.canonicalize().ok()) else { return Ok(()) };
+    let run = if folder.ends_with("findings") { folder.parent().unwrap_or(&folder) } else { &folder };
+    let is_of_its_kinds =
+        file.extension().is_some_and(|ending| ["json", "msgpack", "tsv"].iter().any(|own| ending == *own));
+    ensure!(
+        !(run.join("run.json").exists() && (is_of_its_kinds || file.ends_with(".lock"))),
+        "{} belongs to the run in {}. Choose another --out",
+        file.display(),
+        run.display()
+    );
+    Ok(())
+}
+
+/// For a path that the user chose. A link, a pipe or a device stays what it is, and is written through.
+fn write_chosen(path: &Path, mode: u32, text: &str) -> Result<()> {
+    if path.exists() && !path.is_file() {
+        return std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()));
+    }
+    let file = destination(path)?;
+    ensure_outside_runs(&file)?;
+    write_with_mode(&file, mode, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// For a report or a figure.
+pub fn write_result(path: &Path, text: &str) -> Result<()> {
+    write_chosen(path, PRIVATE_FILE, text)
+}
+
 /// For a file without measurements, which others may read as far as the umask allows.
 pub fn write_shareable(path: &Path, text: &str) -> Result<()> {
-    write_with_mode(path, SHAREABLE_FILE, |out| Ok(out.write_all(text.as_bytes())?))
+    write_chosen(path, SHAREABLE_FILE, text)
 }
 
 pub fn write_bytes(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

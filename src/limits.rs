@@ -4,7 +4,9 @@ pub const FEATURES: usize = 2_000_000;
 pub const SAMPLES: usize = 1_000_000;
 pub const LINE_BYTES: usize = 64 << 20;
 pub const FILE_BYTES: u64 = 8 << 30;
-/// Neo4j indexes keys of up to about 8 kB.
+/// Neo4j indexes keys of a little over 8,100 bytes, and a key may hold the study's name too.
+pub const INDEXED_BYTES: usize = 7800;
+/// Of a matrix's rows and columns.
 pub const ID_BYTES: usize = 4000;
 
 /// Room for three copies of each value, in single precision.

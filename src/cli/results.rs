@@ -47,7 +47,9 @@ pub fn report(given: &str, out: Option<PathBuf>, figures: Option<&Path>) -> Resu
     let report = Report::new(&run, &folder)?;
     report.write_page(&path)?;
     let figures = figures.map(|folder| report.write_figures(folder)).transpose()?.unwrap_or_default();
-    [path].iter().chain(&figures).try_for_each(|path| console::print(&path.to_string_lossy()))
+    // A pipe may be the standard output itself, where its name would end up in the page.
+    let page = Some(&path).filter(|path| path.is_file());
+    page.into_iter().chain(&figures).try_for_each(|path| console::print(&path.to_string_lossy()))
 }
 
 pub fn export(command: &ExportCommand, format: Format) -> Result<()> {

@@ -37,7 +37,7 @@ pub fn open(given: &str) -> Result<Opened> {
 
 pub fn init(files: &[String], name: Option<String>, out: Option<&Path>) -> Result<()> {
     if let Some(out) = out {
-        ensure!(!out.exists(), "{} exists. Remove it, or choose another --out", out.display());
+        ensure!(!out.is_file(), "{} exists. Remove it, or choose another --out", out.display());
     }
     let study_file = std::path::absolute(out.unwrap_or(Path::new("study.toml")))?;
     let folder = study_file.parent().context("--out names no file")?;

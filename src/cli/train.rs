@@ -29,6 +29,7 @@ fn device(name: DeviceName) -> Result<tch::Device> {
 
 /// Trains and saves. `None` for a shard.
 pub fn execute(request: Request, study: Study, training: &Training) -> Result<Option<Saved>> {
+    crate::reading::ensure_none_is_modelled(&study.plan, &request.manifest.settings)?;
     request.notes.iter().for_each(|note| say(note));
     let progress = Bar::new();
     let id = request.manifest.id.clone();

@@ -34,6 +34,9 @@ pub fn folder_table(run: &Run, out: &mut dyn Write) -> Result<()> {
 /// Those of [`pairs`] that the filter admits. Returns how many.
 pub fn shortlist(run: &Run, all: bool, filter: &Filter, format: Format, out: &mut dyn Write) -> Result<usize> {
     let model = run.bayrel()?;
+    if all {
+        ensure_room_for_all(run, filter, format)?;
+    }
     let types = link_columns(model).map(|column| column.kind).collect();
     let mut writer = Writer::new(out, format, &link_column_names(model))?.with_types(types);
     let mut sieve = Sieve::new(&run.study, model, filter);
@@ -43,6 +46,20 @@ pub fn shortlist(run: &Run, all: bool, filter: &Filter, format: Format, out: &mu
     if all { run.scorer()?.all_pairs(filter, write) } else { write(&model.selection.links) }?;
     writer.finish()?;
     Ok(sieve.admitted)
+}
+
+/// Refuses more pairs than the format holds, before any is written. Those that a filter leaves must be counted.
+fn ensure_room_for_all(run: &Run, filter: &Filter, format: Format) -> Result<()> {
+    let model = run.bayrel()?;
+    let most = filter.top.map_or(u64::MAX, |top| top as u64).min(model.selection.pairs);
+    if format.has_room_for(most) || *filter == (Filter { top: filter.top, ..Filter::default() }) {
+        return format.ensure_room_for(most);
+    }
+    let mut sieve = Sieve::new(&run.study, model, filter);
+    run.scorer()?.all_pairs(filter, |links| {
+        sieve.sift(links);
+        format.ensure_room_for(sieve.admitted as u64)
+    })
 }
 
 /// One row for each member of each module.

@@ -231,7 +231,7 @@ fn collect_edges<'a>(table: &'a Table, columns: &ListColumns, input: &mut Input)
                 line.number
             )
         })? as f32;
-        if ids.contains(&"") || !weight.is_normal() {
+        if ids.contains(&"") || !weight.is_normal() || (columns.weight.is_some() && table.is_declared_missing(cell)) {
             unusable.push(line);
         } else {
             collector.add(ids, weight, columns.signs.on(table, line));
@@ -256,7 +256,8 @@ fn lacks_row_ids(table: &Table) -> bool {
 }
 
 pub fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, input: &mut Input) -> Result<RawPrior> {
-    let matrix = match &options.labels {
+    let missing = table.keys.missing.clone();
+    let mut matrix = match &options.labels {
         None if lacks_row_ids(&table) => wide::read_by_header(&table)?,
         None => {
             let has_ids = table.height() < table.header.len() - 1 || !table.header.iter().all(|cell| is_number(cell));
@@ -269,6 +270,7 @@ pub fn read_square(mut table: Table, kind: PriorKind, options: &PriorOptions, in
         matrix.rows.ids.iter().any(|id| !id.is_empty()),
         "the first column of this square matrix is empty. Put each row's id there, or remove the column"
     );
+    matrix.clear_non_values(&missing, input);
     let column_ids = spelt_as(&matrix.columns.ids, &matrix.rows.ids);
     let mut collector = Collector::default();
     for (id, row) in matrix.rows.ids.iter().zip(matrix.values.rows()) {

@@ -1,6 +1,8 @@
 //! A matrix with ids for its rows and columns, and whatever else its file says of them.
 
 use super::layouts::Layout;
+use super::non_detect::NonDetect;
+use super::numbers::as_number;
 use crate::account::Input;
 use crate::limits;
 use crate::numeric::Matrix;
@@ -47,9 +49,19 @@ pub struct Labelled {
     pub columns: Labels,
     /// NaN where missing.
     pub values: Matrix,
+    /// NaN among the values, until it is known which are the features.
+    pub low_cells: Vec<LowCell>,
     /// It is known that the rows are features.
     pub oriented: bool,
     pub layout: Option<&'static Layout>,
+}
+
+/// Where a matrix has a non-detect.
+#[derive(Clone, Copy, Debug)]
+pub struct LowCell {
+    pub row: usize,
+    pub column: usize,
+    pub says: NonDetect,
 }
 
 /// One value of a matrix that is given cell by cell.
@@ -67,6 +79,11 @@ impl Entry {
 
 fn picked<T: Clone>(items: &[T], places: &[usize]) -> Vec<T> {
     places.iter().filter_map(|&place| items.get(place).cloned()).collect()
+}
+
+/// Makes `place` its position among the `kept`, and returns whether it is one of them.
+fn renumber(place: &mut usize, kept: &[usize]) -> bool {
+    kept.binary_search(place).map(|position| *place = position).is_ok()
 }
 
 impl Annotation {
@@ -114,15 +131,15 @@ impl Labelled {
             );
             values[(row, column)] = value;
         }
-        Ok(Self { rows, columns, values, oriented: true, layout: None })
+        Ok(Self { rows, columns, values, oriented: true, ..Self::default() })
     }
 
     /// Makes missing the infinite values, and the numbers that the user or the layout declares to mean missing.
     pub fn clear_non_values(&mut self, declared: &[String], input: &mut Input) {
         self.clear("infinite values", f32::is_infinite, input);
         let of_layout = self.layout.map_or(&[][..], |layout| &layout.missing);
-        for code in declared.iter().chain(of_layout).filter_map(|word| word.parse::<f32>().ok()) {
-            self.clear(&format!("values of {code}"), |value| value == code, input);
+        for code in declared.iter().chain(of_layout).filter_map(|word| as_number(word)) {
+            self.clear(&format!("values of {code}"), |value| value == code as f32, input);
         }
     }
 
@@ -142,6 +159,9 @@ impl Labelled {
     pub fn transpose(&mut self) {
         std::mem::swap(&mut self.rows, &mut self.columns);
         self.values = self.values.transposed();
+        for cell in &mut self.low_cells {
+            std::mem::swap(&mut cell.row, &mut cell.column);
+        }
     }
 
     /// Whole numbers that follow the row numbers are read both as values and as possible ids. Drops the other reading.
@@ -160,6 +180,7 @@ impl Labelled {
         if !gone.is_empty() {
             self.rows.keep(&kept);
             self.values = self.values.select_rows(&kept);
+            self.low_cells.retain_mut(|cell| renumber(&mut cell.row, &kept));
         }
         ids
     }
@@ -171,6 +192,7 @@ impl Labelled {
         if !gone.is_empty() {
             self.columns.keep(&kept);
             self.values = self.values.select_columns(&kept);
+            self.low_cells.retain_mut(|cell| renumber(&mut cell.column, &kept));
         }
         ids
     }

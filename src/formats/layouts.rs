@@ -31,6 +31,18 @@ pub struct Layout {
     /// The first pattern that matches any column chooses them. Its `*` is the sample's id.
     pub(super) sample_columns: Vec<Pattern>,
     pub(super) skip_columns: Vec<Pattern>,
+    /// Columns that describe the rows although they may hold numbers, by their [`plain`] names.
+    annotations: Vec<Pattern>,
+    /// Where given, all other columns describe the rows.
+    measurements: Vec<Pattern>,
+    /// For an annotation, the cell that stands for an unknown value.
+    pub(super) unknown: HashMap<String, String>,
+    /// Rows below the header that describe the columns, by their first cell.
+    pub(super) skip_rows: Vec<Pattern>,
+    /// Lines above the header describe the columns. The first of these that the file has holds their ids.
+    pub(super) stacked_ids: Vec<String>,
+    /// Each sample is written as its family, an underscore, and its own id.
+    pub(super) has_family_ids: bool,
     pub(super) long: Option<LongColumns>,
     /// In the file of one sample: the first of these that it has.
     pub(super) value_column: Vec<String>,
@@ -66,12 +78,26 @@ impl RowRule {
 
 impl Layout {
     pub(super) fn of(header: &[String]) -> Option<&'static Self> {
+        Self::fitting(header).find(|layout| layout.stacked_ids.is_empty())
+    }
+
+    /// `names` are those of the annotations of both sides.
+    pub(super) fn of_stacked(names: &[String]) -> Option<&'static Self> {
+        Self::fitting(names).find(|layout| !layout.stacked_ids.is_empty())
+    }
+
+    pub(super) fn describes_rows(&self, column: &str) -> bool {
+        let is_no_measurement = !self.measurements.is_empty() && !Pattern::any_matches(&self.measurements, column);
+        is_no_measurement || (!self.annotations.is_empty() && Pattern::any_matches(&self.annotations, &plain(column)))
+    }
+
+    fn fitting(header: &[String]) -> impl Iterator<Item = &'static Self> {
         let searched = &header[..header.len().min(COLUMNS_SEARCHED)];
         let plain_names: HashSet<String> = searched.iter().map(|name| plain(name)).collect();
-        let has_column = |mark: &Pattern| match mark.literal() {
+        let has_column = move |mark: &Pattern| match mark.literal() {
             Some(name) => plain_names.contains(&plain(name)),
             None => searched.iter().any(|name| mark.matches(name)),
         };
-        LAYOUTS.iter().find(|layout| layout.recognised_by.iter().any(|marks| marks.iter().all(has_column)))
+        LAYOUTS.iter().filter(move |layout| layout.recognised_by.iter().any(|marks| marks.iter().all(&has_column)))
     }
 }

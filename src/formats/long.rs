@@ -2,8 +2,8 @@
 
 use super::grid::Line;
 use super::keys::MatrixOptions;
-use super::labelled::{Annotation, Entry, Labelled, Labels};
-use super::numbers::Decimal;
+use super::labelled::{Annotation, Entry, Labelled, Labels, LowCell};
+use super::numbers::is_missing;
 use super::table::{Table, line_numbers};
 use super::values::not_a_number;
 use super::vocabulary::{SAMPLE_ID, spells_features};
@@ -11,7 +11,7 @@ use crate::account::Input;
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 const FEATURE: [&str; 16] = [
     "drugname",
@@ -58,6 +58,8 @@ const VALUE: [&str; 11] = [
 ];
 /// Columns that tell one kind of measurement from another.
 const PARTS: [&str; 7] = ["view", "omic", "omics", "modality", "datatype", "layer", "assay"];
+/// Columns that number the compounds or assays, of which several may have one name.
+const ASSAY_IDS: [&str; 7] = ["drugid", "broadid", "mastercpdid", "cpdid", "compoundid", "olinkid", "seqid"];
 
 pub struct Columns {
     feature: usize,
@@ -92,7 +94,8 @@ pub fn read(table: &mut Table, columns: &Columns, input: &mut Input) -> Result<L
             table.ensure_one_part(column)?;
         }
     }
-    let mut pivot = pivot(table, columns, input)?;
+    let namesakes = Namesakes::find(table, columns.feature);
+    let mut pivot = pivot(table, columns, &namesakes, input)?;
     if columns.value.is_none() {
         // A sample whose every mutation is silent was still sequenced.
         for &line in &table.ruled_out {
@@ -102,19 +105,74 @@ pub fn read(table: &mut Table, columns: &Columns, input: &mut Input) -> Result<L
             }
         }
     }
-    let features = labels(table, columns.feature, &pivot.rows.into_values().collect_vec(), spells_features);
+    let lines = pivot.rows.into_values().collect_vec();
+    let mut features = labels(table, columns.feature, &lines, spells_features);
+    namesakes.rename(&mut features, &lines, input);
     let samples = labels(table, columns.sample, &pivot.samples.into_values().collect_vec(), |name| SAMPLE_ID.has(name));
     let unlisted = if columns.value.is_some() { f32::NAN } else { 0.0 };
-    Labelled::from_entries(features, Labels { lines: Vec::new(), ..samples }, unlisted, pivot.entries)
+    let matrix = Labelled::from_entries(features, Labels { lines: Vec::new(), ..samples }, unlisted, pivot.entries)?;
+    Ok(Labelled { low_cells: pivot.low_cells, ..matrix })
+}
+
+/// Features that have one name and different ids, as a drug has that was screened twice.
+struct Namesakes<'a> {
+    table: &'a Table,
+    name_column: usize,
+    id_column: usize,
+    shared_names: BTreeSet<&'a str>,
+}
+
+impl<'a> Namesakes<'a> {
+    fn find(table: &'a Table, name_column: usize) -> Self {
+        let id_column = table.find(&ASSAY_IDS).unwrap_or(name_column);
+        let mut shared_names = BTreeSet::new();
+        if id_column != name_column {
+            let pairs = table.pairs([name_column, id_column]).filter(|[_, id]| !is_missing(id)).unique();
+            shared_names.extend(pairs.map(|[name, _]| name).duplicates());
+        }
+        Self { table, name_column, id_column, shared_names }
+    }
+
+    /// `None` where the name is enough.
+    fn id_on(&self, line: Line) -> Option<&'a str> {
+        let cell = |column: usize| self.table.grid.cell(line, column);
+        let is_shared = !self.shared_names.is_empty() && self.shared_names.contains(cell(self.name_column));
+        is_shared.then(|| cell(self.id_column))
+    }
+
+    /// The plain name stays as an annotation, by which priors and known links find each of them.
+    fn rename(&self, features: &mut Labels, lines: &[Line], input: &mut Input) {
+        if self.shared_names.is_empty() {
+            return;
+        }
+        features.annotations.push(Annotation::new("name", &features.ids));
+        for (name, &line) in features.ids.iter_mut().zip(lines) {
+            if let Some(id) = self.id_on(line).filter(|_| !name.is_empty()) {
+                *name = format!("{name} ({id})");
+            }
+        }
+        let column = &self.table.header[self.id_column];
+        input.count(
+            &format!("names with more than one `{column}`, kept apart (setting: skip_columns)"),
+            &self.shared_names,
+        );
+    }
 }
 
 /// The table as a matrix. Each row and sample has the line where it first stands.
 #[derive(Default)]
 struct Pivot<'a> {
     /// By feature, and by how often that was measured before in the same sample.
-    rows: IndexMap<(&'a str, usize), Line>,
+    rows: IndexMap<(Feature<'a>, usize), Line>,
     samples: IndexMap<&'a str, Line>,
     entries: Vec<Entry>,
+    low_cells: Vec<LowCell>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Feature<'a> {
+    name: &'a str,
+    id: Option<&'a str>,
 }
 
 /// Of one feature in one sample.
@@ -123,7 +181,7 @@ struct Seen {
     first_line: Line,
 }
 
-fn pivot<'a>(table: &'a Table, columns: &Columns, input: &mut Input) -> Result<Pivot<'a>> {
+fn pivot<'a>(table: &'a Table, columns: &Columns, namesakes: &Namesakes<'a>, input: &mut Input) -> Result<Pivot<'a>> {
     let decimal = table.decimal_of(columns.value)?;
     let repeats_say_the_same = columns.value.is_none() || table.layout.is_some_and(|layout| layout.repeats_rows);
     let mut pivot = Pivot::default();
@@ -132,13 +190,12 @@ fn pivot<'a>(table: &'a Table, columns: &Columns, input: &mut Input) -> Result<P
     let mut nameless = Vec::new();
     let mut repeated = Vec::new();
     for &line in &table.body {
-        let feature = table.grid.cell(line, columns.feature);
+        let feature = Feature { name: table.grid.cell(line, columns.feature), id: namesakes.id_on(line) };
         let sample = table.grid.cell(line, columns.sample);
-        if feature.is_empty() || matches!(sample, "" | "NA") {
+        if feature.name.is_empty() || matches!(sample, "" | "NA") {
             nameless.push(line);
             continue;
         }
-        let value = value_on(table, line, columns.value, decimal)?;
         let pair = seen.entry((feature, sample)).or_insert(Seen { times: 0, first_line: line });
         let times_before = pair.times;
         pair.times += 1;
@@ -151,7 +208,20 @@ fn pivot<'a>(table: &'a Table, columns: &Columns, input: &mut Input) -> Result<P
         }
         let row = place_of(&mut pivot.rows, (feature, times_before), line);
         let column = place_of(&mut pivot.samples, sample, line);
-        pivot.entries.push(Entry { row, column, value });
+        let Some(value_column) = columns.value else {
+            pivot.entries.push(Entry { row, column, value: 1.0 });
+            continue;
+        };
+        let cell = table.grid.cell(line, value_column);
+        let number = table.number(cell, decimal);
+        if number.is_none_or(f64::is_nan)
+            && let Some(says) = table.non_detect(cell, decimal)
+        {
+            pivot.low_cells.push(LowCell { row, column, says });
+        } else {
+            let value = number.ok_or_else(|| not_a_number(table, line, value_column))? as f32;
+            pivot.entries.push(Entry { row, column, value });
+        }
     }
     input.count("rows without a feature or sample", line_numbers(&nameless));
     input.count("rows that repeat a feature of a sample", line_numbers(&repeated));
@@ -159,15 +229,6 @@ fn pivot<'a>(table: &'a Table, columns: &Columns, input: &mut Input) -> Result<P
         note_differences(table, lines, columns.value, input);
     }
     Ok(pivot)
-}
-
-/// 1 in a list of what is present.
-fn value_on(table: &Table, line: Line, column: Option<usize>, decimal: Decimal) -> Result<f32> {
-    let Some(column) = column else { return Ok(1.0) };
-    match table.number(table.grid.cell(line, column), decimal) {
-        Some(number) => Ok(number as f32),
-        None => Err(not_a_number(table, line, column)),
-    }
 }
 
 /// For two lines that measure one feature in one sample.

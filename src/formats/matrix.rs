@@ -1,11 +1,11 @@
 //! Reads a matrix from any of the formats that hold one.
 
 use super::keys::{Axis, MatrixOptions, TableKeys};
-use super::labelled::Labelled;
+use super::labelled::{Annotation, Labelled};
 use super::pattern::Pattern;
 use super::source::{Container, Source, contained};
 use super::table::Table;
-use super::{anndata, biom, gct, geo, hdf5, long, wide};
+use super::{anndata, biom, gct, geo, hdf5, long, stacked, wide};
 use crate::account::Input;
 use crate::limits;
 use crate::wording::{examples, suggestion};
@@ -20,6 +20,10 @@ pub fn read_matrix(source: Source, options: &MatrixOptions, input: &mut Input) -
             let grid = source.into_grid()?;
             if gct::is_gct(&grid) {
                 select(gct::read(grid, &keys, input)?, &keys, options, input)?
+            } else if let Some(stack) = stacked::find(&grid) {
+                let mut matrix = stacked::read(grid, &stack, &keys, options, input)?;
+                options.id_column.iter().try_for_each(|name| take_ids_from(&mut matrix, name))?;
+                matrix
             } else {
                 read_table(Table::new(grid, 0, keys.clone(), input)?, options, input)?
             }
@@ -68,6 +72,7 @@ fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> R
     if let Some(samples) = annotations {
         geo::annotate(&mut matrix, samples);
     }
+    follow_layout(&mut matrix);
     let chosen = (!options.sample_columns.is_empty()).then_some(Axis::Columns);
     let samples_as = options.samples_as.or(chosen).or(layout.and_then(|layout| layout.samples_as));
     if samples_as == Some(Axis::Rows) {
@@ -76,6 +81,27 @@ fn read_table(mut table: Table, options: &MatrixOptions, input: &mut Input) -> R
     }
     matrix.oriented |= samples_as.is_some();
     Ok(matrix)
+}
+
+/// What the layout knows of the annotations.
+fn follow_layout(matrix: &mut Labelled) {
+    let Some(layout) = matrix.layout else { return };
+    for annotation in &mut matrix.rows.annotations {
+        if let Some(unknown) = layout.unknown.get(&annotation.name) {
+            annotation.cells.iter_mut().filter(|cell| *cell == unknown).for_each(String::clear);
+        }
+    }
+    if layout.has_family_ids {
+        let (families, own_ids): (Vec<&str>, Vec<&str>) = matrix.columns.ids.iter().map(|id| split_family(id)).unzip();
+        matrix.columns.annotations.extend([Annotation::new("IID", own_ids), Annotation::new("FID", families)]);
+        matrix.columns.title = "FID_IID".into();
+    }
+}
+
+/// An id with an underscore of its own is often its own family too, as in `A_1_A_1`.
+fn split_family(id: &str) -> (&str, &str) {
+    let mut splits = id.match_indices('_').map(|(at, _)| (&id[..at], &id[at + 1..]));
+    splits.find(|(family, own)| family == own).or(id.split_once('_')).unwrap_or(("", id))
 }
 
 /// Applies the keys to a format that says for itself which are the features (rows) and the samples (columns).
@@ -98,6 +124,9 @@ fn select(mut matrix: Labelled, keys: &TableKeys, options: &MatrixOptions, input
 /// Makes ids of the annotation of this name, on whichever side has it.
 fn take_ids_from(matrix: &mut Labelled, name: &str) -> Result<()> {
     for side in [&mut matrix.rows, &mut matrix.columns] {
+        if side.title == name {
+            return Ok(());
+        }
         if let Some(place) = side.annotations.iter().position(|annotation| annotation.name == name) {
             side.take_ids_from(place);
             return Ok(());

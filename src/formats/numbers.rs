@@ -44,8 +44,6 @@ const MISSING: [&str; 25] = [
 /// Missing among numbers; in a text column these may be real labels.
 const NOT_A_NUMBER: [&str; 13] =
     ["none", ".", "-", "--", "–", "—", "?", "nd", "n.d.", "n.a.", "-nan", "unknown", "filtered"];
-/// What laboratories write for an amount below the limit of detection or quantification.
-const BELOW_LIMIT: [&str; 6] = ["lod", "loq", "lloq", "blq", "bloq", "bdl"];
 
 static WITH_POINT: LazyLock<Regex> = LazyLock::new(|| pattern(",", r"\."));
 static WITH_COMMA: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.", ","));
@@ -74,9 +72,21 @@ pub fn has_digit(cell: &str) -> bool {
 
 /// Whether the cell gives a bound in place of a number, as `>89`, `90+` and `<LOD` do.
 pub fn is_bound(cell: &str) -> bool {
-    cell.starts_with(['<', '>', '≤', '≥'])
-        || cell.strip_suffix('+').is_some_and(is_number)
-        || is_one_of(cell, &BELOW_LIMIT)
+    cell.starts_with(['<', '>', '≤', '≥']) || cell.strip_suffix('+').is_some_and(is_number)
+}
+
+/// The number that the cell is, with a decimal point or else a decimal comma.
+pub fn as_number(cell: &str) -> Option<f64> {
+    Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).filter(|number| number.is_finite())
+}
+
+/// Whether the cell is one of the `words`, apart from letter case and spaces, or one of their numbers in any spelling.
+pub fn is_listed(cell: &str, words: &[String]) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(' ', "");
+    words.iter().any(|word| match as_number(word) {
+        Some(number) => as_number(cell) == Some(number),
+        None => letters(word) == letters(cell),
+    })
 }
 
 /// Whether the cell is a number under either decimal mark.

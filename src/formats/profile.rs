@@ -1,7 +1,8 @@
 //! The file of one sample, as Salmon, STAR, HTSeq, MetaPhlAn and Bracken write it.
 
 use super::labelled::Labelled;
-use super::numbers::is_number;
+use super::non_detect::NonDetect;
+use super::numbers::{Decimal, is_number};
 use super::source::Source;
 use super::table::Table;
 use super::values::{self, Role};
@@ -27,7 +28,8 @@ pub fn read_profile(
         None => likely_value_column(&table, id)?,
     };
     ensure!(id != value, "the ids and the values cannot be one column. Set `id_column` and `value_column`");
-    if is_number(&table.header[value]) {
+    let is_low = |cell: &str| NonDetect::parse(cell, Decimal::Point).is_some() && value_column != Some(cell);
+    if is_number(&table.header[value]) || is_low(&table.header[value]) {
         table.use_header_as_data();
         input.notes.push(format!("the values are those of column {} (setting: value_column)", value + 1));
     } else {

@@ -1,7 +1,7 @@
 //! Sample tables as text. Which column holds the ids, and what type each has, is decided with the study's other files.
 
 use super::labelled::{Annotation, ColumnType};
-use super::numbers::Decimal;
+use super::numbers::{Decimal, is_number};
 use super::source::Source;
 use super::table::Table;
 use crate::account::Input;
@@ -18,6 +18,8 @@ pub struct RawSamples {
     pub id_column: Option<usize>,
     pub decimal: Option<Decimal>,
     pub separator: Option<u8>,
+    /// Words are cleared at once. Numbers wait until the id column is known, in which they are ids.
+    pub missing: Vec<String>,
     /// The layout gives a patient one row for each treatment.
     pub repeats_rows: bool,
 }
@@ -65,11 +67,12 @@ pub fn read_samples(source: Source, id_column: Option<&str>, input: &mut Input) 
         id_column: id_column.map(|id| (0..id).filter(|&column| is_read(column)).count()),
         decimal: table.keys.decimal,
         separator: table.grid.written_with,
+        missing: table.keys.missing.clone(),
         repeats_rows: table.layout.is_some_and(|layout| layout.repeats_rows),
     })
 }
 
-/// A cell that is declared missing becomes empty.
+/// A word that is declared missing becomes empty.
 fn read_columns(table: &Table) -> Result<Vec<Annotation>> {
     let grid = &table.grid;
     let width = table.header.len();
@@ -83,7 +86,8 @@ fn read_columns(table: &Table) -> Result<Vec<Annotation>> {
             grid.span(line)
         );
         for (column, cell) in columns.iter_mut().zip(grid.cells(line).chain(std::iter::repeat(""))) {
-            column.cells.push(if table.is_declared_missing(cell) { String::new() } else { cell.to_owned() });
+            let is_cleared = table.is_declared_missing(cell) && !is_number(cell);
+            column.cells.push(if is_cleared { String::new() } else { cell.to_owned() });
         }
     }
     Ok(columns)

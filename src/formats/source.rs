@@ -152,6 +152,12 @@ fn decompress(stored: &[u8], most: u64) -> Result<Option<Vec<u8>>> {
 fn decode(bytes: Vec<u8>) -> Result<String> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     if damaged {
+        // No encoding of one byte a letter uses the zero byte.
+        ensure!(
+            !bytes.contains(&0),
+            "this is a binary file, which is damaged or in a format that is not read. Save the table as TSV, xlsx, \
+             Parquet or h5ad"
+        );
         let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
         bail!("line {line} is not UTF-8 text. Save the file as UTF-8 (\"CSV UTF-8\" in a spreadsheet)");
     }

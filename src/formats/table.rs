@@ -4,7 +4,8 @@ use super::grid::{Grid, Line};
 use super::header::{self, Parts};
 use super::keys::TableKeys;
 use super::layouts::Layout;
-use super::numbers::Decimal;
+use super::non_detect::NonDetect;
+use super::numbers::{Decimal, is_listed};
 use super::pattern::Pattern;
 use super::source::Source;
 use super::vocabulary::{TOTAL, are_distinct_whole_numbers, heads_row_numbers, plain};
@@ -64,7 +65,19 @@ impl Table {
     /// Looks for the header from row `skip` on.
     pub(super) fn new(grid: Arc<Grid>, skip: usize, keys: TableKeys, input: &mut Input) -> Result<Self> {
         let lines = grid.lines().get(skip..).unwrap_or_default();
-        let Parts { header, header_line, mut body, remarks } = header::divide(&grid, lines, keys.skip_lines.is_some())?;
+        let parts = header::divide(&grid, lines, keys.skip_lines.is_some())?;
+        let layout = Layout::of(&parts.header);
+        Self::from_parts(grid, parts, layout, keys, input)
+    }
+
+    pub(super) fn from_parts(
+        grid: Arc<Grid>,
+        parts: Parts,
+        layout: Option<&'static Layout>,
+        keys: TableKeys,
+        input: &mut Input,
+    ) -> Result<Self> {
+        let Parts { header, header_line, mut body, remarks } = parts;
         let totals = body.pop_if(|line| TOTAL.has(grid.cell(*line, 0)));
         input.count("rows of totals skipped", line_numbers(totals.as_slice()));
         input.count("titles, comments and repeated headers skipped", line_numbers(&remarks));
@@ -72,7 +85,6 @@ impl Table {
             input.notes.push(format!("lines skipped by skip_lines: {count}"));
         }
 
-        let layout = Layout::of(&header);
         let mut table = Self { grid, header, header_line, body, remarks, ruled_out: Vec::new(), layout, keys };
         if let Some(pattern) = table.keys.skip_columns.iter().find(|pattern| table.matching(pattern).is_empty()) {
             return Err(table.no_such_column(&pattern.to_string()).context("skip_columns"));
@@ -122,6 +134,8 @@ impl Table {
     fn follow(&mut self, layout: &Layout, input: &mut Input) {
         input.notes.push(format!("layout: {}", layout.name));
         self.keys.missing.extend_from_slice(&layout.missing);
+        let summaries = self.take_out(0, |cell| !Pattern::any_matches(&layout.skip_rows, cell));
+        input.count("rows that describe the columns, skipped", line_numbers(&summaries));
         for rule in &layout.leave_out {
             // The user's own condition on a column replaces the layout's.
             let Some(column) = self.named(&rule.column).filter(|&column| !self.has_condition(column)) else { continue };
@@ -195,7 +209,11 @@ impl Table {
 
     /// What the user or the layout has declared to be a missing value.
     pub(super) fn is_declared_missing(&self, cell: &str) -> bool {
-        self.keys.missing.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        is_listed(cell, &self.keys.missing)
+    }
+
+    pub(super) fn non_detect(&self, cell: &str, decimal: Decimal) -> Option<NonDetect> {
+        NonDetect::parse(cell, decimal).filter(|_| !self.is_declared_missing(cell))
     }
 
     /// NaN for a missing value; `None` for text.

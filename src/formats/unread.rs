@@ -8,14 +8,40 @@ struct Unread {
     remedy: &'static str,
 }
 
-const FORMATS: [Unread; 13] = [
+const FORMATS: &[Unread] = &[
+    // These words stand before the mark of HDF5.
+    Unread {
+        starts: &[b"MuData (format-version"],
+        name: "a MuData (h5mu) file",
+        remedy: "Save each modality as h5ad, as in mdata[\"rna\"].write(\"rna.h5ad\"), and make a view of each",
+    },
+    Unread {
+        starts: &[b"\x6c\x1b\x00", b"\x6c\x1b\x01", b"\x6c\x1b\x02", b"\x6c\x1b\x10"],
+        name: "a binary PLINK file (bed or pgen)",
+        remedy: "Write a .raw file with `plink --recode A` or `plink2 --export A`",
+    },
+    Unread {
+        starts: &[b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60", b"HEADER RECORD*"],
+        name: "a SAS file",
+        remedy: "Save the table as CSV",
+    },
+    Unread {
+        starts: &[b"7z\xbc\xaf", b"Rar!\x1a"],
+        name: "a 7z or RAR archive",
+        remedy: "Unpack it, and name the table inside",
+    },
+    Unread {
+        starts: &[b"IDAT\x03", b"FCS2.", b"FCS3.", b"\x01\xa1F\0", b"CDF\x01", b"CDF\x02"],
+        name: "an instrument's own file (IDAT, FCS, Thermo raw or netCDF)",
+        remedy: "Process it first, and give the table of measurements",
+    },
     Unread {
         starts: &[b"%%MatrixMarket"],
         name: "a Matrix Market file",
         remedy: "Save the matrix with its ids as h5ad or TSV",
     },
     Unread {
-        starts: &[b"##fileformat=VCF"],
+        starts: &[b"##fileformat=VCF", b"BCF\x02"],
         name: "a VCF file",
         remedy: "Give a MAF file, or a table of genotypes as numbers",
     },

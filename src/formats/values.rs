@@ -1,7 +1,8 @@
 //! Parses the numbers of a table with one row of a matrix on each line.
 
 use super::grid::Line;
-use super::labelled::{Annotation, Labelled, Labels};
+use super::labelled::{Annotation, Labelled, Labels, LowCell};
+use super::non_detect::NonDetect;
 use super::numbers::Decimal;
 use super::table::Table;
 use super::vocabulary::ABOUT_FEATURES;
@@ -40,6 +41,8 @@ struct RowText<'a> {
     id: &'a str,
     annotations: Vec<&'a str>,
     strays: Vec<usize>,
+    /// Each with its column in the matrix.
+    non_detects: Vec<(usize, NonDetect)>,
 }
 
 /// Refuses text among the values.
@@ -85,8 +88,12 @@ pub fn read(table: &Table, roles: &[Role]) -> Result<Parsed> {
         is_certain: false,
     };
     let columns = Labels { ids: value_columns.iter().map(|&j| table.header[j].clone()).collect(), ..Labels::default() };
+    let mut low_cells = Vec::new();
+    for (row, text) in texts.iter().enumerate() {
+        low_cells.extend(text.non_detects.iter().map(|&(column, says)| LowCell { row, column, says }));
+    }
     Ok(Parsed {
-        matrix: Labelled { rows, columns, values, ..Labelled::default() },
+        matrix: Labelled { rows, columns, values, low_cells, ..Labelled::default() },
         value_columns,
         strays: texts.into_iter().map(|text| text.strays).collect(),
     })
@@ -153,7 +160,11 @@ fn parse_row<'a>(
             Role::Ignored => {}
             Role::Value => {
                 let number = table.number(cell, decimal);
-                if number.is_none() {
+                if number.is_none_or(f64::is_nan)
+                    && let Some(says) = table.non_detect(cell, decimal)
+                {
+                    found.non_detects.push((filled, says));
+                } else if number.is_none() {
                     found.strays.push(filled);
                 }
                 row[filled] = number.unwrap_or(f64::NAN) as f32;

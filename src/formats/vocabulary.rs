@@ -81,7 +81,7 @@ pub static CONTROL_SAMPLE: Words = words!(
 );
 
 /// Columns that name a feature, the best first.
-pub const NAMES: [&str; 15] = [
+pub const NAMES: [&str; 18] = [
     "name",
     "genename",
     "symbol",
@@ -95,6 +95,9 @@ pub const NAMES: [&str; 15] = [
     "featurename",
     "compoundname",
     "metabolitename",
+    "chemicalname",
+    "biochemical",
+    "entrezgenesymbol",
     "assay",
     "description",
 ];
@@ -105,6 +108,22 @@ pub const LINEAGES: [&str; 4] = ["taxon", "taxonomy", "lineage", "consensuslinea
 /// Whether a row or column of this name tells of the features or the samples, on whichever side they are.
 pub fn heads_annotation(name: &str) -> bool {
     [&ABOUT_FEATURES, &DESIGN, &CLINICAL].iter().any(|words| words.has(name))
+}
+
+/// Whether a name, or one of its words, is of a fact about the samples: `years_to_birth`, `tumor stage`, `PC1`.
+pub fn describes_samples(name: &str) -> bool {
+    /// Too general to set a matrix's row aside by.
+    static FURTHER: Words = words!(
+        "years? | months? | birth | death | survival | vital | histolog.* | patholog.* | subtype | therapy | size | pcr
+         | platform | cohort | cent(er|re) | smoker | ancestry | pmi"
+    );
+    /// Principal components and hidden factors. `PC 34:1` is a lipid.
+    static COMPONENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(\w*[_.]|geno|genotype)?(pc|peer|inferredcov|cov|factor|hcp)[_.]?\d{1,2}$")
+            .expect("a valid pattern")
+    });
+    let tells = |word: &str| [&DESIGN, &CLINICAL, &FURTHER].iter().any(|words| words.has(word));
+    tells(name) || name.split(|c: char| !c.is_alphanumeric()).any(tells) || COMPONENT.is_match(name)
 }
 
 /// Whether a column may hold another spelling of each feature's id.

@@ -93,7 +93,8 @@ fn drop_closing_remarks(table: &mut Table, input: &mut Input) {
 }
 
 fn is_word(table: &Table, cell: &str) -> bool {
-    table.number(cell, Decimal::Point).is_none() && !is_number(cell) && !is_bound(cell)
+    let is_amount = is_number(cell) || is_bound(cell) || table.non_detect(cell, Decimal::Point).is_some();
+    table.number(cell, Decimal::Point).is_none() && !is_amount
 }
 
 /// For each column, whether its first rows hold more words than numbers.
@@ -204,6 +205,7 @@ fn roles(table: &Table, id: usize, is_text: &[bool], chosen: Option<&BTreeMap<us
         } else if Pattern::any_matches(skipped_by_layout, name) {
             Role::Ignored
         } else if is_text[column]
+            || table.layout.is_some_and(|layout| layout.describes_rows(name))
             || heads_ids(name)
             || (column == 0 && vocabulary::counts_up(&table.cells(0).collect_vec()))
         {
@@ -266,7 +268,7 @@ fn ensure_header(table: &Table, id: usize, roles: &[Role]) -> Result<()> {
          with a `*` for the sample, as in file = \"counts/*.txt\""
     );
     // Whole numbers are common as sample ids; counts give themselves away by repeating or by HTSeq's last row.
-    let ends_as_htseq = table.cells(id).last() == Some("__alignment_not_unique");
+    let ends_as_htseq = table.cells(id).last().is_some_and(|last| last.ends_with("alignment_not_unique"));
     let are_counts = !names.iter().all_unique() || (ends_as_htseq && stem(corner) != *corner);
     ensure!(
         has_corner || !are_numbers || !(are_counts || names.iter().all(|name| name.contains(['.', ',']))),

@@ -1,11 +1,15 @@
 //! Spreadsheets: xlsx, xls and ods.
 
 use super::grid::Grid;
+use super::metabolon;
 use crate::limits;
 use crate::wording::suggestion;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use calamine::{Data, Range, Reader, Sheets};
 use std::io::Cursor;
+
+/// Metabolon's older workbooks repeat this sheet, with its gaps filled in, as `ScaledImpData`.
+const RAW_AREAS: &str = "OrigScale";
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -13,14 +17,26 @@ pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Grid> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         .context("this is not a workbook that can be read. If it is a zip archive or a QIIME 2 artifact, unpack it")?;
     let names = workbook.sheet_names();
-    for name in names.iter().filter(|name| sheet.is_none_or(|wanted| wanted == *name)) {
-        ensure_room(&mut workbook, name)?;
-    }
-    let range = match sheet {
-        Some(name) if names.iter().any(|other| other == name) => workbook.worksheet_range(name)?,
-        Some(name) => bail!("there is no sheet `{name}`: {}", suggestion(name, names.iter().map(String::as_str))),
-        None => only_table(&mut workbook)?,
+    let has = |name: &str| names.iter().any(|other| other == name);
+    let mut usual = metabolon::VALUES.into_iter().chain([RAW_AREAS]);
+    let Some(sheet) = sheet.or_else(|| usual.find(|name| has(name))) else {
+        names.iter().try_for_each(|name| ensure_room(&mut workbook, name))?;
+        return as_grid(&only_table(&mut workbook)?);
     };
+    ensure!(has(sheet), "there is no sheet `{sheet}`: {}", suggestion(sheet, names.iter().map(String::as_str)));
+    let mut read_sheet = |name: &str| {
+        ensure_room(&mut workbook, name)?;
+        as_grid(&workbook.worksheet_range(name)?)
+    };
+    let grid = read_sheet(sheet)?;
+    if metabolon::VALUES.contains(&sheet) && has(metabolon::COMPOUNDS) && has(metabolon::SAMPLES) {
+        let joined = metabolon::joined(&grid, &read_sheet(metabolon::COMPOUNDS)?, &read_sheet(metabolon::SAMPLES)?)?;
+        return Ok(joined.unwrap_or(grid));
+    }
+    Ok(grid)
+}
+
+fn as_grid(range: &Range<Data>) -> Result<Grid> {
     limits::ensure_shape(range.height(), range.width())?;
     let mut grid = Grid::default();
     let first = range.start().map_or(0, |(row, _)| row as usize);

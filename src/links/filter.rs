@@ -5,7 +5,7 @@ use crate::study::Study;
 use std::collections::{HashMap, HashSet};
 
 /// What a link must be. The default admits every link.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Filter {
     /// One end is among these, each a (view, feature).
     pub features: Option<HashSet<(usize, usize)>>,

@@ -2,9 +2,10 @@
 
 use super::file::quoted;
 use super::ids::folded;
+use super::non_detects;
 use super::spec::StudySpec;
 use crate::account::Input;
-use crate::formats::{Annotation, ColumnType, Decimal, is_missing, is_number};
+use crate::formats::{Annotation, ColumnType, Decimal, NonDetect, is_bound, is_missing, is_number};
 use crate::study::Samples;
 use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
@@ -56,19 +57,21 @@ impl Typing {
         match declared.map(|(_, &kind)| kind).or(column.kind) {
             Some(ColumnType::Text) => Ok(convert(column, |cell| cell.into())),
             Some(ColumnType::Factor) => Ok(levels(column, input)),
-            Some(ColumnType::Number) => Ok(numbers(column, origin, input)?.into_iter().map(Value::from).collect()),
+            Some(ColumnType::Number) => {
+                Ok(numbers(column, origin, input)?.values.into_iter().map(Value::from).collect())
+            }
             None if present.iter().all(|cell| truth(cell).is_some()) => Ok(convert(column, |cell| truth(cell).into())),
             None if are_numbers(&present) => {
-                self.ensure_no_stray(column, origin)?;
-                Ok(whole_where_all_are(numbers(column, origin, input)?))
+                let Numbers { values, strays } = numbers(column, origin, input)?;
+                self.ensure_no_stray(column, &strays)?;
+                Ok(whole_where_all_are(values))
             }
             None => Ok(levels(column, input)),
         }
     }
 
-    fn ensure_no_stray(&self, column: &Annotation, origin: &Origin) -> Result<()> {
+    fn ensure_no_stray(&self, column: &Annotation, strays: &[String]) -> Result<()> {
         let is_modelled = self.modelled.iter().any(|name| name.eq_ignore_ascii_case(&column.name));
-        let strays = strays(column, origin);
         ensure!(
             !is_modelled || strays.is_empty(),
             "`{}` holds numbers, but also {}. Correct the text, or say what the column is: column_types = {{ {2} = \
@@ -94,11 +97,6 @@ fn is_word(cell: &str) -> bool {
     !is_number(cell) && Decimal::Point.parse(cell).is_none()
 }
 
-fn strays(column: &Annotation, origin: &Origin) -> Vec<String> {
-    let words = column.cells.iter().zip(&origin.places).filter(|(cell, _)| is_word(cell));
-    words.map(|(cell, place)| format!("`{cell}` in {place}")).collect()
-}
-
 /// Whether the cells are numbers, apart from a few stray words such as `>89`.
 fn are_numbers(cells: &[&str]) -> bool {
     // `007` and numbers too long to be exact are ids.
@@ -117,22 +115,41 @@ fn are_numbers(cells: &[&str]) -> bool {
     let distinct_numbers = numbers.iter().unique().count();
     let is_quantity = distinct_numbers > MOST_GRADES || 2 * distinct_numbers > numbers.len();
     // A bound such as `90+` can stand for many people, and `<0.3` be written for each at its own limit.
-    let others = words.iter().filter(|word| !crate::formats::is_bound(word)).collect_vec();
+    let others =
+        words.iter().filter(|word| !is_bound(word) && NonDetect::parse(word, Decimal::Point).is_none()).collect_vec();
     let distinct_words = others.iter().unique().count().max(1);
     is_quantity && others.len() < numbers.len() && distinct_numbers >= NUMBERS_PER_WORD * distinct_words
 }
 
-fn numbers(column: &Annotation, origin: &Origin, input: &mut Input) -> Result<Vec<Option<f64>>> {
+/// A column that is read as numbers.
+struct Numbers {
+    values: Vec<Option<f64>>,
+    /// Each cell of other text, with its place.
+    strays: Vec<String>,
+}
+
+fn numbers(column: &Annotation, origin: &Origin, input: &mut Input) -> Result<Numbers> {
     let cells = origin.lines.iter().copied().zip(column.cells.iter().map(String::as_str));
     let decimal = match origin.decimal {
         Some(given) => given,
         None => Decimal::of(cells, origin.separator)?,
     };
-    let numbers = column.cells.iter().map(|cell| decimal.parse(cell)).collect_vec();
+    let mut numbers = column.cells.iter().map(|cell| decimal.parse(cell)).collect_vec();
+    let detected =
+        numbers.iter().map(|number| number.filter(|x| x.is_finite()).map_or(f32::NAN, |x| x as f32)).collect_vec();
+    let non_detect = |(cell, x): (&String, &f32)| if x.is_nan() { NonDetect::parse(cell, decimal) } else { None };
+    let said = column.cells.iter().zip(&detected).map(non_detect).collect_vec();
+    for (number, low) in numbers.iter_mut().zip(non_detects::in_column(&column.name, &detected, &said, input)) {
+        *number = low.map(crate::numeric::decimal).or(*number);
+    }
     let unread = numbers.iter().positions(Option::is_none);
+    let strays = unread.map(|row| format!("`{}` in {}", column.cells[row], origin.places[row])).collect_vec();
     let what = format!("warning: text among the numbers of `{}`, read as missing (setting: column_types)", column.name);
-    input.count(&what, unread.map(|row| format!("`{}` in {}", column.cells[row], origin.places[row])));
-    Ok(numbers.into_iter().map(|number| number.filter(|number| number.is_finite())).collect())
+    input.count(&what, &strays);
+    Ok(Numbers {
+        values: numbers.into_iter().map(|number| number.filter(|number| number.is_finite())).collect(),
+        strays,
+    })
 }
 
 fn whole_where_all_are(numbers: Vec<Option<f64>>) -> Vec<Value> {

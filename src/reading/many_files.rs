@@ -3,7 +3,7 @@
 use super::file::{Reading, read_file};
 use super::spec::ViewSpec;
 use crate::account::Input;
-use crate::formats::{Labelled, Labels, Pattern, intern, read_profile};
+use crate::formats::{Labelled, Labels, LowCell, Pattern, intern, read_profile};
 use crate::hashing::fingerprint;
 use crate::limits;
 use crate::numeric::Matrix;
@@ -37,6 +37,10 @@ pub fn read(folder: &Path, spec: &ViewSpec, role: String) -> Result<Reading<Labe
         for reading in batch.par_iter().map(read_one).collect::<Vec<_>>() {
             let Reading { content: profile, input: account } = reading?;
             columns.push(column(&profile, &mut rows).context(account.file)?);
+            for cell in &profile.low_cells {
+                let row = intern(&mut rows, profile.rows.ids[cell.row].clone());
+                matrix.low_cells.push(LowCell { row, column: columns.len() - 1, ..*cell });
+            }
             hashes.push(account.sha256);
             limits::ensure_shape(rows.len(), files.len())?;
             if columns.len() == 1 {

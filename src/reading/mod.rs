@@ -7,6 +7,7 @@ mod aliases;
 mod alignment;
 mod annotations;
 pub mod beside;
+mod codes;
 mod column_types;
 mod draft;
 mod file;
@@ -14,10 +15,12 @@ mod id_columns;
 mod ids;
 mod joins;
 mod known;
+mod long_text;
 mod looks;
 pub mod lookup;
 mod many_files;
 mod names;
+mod non_detects;
 mod orientation;
 mod priors;
 mod renaming;
@@ -30,6 +33,7 @@ mod taxa;
 mod view_file;
 mod views;
 
+pub use codes::ensure_none_is_modelled;
 pub use draft::{Draft, draft};
 pub use file::read_pairs;
 pub use ids::match_features;
@@ -44,7 +48,7 @@ use column_types::Typing;
 use rayon::prelude::*;
 use roster::Roster;
 use sample_table::TableFile;
-use serde_json::Value;
+use serde_json::{Value, json};
 use spec::StudySpec;
 use std::path::Path;
 use view_file::ViewFile;
@@ -65,6 +69,8 @@ pub fn read_study(path: &Path) -> Result<Study> {
     let Parts { views, aliases, embedded, inputs } = parts;
     let samples = samples::join(&mut tables, &roster, &views)?;
     let mut study = Study { inputs, ..Study::new(&spec.name, views, samples) };
+    study.plan = read_plan(folder, &spec)?;
+    study.plan.coded_columns.extend(tables.iter().flat_map(|table| table.coded_columns.clone()));
     samples::add_embedded(&mut study, embedded, &typing)?;
     typing.ensure_columns_exist(&study.samples)?;
     study.inputs.extend(tables.into_iter().map(|table| table.input));
@@ -76,7 +82,12 @@ pub fn read_study(path: &Path) -> Result<Study> {
         study.inputs.push(reading.input);
     }
     study.set_known(known_sets);
-    study.plan = read_plan(folder, &spec)?;
+    let plan = &study.plan;
+    let models = plan.bayrel.iter().chain(&plan.deepimv).map(|options| json!(options));
+    for settings in models.chain([json!({"covariates": plan.covariates})]) {
+        ensure_none_is_modelled(plan, &settings)?;
+    }
+    long_text::fit_for_the_graph(&mut study)?;
     Ok(study)
 }
 
@@ -99,9 +110,15 @@ struct Parts {
 impl Parts {
     /// Builds a view, and reads its names, aliases and priors.
     fn add_view(&mut self, folder: &Path, mut file: ViewFile, roster: &mut Roster) -> Result<()> {
+        codes::ensure_none_in(&file.matrix, &file.spec.true_values).with_context(|| file.spec.file.clone())?;
         let built = views::build(folder, &mut file, roster).with_context(|| file.spec.file.clone())?;
         let mut view = built.view;
-        self.embedded.push(samples::Embedded { annotations: built.about_samples, input: self.inputs.len() });
+        self.embedded.push(samples::Embedded {
+            annotations: built.about_samples,
+            input: self.inputs.len(),
+            missing: file.spec.missing.clone(),
+            true_values: file.spec.true_values.clone(),
+        });
         self.inputs.push(file.input);
         if !built.is_summed {
             self.inputs.extend(names::read(folder, &file.spec, &mut view)?);
@@ -132,6 +149,7 @@ fn read_plan(folder: &Path, spec: &StudySpec) -> Result<Plan> {
         covariates: spec.covariates.clone(),
         subject: spec.subject.clone(),
         exclusive_groups,
+        ..Plan::default()
     })
 }
 

@@ -1,5 +1,6 @@
 //! One sample table: from its text to one row for each id, with typed columns.
 
+use super::codes;
 use super::column_types::{Origin, Typing};
 use super::file::{quoted, read_file};
 use super::id_columns::{self, Candidate, Choice};
@@ -8,7 +9,7 @@ use super::renaming::Renaming;
 use super::spec::SamplesSpec;
 use crate::account::Input;
 use crate::formats::vocabulary::{heads_ids, is_row_numbers};
-use crate::formats::{Annotation, RawSamples, is_missing, read_samples};
+use crate::formats::{Annotation, RawSamples, is_listed, is_missing, read_samples};
 use crate::limits;
 use crate::study::Samples;
 use anyhow::{Result, bail, ensure};
@@ -31,6 +32,8 @@ pub struct SampleTable {
     pub key: String,
     pub ids: Vec<String>,
     pub columns: Vec<Column>,
+    /// As in [`crate::study::Plan`].
+    pub coded_columns: Vec<(String, String)>,
     pub min_overlap: Option<f64>,
     pub input: Input,
 }
@@ -80,7 +83,10 @@ impl TableFile {
     }
 
     pub fn into_table(self, id_column: usize, typing: &Typing) -> Result<SampleTable> {
-        let Self { spec, raw, renaming, mut input } = self;
+        let Self { spec, mut raw, renaming, mut input } = self;
+        for (_, column) in raw.columns.iter_mut().enumerate().filter(|(place, _)| *place != id_column) {
+            clear_declared(column, &raw.missing, &mut input);
+        }
         let key = raw.columns[id_column].name.clone();
         if id_column > 0 {
             input.notes.push(format!("the ids are in the column `{key}` (setting: id_column)"));
@@ -88,13 +94,24 @@ impl TableFile {
         let mut ids = raw.columns[id_column].cells.clone();
         renaming.apply(&mut ids, &mut input)?;
         let rows_of = rows_of_ids(&ids, &raw, &mut input)?;
-        let columns = typed_columns(&raw, id_column, &rows_of, typing, &mut input)?;
+        let mut columns = typed_columns(&raw, id_column, &rows_of, typing, &mut input)?;
+        let mut coded_columns = Vec::new();
+        for Column { name, values } in &mut columns {
+            let refusal = codes::clear_column(name, values, &spec.true_values, &mut input);
+            coded_columns.extend(refusal.map(|why| (Samples::stored_name(name), why)));
+        }
         let cells = raw.columns.iter().flat_map(|column| &column.cells);
         let terms = cells.filter(|cell| !matches!(cell.as_str(), "" | "NA") && is_missing(cell)).unique();
         input.count("terms read as missing", terms);
         let ids = rows_of.keys().map(|&id| id.to_owned()).collect();
-        Ok(SampleTable { key, ids, columns, min_overlap: spec.min_overlap, input })
+        Ok(SampleTable { key, ids, columns, coded_columns, min_overlap: spec.min_overlap, input })
     }
+}
+
+/// Empties the cells that `missing` lists.
+pub fn clear_declared(column: &mut Annotation, missing: &[String], input: &mut Input) {
+    let declared = column.cells.iter_mut().filter(|cell| !cell.is_empty() && is_listed(cell, missing));
+    input.count(&format!("values of `{}` read as missing", column.name), declared.map(std::mem::take));
 }
 
 fn rows_of_ids<'a>(ids: &'a [String], raw: &RawSamples, input: &mut Input) -> Result<RowsOfIds<'a>> {

@@ -1,11 +1,12 @@
 //! Joins sample tables on their ids. A table of patients applies to each of a patient's samples.
 
+use super::codes;
 use super::column_types::{Origin, Typing};
 use super::roster::Roster;
 use super::sample_ids::{Barcode, match_samples};
-use super::sample_table::{Column, SampleTable};
-use crate::formats::Annotation;
-use crate::formats::vocabulary::is_row_numbers;
+use super::sample_table::{Column, SampleTable, clear_declared};
+use crate::formats::vocabulary::{heads_ids, is_row_numbers};
+use crate::formats::{Annotation, as_number};
 use crate::study::{Samples, Study, View};
 use crate::wording::examples;
 use anyhow::{Context, Result, ensure};
@@ -110,19 +111,29 @@ pub struct Embedded {
     pub annotations: Vec<Annotation>,
     /// The place of the view's account among the study's.
     pub input: usize,
+    /// The view's keys of these names.
+    pub missing: Vec<String>,
+    pub true_values: Vec<f32>,
 }
 
 /// Makes sample columns of each view's annotations. One whose name is taken by other values gets its view's as a prefix.
 pub fn add_embedded(study: &mut Study, embedded: Vec<Embedded>, typing: &Typing) -> Result<()> {
     let samples = &mut study.samples;
-    for (view, Embedded { annotations, input }) in study.views.iter().zip(embedded) {
+    for (view, Embedded { mut annotations, input, mut missing, true_values }) in study.views.iter().zip(embedded) {
         let input = &mut study.inputs[input];
         let places = view.samples.iter().map(|id| format!("sample {id}")).collect();
         let origin = Origin { places, lines: Vec::new(), decimal: None, separator: None };
         let mut added = Vec::new();
         let mut unused = Vec::new();
-        for annotation in annotations.iter().filter(|column| !is_row_numbers(&column.name, &column.cells)) {
-            let values = typing.values(annotation, &origin, input).with_context(|| input.file.clone())?;
+        // An intensity of zero is missing, where a label of zero is not.
+        missing.retain(|word| as_number(word) != Some(0.0));
+        annotations.retain(|column| !is_row_numbers(&column.name, &column.cells));
+        for annotation in &mut annotations {
+            if !heads_ids(&annotation.name) {
+                clear_declared(annotation, &missing, input);
+            }
+            let mut values = typing.values(annotation, &origin, input).with_context(|| input.file.clone())?;
+            let refusal = codes::clear_column(&annotation.name, &mut values, &true_values, input);
             let mut column = vec![Value::Null; samples.ids.len()];
             for (id, value) in view.samples.iter().zip(&values) {
                 column[samples.position(id).context("every measured sample is enrolled")?] = value.clone();
@@ -139,6 +150,7 @@ pub fn add_embedded(study: &mut Study, embedded: Vec<Embedded>, typing: &Typing)
                 name = format!("{}_{name}", view.name);
             }
             samples.columns.insert(name.clone(), column);
+            study.plan.coded_columns.extend(refusal.map(|why| (name.clone(), why)));
             added.push(name);
         }
         input.count("annotations of the samples, read as sample columns", added);

@@ -97,6 +97,8 @@ with_table_keys! {
         #[serde(default, deserialize_with = "texts")]
         pub strip: Vec<Pattern>,
         pub sample_ids: Option<IdTable>,
+        #[serde(default, deserialize_with = "one_or_several")]
+        pub true_values: Vec<f32>,
         pub rank: Option<Rank>,
         pub duplicates: Option<Merge>,
         pub transform: Option<Transform>,
@@ -132,6 +134,8 @@ with_table_keys! {
         #[serde(default, deserialize_with = "texts")]
         pub strip: Vec<Pattern>,
         pub sample_ids: Option<IdTable>,
+        #[serde(default, deserialize_with = "one_or_several")]
+        pub true_values: Vec<f32>,
         pub min_overlap: Option<f64>,
     }
 }

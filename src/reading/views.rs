@@ -3,7 +3,7 @@
 use super::roster::Roster;
 use super::spec::{Merge, ViewSpec};
 use super::view_file::ViewFile;
-use super::{names, taxa};
+use super::{names, non_detects, taxa};
 use crate::account::Input;
 use crate::formats::{Annotation, Labelled, Labels};
 use crate::numeric::Matrix;
@@ -59,6 +59,7 @@ impl Merge {
 pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<Built> {
     let ViewFile { name, spec, input, .. } = file;
     let mut matrix = std::mem::take(&mut file.matrix);
+    non_detects::fill_view(&mut matrix, spec.entity, input);
     let is_summed = taxa::to_one_rank(folder, spec, &mut matrix, input)?;
     let features = named_features(&matrix.rows, input);
     let samples = measured_samples(&matrix, input)?;

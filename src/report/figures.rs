@@ -28,7 +28,7 @@ pub fn write(data: &str, script: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     files::create_folder(folder)?;
     let save = |figure: Drawn| {
         let path = folder.join(figure.file);
-        files::write_bytes(&path, figure.svg).map(|()| path)
+        files::write_result(&path, &figure.svg).map(|()| path)
     };
     draw(data, script)?.into_iter().map(save).collect()
 }

@@ -63,7 +63,7 @@ impl Report {
             data = self.data.replace('<', r"\u003c"),
             script = [FIGURE_SCRIPT, content.figure_script, PAGE_SCRIPT, content.page_script].concat(),
         );
-        files::write_bytes(path, page)
+        files::write_result(path, &page)
     }
 
     /// Returns the paths of the SVG files.

@@ -34,6 +34,9 @@ pub fn short_id(id: &str) -> Cow<'_, str> {
 
 /// What a feature is called where others have its name too.
 pub fn name_with_id(name: &str, id: &str) -> String {
+    if id.strip_prefix(name).is_some_and(|rest| rest.starts_with(" (")) {
+        return id.to_owned();
+    }
     format!("{} ({})", short_id(name), short_id(id))
 }
 

@@ -87,6 +87,9 @@ pub struct Plan {
     pub subject: Option<String>,
     /// Two groups of features that should share no partner, as (feature id, group).
     pub exclusive_groups: Vec<(String, String)>,
+    /// Sample columns that held a code such as -9 which the study file does not explain, each with its refusal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coded_columns: Vec<(String, String)>,
 }
 
 impl Study {

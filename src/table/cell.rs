@@ -84,12 +84,20 @@ impl Cell<'_> {
         if let Self::Other(value) = self { Some(value) } else { None }
     }
 
-    pub(super) fn into_owned(self) -> Cell<'static> {
+    /// Owned, and with a list or a map as its text, which takes less room.
+    pub(super) fn into_flat(self) -> Cell<'static> {
         match self {
+            Self::Other(Value::Array(_) | Value::Object(_)) => Cell::Text(self.text().into_owned().into()),
             Self::Text(text) => Cell::Text(text.into_owned().into()),
             Self::Single(number) => Cell::Single(number),
             Self::Other(value) => Cell::Other(value),
         }
+    }
+
+    /// The memory that a flat cell takes.
+    pub(super) fn bytes(&self) -> usize {
+        let is_text = matches!(self, Self::Text(_) | Self::Other(Value::String(_)));
+        size_of::<Self>() + if is_text { self.text().len() } else { 0 }
     }
 
     pub(super) fn number(&self) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! Rows as a Parquet file, written one group at a time.
 
+use super::spool::{Group, Spool};
 use super::{Cell, Type};
 use anyhow::{Context, Result};
 use bytes::Bytes;
@@ -17,13 +18,20 @@ use std::io::Write;
 const GROUP_ROWS: usize = 100_000;
 /// The cells of so many rows stay in the cache while they are dealt out to the columns.
 const BATCH_ROWS: usize = 1024;
+/// Rows that come one by one may be wide, or hold long lists. A group of them ends at about this size.
+const GROUP_BYTES: usize = 32 << 20;
 
 pub struct Parquet {
     names: Vec<String>,
-    /// Where they are not declared, the first group of rows decides.
+    /// Where they are not declared, all of the rows decide.
     pub types: Option<Vec<Type>>,
+    /// What each column has held so far; `None` while it is empty.
+    seen: Vec<Option<Type>>,
     /// Rows that came one by one, and are not written yet.
-    waiting: Vec<Vec<Cell<'static>>>,
+    waiting: Group,
+    waiting_bytes: usize,
+    /// Earlier groups, while the types are not known.
+    spool: Option<Spool>,
     file: Option<SerializedFileWriter<Vec<u8>>>,
 }
 
@@ -41,29 +49,63 @@ struct Encoded {
 
 impl Parquet {
     pub fn new(names: &[String]) -> Self {
-        Self { names: names.to_vec(), types: None, waiting: Vec::new(), file: None }
+        let seen = vec![None; names.len()];
+        Self {
+            names: names.to_vec(),
+            types: None,
+            seen,
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+            spool: None,
+            file: None,
+        }
     }
 
     pub fn write(&mut self, cells: Vec<Cell>, out: &mut dyn Write) -> Result<()> {
-        self.waiting.push(cells.into_iter().map(Cell::into_owned).collect());
-        if self.waiting.len() == GROUP_ROWS {
-            self.write_waiting(out)?;
+        let row: Vec<Cell> = cells.into_iter().map(Cell::into_flat).collect();
+        for (seen, cell) in self.seen.iter_mut().zip(&row) {
+            *seen = [*seen, type_of(cell)].into_iter().flatten().reduce(common_type);
+            self.waiting_bytes += cell.bytes();
+        }
+        self.waiting.push(row);
+        if self.waiting.len() == GROUP_ROWS || self.waiting_bytes >= GROUP_BYTES {
+            self.pass_on_waiting(out)?;
         }
         Ok(())
     }
 
-    /// A row for each item. Groups are encoded on all threads.
+    /// A row for each item.
     pub fn write_all<'c, T: Sync>(
         &mut self,
         items: &'c [T],
         cells: impl Fn(&'c T) -> Vec<Cell<'c>> + Sync,
         out: &mut dyn Write,
     ) -> Result<()> {
-        self.write_waiting(out)?;
-        if items.is_empty() {
-            return Ok(());
+        if self.types.is_none() {
+            return items.iter().try_for_each(|item| self.write(cells(item), out));
         }
-        let file = self.file(|| items.iter().take(GROUP_ROWS).map(&cells).collect())?;
+        self.pass_on_waiting(out)?;
+        self.encode(items, cells, out)
+    }
+
+    fn pass_on_waiting(&mut self, out: &mut dyn Write) -> Result<()> {
+        let rows = std::mem::take(&mut self.waiting);
+        self.waiting_bytes = 0;
+        if self.types.is_some() {
+            return self.encode(&rows, |row| row.clone(), out);
+        }
+        let spool = self.spool.take().map_or_else(Spool::new, Ok)?;
+        self.spool.insert(spool).push(&rows)
+    }
+
+    /// Groups are encoded on all threads.
+    fn encode<'c, T: Sync>(
+        &mut self,
+        items: &'c [T],
+        cells: impl Fn(&'c T) -> Vec<Cell<'c>> + Sync,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let mut file = self.take_file()?;
         let encoder =
             Encoder { columns: file.schema_descr().columns().to_vec(), properties: file.properties().clone() };
         let groups: Vec<_> = items.par_chunks(GROUP_ROWS).map(|group| encoder.encode(group, &cells)).collect();
@@ -76,33 +118,24 @@ impl Parquet {
             // The file keeps its own count of the bytes, so they can be passed on as they come.
             out.write_all(&std::mem::take(file.inner_mut()))?;
         }
+        self.file = Some(file);
         Ok(())
     }
 
-    fn write_waiting(&mut self, out: &mut dyn Write) -> Result<()> {
-        let rows = std::mem::take(&mut self.waiting);
-        if rows.is_empty() { Ok(()) } else { self.write_all(&rows, |row| row.clone(), out) }
-    }
-
     pub fn finish(mut self, out: &mut dyn Write) -> Result<()> {
-        self.write_waiting(out)?;
-        self.file(Vec::new)?;
-        Ok(out.write_all(&self.file.expect("it was just opened").into_inner()?)?)
+        self.types.get_or_insert_with(|| self.seen.iter().map(|seen| seen.unwrap_or(Type::Text)).collect());
+        if let Some(spool) = self.spool.take() {
+            for rows in spool.into_groups()? {
+                self.encode(&rows?, |row| row.clone(), out)?;
+            }
+        }
+        self.pass_on_waiting(out)?;
+        Ok(out.write_all(&self.take_file()?.into_inner()?)?)
     }
 
-    /// Opened when it is first needed.
-    fn file<'c>(
-        &mut self,
-        first_rows: impl FnOnce() -> Vec<Vec<Cell<'c>>>,
-    ) -> Result<&mut SerializedFileWriter<Vec<u8>>> {
-        if self.file.is_none() {
-            let types = self.types.take().unwrap_or_else(|| {
-                let rows = first_rows();
-                (0..self.names.len()).map(|j| type_of(rows.iter().map(|row| &row[j]))).collect()
-            });
-            self.file = Some(open(&self.names, &types)?);
-        }
-        Ok(self.file.as_mut().expect("it is open"))
+    /// Opened when it is first needed, by which time the types are known.
+    fn take_file(&mut self) -> Result<SerializedFileWriter<Vec<u8>>> {
+        self.file.take().map_or_else(|| open(&self.names, self.types.as_deref().unwrap_or_default()), Ok)
     }
 }
 
@@ -132,7 +165,9 @@ impl Encoder {
 
 fn append<'a>(writer: &mut ColumnWriter, cells: impl Iterator<Item = &'a Cell<'a>>) -> Result<()> {
     match writer {
-        ColumnWriter::DoubleColumnWriter(writer) => fill(writer, cells, Cell::number),
+        ColumnWriter::DoubleColumnWriter(writer) => {
+            fill(writer, cells, |cell| cell.number().or_else(|| not_finite(cell)))
+        }
         ColumnWriter::Int64ColumnWriter(writer) => fill(writer, cells, |cell| cell.value()?.as_i64()),
         ColumnWriter::BoolColumnWriter(writer) => fill(writer, cells, |cell| cell.value()?.as_bool()),
         ColumnWriter::ByteArrayColumnWriter(writer) => fill(writer, cells, |cell| Some(ByteArray::from(&*cell.text()))),
@@ -150,7 +185,7 @@ fn fill<'a, T: DataType>(
     for cell in cells {
         is_present.push(i16::from(!is_missing(cell)));
         if !is_missing(cell) {
-            let wrong_type = || format!("`{}` is not of the type of its first rows. Use --format tsv", cell.text());
+            let wrong_type = || format!("`{}` is not of its type. Use --format tsv", cell.text());
             values.push(convert(cell).with_context(wrong_type)?);
         }
     }
@@ -166,19 +201,28 @@ fn is_missing(cell: &Cell) -> bool {
     }
 }
 
-fn type_of<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> Type {
-    let own_type = |cell: &Cell| match cell.value() {
-        Some(Value::Bool(_)) => Type::Boolean,
-        Some(value) if value.is_i64() => Type::Integer,
-        _ if cell.number().is_some() => Type::Number,
-        _ => Type::Text,
-    };
-    let common = |first: Type, second: Type| match (first, second) {
+/// JSON has no such numbers, so a query gives them as text.
+fn not_finite(cell: &Cell) -> Option<f64> {
+    cell.value()?.as_str().filter(|text| ["NaN", "inf", "-inf"].contains(text))?.parse().ok()
+}
+
+/// `None` for an empty cell.
+fn type_of(cell: &Cell) -> Option<Type> {
+    match cell {
+        Cell::Other(Value::Null) => None,
+        Cell::Other(Value::Bool(_)) => Some(Type::Boolean),
+        Cell::Other(value) if value.is_i64() => Some(Type::Integer),
+        Cell::Single(_) | Cell::Other(Value::Number(_)) => Some(Type::Number),
+        _ => Some(if not_finite(cell).is_some() { Type::Number } else { Type::Text }),
+    }
+}
+
+fn common_type(first: Type, second: Type) -> Type {
+    match (first, second) {
         _ if first == second => first,
         (Type::Integer, Type::Number) | (Type::Number, Type::Integer) => Type::Number,
         _ => Type::Text,
-    };
-    cells.filter(|cell| !is_missing(cell)).map(own_type).reduce(common).unwrap_or(Type::Text)
+    }
 }
 
 fn open(names: &[String], types: &[Type]) -> Result<SerializedFileWriter<Vec<u8>>> {

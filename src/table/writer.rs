@@ -1,7 +1,7 @@
 //! Streams rows in any format.
 
 use super::{Cell, Format, Type, parquet};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serializer;
@@ -13,8 +13,6 @@ const PAGE: usize = 1000;
 /// Rows that one thread spells out at a time, and how many such pieces are held before they are written.
 const PIECE: usize = 1024;
 const PIECES_AT_ONCE: usize = 64;
-/// Excel's limit.
-const SHEET_ROWS: u32 = 1_048_576;
 
 pub struct Writer<'a> {
     out: &'a mut dyn Write,
@@ -22,7 +20,7 @@ pub struct Writer<'a> {
     columns: Vec<String>,
     rows: u32,
     page: comfy_table::Table,
-    sheet: rust_xlsxwriter::Worksheet,
+    workbook: rust_xlsxwriter::Workbook,
     parquet: parquet::Parquet,
 }
 
@@ -36,13 +34,18 @@ impl<'a> Writer<'a> {
             columns,
             rows: 0,
             page: comfy_table::Table::new(),
-            sheet: rust_xlsxwriter::Worksheet::new(),
+            workbook: rust_xlsxwriter::Workbook::new(),
         };
         match format {
             Format::Table => _ = writer.page.load_style(comfy_table::presets::NOTHING).set_header(&writer.columns),
             Format::Tsv => writer.out.write_all(&tsv([writer.columns.iter().map(Cell::from).collect()]))?,
             Format::Json => writer.out.write_all(b"[")?,
-            Format::Xlsx => _ = writer.sheet.write_row(0, 0, &writer.columns)?.set_freeze_panes(1, 0)?,
+            Format::Xlsx => {
+                // Finished rows wait in a temporary file: a full sheet would take gigabytes of memory.
+                let mut sheet = writer.workbook.new_worksheet_with_constant_memory()?;
+                sheet.write_row(0, 0, &writer.columns)?.set_freeze_panes(1, 0)?;
+                writer.workbook.push_worksheet(sheet);
+            }
             Format::Parquet => {}
         }
         Ok(writer)
@@ -70,15 +73,13 @@ impl<'a> Writer<'a> {
                 self.out.write_all(&json_objects(&self.columns, [cells]))?;
             }
             Format::Xlsx => {
-                ensure!(
-                    self.rows < SHEET_ROWS,
-                    "a worksheet holds {SHEET_ROWS} rows, and there are more. Use --format tsv"
-                );
+                self.format.ensure_room_for(self.rows.into())?;
+                let sheet = self.workbook.worksheet_from_index(0)?;
                 // A string cell is never taken for a date or a formula.
                 for (column, cell) in (0..).zip(cells) {
                     match cell.number() {
-                        Some(number) => self.sheet.write_number(self.rows, column, number)?,
-                        None => self.sheet.write_string(self.rows, column, cell.text())?,
+                        Some(number) => sheet.write_number(self.rows, column, number)?,
+                        None => sheet.write_string(self.rows, column, cell.text())?,
                     };
                 }
             }
@@ -92,6 +93,7 @@ impl<'a> Writer<'a> {
         items: &'c [T],
         cells: impl Fn(&'c T) -> Vec<Cell<'c>> + Sync,
     ) -> Result<()> {
+        self.format.ensure_room_for(u64::from(self.rows) + items.len() as u64)?;
         let columns = &self.columns;
         let spell: &(dyn Fn(&'c [T]) -> Vec<u8> + Sync) = match self.format {
             Format::Table | Format::Xlsx => return items.iter().try_for_each(|item| self.write(cells(item))),
@@ -126,11 +128,7 @@ impl<'a> Writer<'a> {
             Format::Tsv => {}
             Format::Parquet => self.parquet.finish(self.out)?,
             Format::Json => self.out.write_all(b"\n]\n")?,
-            Format::Xlsx => {
-                let mut workbook = rust_xlsxwriter::Workbook::new();
-                workbook.push_worksheet(self.sheet);
-                self.out.write_all(&workbook.save_to_buffer()?)?;
-            }
+            Format::Xlsx => self.out.write_all(&self.workbook.save_to_buffer()?)?,
         }
         Ok(self.out.flush()?)
     }

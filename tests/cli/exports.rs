@@ -104,6 +104,11 @@ fn more_pairs_than_are_sorted_at_once_are_all_exported_in_order() {
     run.scorer().unwrap().all_pairs(&Filter::default(), check).unwrap();
     assert!(times_seen.iter().all(|&times| times == 1));
 
+    for filter in [&[][..], &["--sign", "negative"]] {
+        let as_workbook = [&["export", "pairs", "run", "--all", "--format", "xlsx"], filter].concat();
+        assert_mentions(&lab.error(&as_workbook), &["1048575 rows", "--format parquet"]);
+    }
+
     // The last drug to find a free gene must reach far down the list.
     let matched = lab.rows(&["export", "pairs", "run", "--all", "--per-feature", "1"]);
     assert_eq!(matched.len(), FEATURES);
@@ -127,4 +132,46 @@ fn a_filtered_export_of_all_pairs_is_the_same_rows_of_the_whole_one() {
     );
     let negative = those(&|row| number(row, "specific_correlation") < 0.0);
     assert_eq!(export(&["--sign", "negative", "--top", "25"]), negative[..25]);
+}
+
+#[test]
+fn a_parquet_column_takes_its_type_from_all_of_its_rows() {
+    use parquet::file::reader::{FileReader, SerializedFileReader};
+    use parquet::record::Field;
+    let statement = "UNWIND range(1, 100002) AS i RETURN CASE WHEN i > 100001 THEN 0.5 END AS late, \
+        CASE WHEN i > 100001 THEN 0.5 ELSE i END AS mixed, CASE WHEN i = 1 THEN 0.0 / 0.0 ELSE 0.5 END AS gapped";
+    let lab = Lab::with_database();
+    let output = lab.spawn(&["query", "--cypher", statement, "--format", "parquet"]).wait_with_output().unwrap();
+    let reader = SerializedFileReader::new(bytes::Bytes::from(output.stdout)).unwrap();
+    let fields = |row: parquet::record::Row| row.into_columns().into_iter().map(|(_, field)| field).collect_vec();
+    let rows = reader.get_row_iter(None).unwrap().map(|row| fields(row.unwrap())).collect_vec();
+    assert_eq!(rows[1], [Field::Null, Field::Double(2.0), Field::Double(0.5)]);
+    assert_eq!(rows[100_001..], [vec![Field::Double(0.5); 3]]);
+}
+
+#[test]
+fn a_report_goes_through_links_and_pipes_and_never_over_a_run() {
+    use std::os::unix::fs::{FileTypeExt, symlink};
+    let lab = Lab::new();
+    lab.hold(&small("written").generate()).links("study.toml", &["--out", "run"]);
+    symlink("page.html", lab.path("link")).unwrap();
+    let printed = lab.out(&["report", "run", "--out", "link", "--figures", "figures"]);
+    assert!(lab.path("link").is_symlink() && lab.read("page.html").contains("</html>"));
+    let figure = lab.path(printed.lines().last().unwrap());
+    std::fs::remove_file(&figure).unwrap();
+    symlink("../figure.svg", &figure).unwrap();
+    lab.out(&["report", "run", "--figures", "figures"]);
+    assert!(figure.is_symlink() && lab.read("figure.svg").contains("<svg"));
+
+    let pipe = lab.path("pipe");
+    assert!(lab.program("mkfifo").arg(&pipe).status().unwrap().success());
+    let reading = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
+    lab.out(&["report", "run", "--out", "pipe"]);
+    assert!(lab.path("pipe").metadata().unwrap().file_type().is_fifo());
+    assert_eq!(reading.join().unwrap(), lab.read("page.html"));
+
+    symlink("run/model.msgpack", lab.path("disguised")).unwrap();
+    for own in ["run/run.json", "run/links.tsv", "disguised"] {
+        assert_mentions(&lab.error(&["report", "run", "--out", own]), &["belongs to the run"]);
+    }
 }

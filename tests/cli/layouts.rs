@@ -131,7 +131,10 @@ fn a_taxon_that_a_profile_does_not_list_is_zero() {
 
 #[test]
 fn a_format_that_is_not_read_is_named() {
-    let formats: [(&[u8], &str); 5] = [
+    let formats: [(&[u8], &str); 8] = [
+        (b"MuData (format-version=0.1.0;creator=mudata)\0\0\x89HDF", "Save each modality as h5ad"),
+        (b"\x6c\x1b\x01\xff\xfe", "PLINK"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "binary file"),
         (b"##fileformat=VCFv4.2\n#CHROM\tPOS\n", "VCF"),
         (b"X\n\0\0\0\x03\0\x04", "R object"),
         (b"^SERIES = GSE1\n", "SOFT"),

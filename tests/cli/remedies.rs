@@ -12,9 +12,9 @@ fn with_cell(row: usize, column: usize, text: &str) -> Sheet {
 
 #[test]
 fn text_among_the_values_can_be_declared_missing_or_left_out() {
-    let trial = Trial::new(with_cell(2, 3, "<LOD"));
-    trial.assert_refused(&["line 3", "`S03`", "missing = [\"<LOD\"]", "skip_rows", "skip_columns"]);
-    assert!(value(&trial.keys("", "missing = ['<LOD']").genes(), "BB2", "S03").is_nan());
+    let trial = Trial::new(with_cell(2, 3, "failed"));
+    trial.assert_refused(&["line 3", "`S03`", "missing = [\"failed\"]", "skip_rows", "skip_columns"]);
+    assert!(value(&trial.keys("", "missing = ['failed']").genes(), "BB2", "S03").is_nan());
     assert_eq!(trial.keys("", "skip_rows = 'BB*'").genes().features.len(), 7);
     assert_eq!(trial.keys("", "skip_columns = 'S03'").genes().samples.len(), 11);
     trial.keys("", "skip_columns = 'S3'").assert_refused(&["skip_columns", "no column `S3`"]);
@@ -182,4 +182,25 @@ fn points_that_may_group_thousands_are_refused_until_the_decimal_mark_is_given()
     trial.assert_refused(&["line 2", "`1.073`", "decimal"]);
     assert_eq!(value(&trial.keys("", "decimal = ','").genes(), "AAA1", "S02"), 1073.0);
     assert_eq!(value(&trial.keys("", "decimal = '.'").genes(), "AAA1", "S02"), 1.073);
+}
+
+#[test]
+fn text_too_long_for_an_index_is_refused_by_check_or_else_imported() {
+    let long = "x".repeat(10_000);
+    let trial = Trial { lab: crate::harness::Lab::with_database() };
+    trial.file("genes.tsv", Sheet::genes().with_column(1, "name", |row| format!("{row}{long}"))).drugs_of(&samples());
+    let table = Sheet::groups("sample", &samples());
+    trial.file("samples.tsv", table.clone().with_column(2, &long, |row| row)).keys("samples = 'samples.tsv'", "");
+    trial.assert_refused(&["sample column", "longer than the limit"]);
+    trial.file("samples.tsv", table.clone().with_row(1, &long, |_| "a")).assert_refused(&["the sample x", "limit"]);
+
+    trial.file("samples.tsv", table.with_column(2, &long[..7800], |_| &long));
+    trial.file("sets.gmt", format!("{long}\t-\tAAA1\tBB2\tC3C\n"));
+    trial.file("known.tsv", format!("drug\tgene\tevidence\nalphanib\tBB2\t{long}\n"));
+    let known = "[known.k]\nbetween = ['drugs', 'genes']\nfile = 'known.tsv'";
+    trial.keys("samples = 'samples.tsv'", &format!("priors = [{{ kind = 'mechanism', file = 'sets.gmt' }}]\n{known}"));
+    trial.assert_refused(&["the class", "limit"]);
+    trial.file("sets.gmt", format!("{}\t-\tAAA1\tBB2\tC3C\n", &long[..7800]));
+    trial.lab.edit("study.toml", |text| text.replace("name = 'x'", "name = 'long-text'"));
+    assert!(trial.lab.said(&["import", "study.toml"]).contains("names cut to 7800 bytes: 8"));
 }

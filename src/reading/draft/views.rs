@@ -3,7 +3,7 @@
 use super::entities::{self, is_called_omics};
 use super::given::{Given, new_key};
 use crate::account::Input;
-use crate::formats::vocabulary::{CLINICAL, DESIGN, SAMPLE_ID, SUBJECT_ID, is_row_numbers};
+use crate::formats::vocabulary::{SAMPLE_ID, SUBJECT_ID, describes_samples, is_row_numbers};
 use crate::formats::{Axis, Labelled, MatrixOptions, Pattern, SeveralParts, has_digit, read_matrix};
 use crate::reading::aliases::Aliases;
 use crate::reading::file::quoted;
@@ -14,7 +14,7 @@ use crate::reading::renaming::Renaming;
 use crate::reading::roster::Roster;
 use crate::reading::spec::{Merge, ViewSpec};
 use crate::reading::view_file::ViewFile;
-use crate::reading::{alignment, id_columns, views};
+use crate::reading::{alignment, codes, id_columns, views};
 use crate::study::{Transform, View};
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -22,7 +22,9 @@ use itertools::Itertools;
 use std::path::Path;
 
 /// Words in the name of a sample table's file.
-const ABOUT_SAMPLES: [&str; 6] = ["sample", "metadata", "clinical", "pheno", "coldata", "split"];
+const ABOUT_SAMPLES: [&str; 7] = ["sample", "metadata", "clinical", "pheno", "coldata", "split", "covar"];
+/// Those of them that a matrix of measurements is never called by.
+const ONLY_ABOUT_SAMPLES: [&str; 4] = ["metadata", "clinical", "coldata", "covar"];
 /// A table with fewer columns of numbers than this may hold clinical variables or the weights of links.
 const FEW_COLUMNS: usize = 12;
 /// With fewer, it is no matrix unless its format says so.
@@ -188,12 +190,26 @@ fn describes_another(matrices: &[Matrix], sides: &[Sides], m: usize, given: &Giv
     let others =
         sides.iter().enumerate().filter(|(other, _)| *other != m).flat_map(|(_, sides)| sides.keys()).collect_vec();
     let shares = |axis: Axis| sides[m].join(axis, &others).is_adequate;
-    if matrix.oriented || !shares(Axis::Rows) || shares(Axis::Columns) || Look::of(columns) != Look::Unknown {
+    if matrix.oriented {
         return false;
     }
-    let is_clinical =
-        mostly(columns, |name| CLINICAL.has(name) || DESIGN.has(name)) || 2 * text_columns(matrix) > columns.len();
+    if shares(Axis::Columns) {
+        return lists_facts_in_rows(matrix, given);
+    }
+    if !shares(Axis::Rows) || Look::of(columns) != Look::Unknown {
+        return false;
+    }
+    let is_clinical = mostly(columns, describes_samples) || 2 * text_columns(matrix) > columns.len();
     is_clinical || (!is_called_omics(given) && (given.is_called(&ABOUT_SAMPLES) || columns.len() < FEW_COLUMNS))
+}
+
+/// Whether a table with a sample in each column is a clinical or covariate table, as LinkedOmics and GTEx write them.
+fn lists_facts_in_rows(matrix: &Labelled, given: &Given) -> bool {
+    let rows = &matrix.rows.ids;
+    let text_rows = matrix.columns.annotations.len();
+    let is_called_so = given.is_called(&ONLY_ABOUT_SAMPLES) && !is_called_omics(given);
+    let is_clinical = mostly(rows, describes_samples) || (2 * text_rows > rows.len() && !mostly(rows, has_digit));
+    is_clinical || (is_called_so && Look::of(rows) == Look::Unknown)
 }
 
 /// The ids of a file whose name or header says that it lists samples.
@@ -216,6 +232,11 @@ fn build(file: &mut ViewFile, mut settings: Settings) -> Result<DraftView> {
         settings.insert("duplicates", "\"mean\"  # some features stand more than once".into());
     } else if !file.samples().iter().all_unique() {
         settings.insert("duplicates", "\"mean\"  # some samples stand more than once".into());
+    }
+    let codes = codes::in_matrix(&file.matrix, &[]).into_iter().map(|(code, _)| code).join(", ");
+    if !codes.is_empty() {
+        settings
+            .insert("missing", format!("[{codes}]  # far outside the other values; if measured, write true_values"));
     }
     file.spec.transform = Some(Transform::None);
     let built = views::build(Path::new(""), file, &mut Roster::default())?;
