@@ -25,10 +25,15 @@ pub fn parse(text: String, separator: Option<u8>) -> Result<Grid> {
         return Grid::from_plain(text, separator);
     }
     let mut grid = Grid::default();
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in lines_of(&text).enumerate() {
         grid.push(index + 1, line.split_whitespace())?;
     }
     Ok(grid)
+}
+
+/// Old Mac files end their lines with a carriage return alone.
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(if text.contains('\n') { '\n' } else { '\r' })
 }
 
 fn unquote(text: &str, separator: u8) -> Result<Grid> {
@@ -52,8 +57,7 @@ fn unquote(text: &str, separator: u8) -> Result<Grid> {
 fn unquote_cells(text: &str) -> Result<Grid> {
     let mut grid = Grid::default();
     grid.written_with = Some(b'\t');
-    let newline = if text.contains('\n') { '\n' } else { '\r' };
-    for (index, line) in text.split(newline).enumerate() {
+    for (index, line) in lines_of(text).enumerate() {
         grid.push(index + 1, line.split('\t').map(str::trim).map(without_outer_quotes))?;
     }
     Ok(grid)

@@ -1,6 +1,7 @@
 //! Finds a table's header among titles, comments and footnotes.
 
 use super::grid::{Grid, Line};
+use super::layouts::{COLUMNS_SEARCHED, Layout};
 use super::numbers::{Decimal, is_number};
 use super::vocabulary::heads_ids;
 use anyhow::{Context, Result};
@@ -8,6 +9,8 @@ use itertools::Itertools;
 
 /// Enough lines to tell a table's width.
 const LINES_SAMPLED: usize = 50;
+/// A provider's report has fewer lines than this above its header.
+const MOST_TITLES: usize = 20;
 
 /// The lines between which one of Metabolomics Workbench's mwTab files keeps its measurements.
 struct Block {
@@ -84,6 +87,14 @@ fn header_place(grid: &Grid, lines: &[Line], width: usize) -> Result<usize> {
         text.starts_with('#') && !text.starts_with("#q2:") && span >= width.max(2)
     };
     if let Ok(place) = (0..first).filter(is_marked_header).exactly_one() {
+        return Ok(place);
+    }
+
+    let is_known_header = |place: &usize| {
+        let names = grid.cells(lines[*place]).take(COLUMNS_SEARCHED).map(str::to_owned).collect_vec();
+        !names.iter().any(|name| is_number(name)) && Layout::of(&names).is_some_and(|layout| layout.has_titles)
+    };
+    if let Some(place) = (first..lines.len().min(first + MOST_TITLES)).find(is_known_header) {
         return Ok(place);
     }
 

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// Programs put their own columns first, and a header can have a million more.
-const COLUMNS_SEARCHED: usize = 100;
+pub(super) const COLUMNS_SEARCHED: usize = 100;
 
 pub static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
     let mut file: HashMap<String, Vec<Layout>> = toml::from_str(include_str!("layouts.toml")).expect("valid layouts");
@@ -37,6 +37,8 @@ pub struct Layout {
     measurements: Vec<Pattern>,
     /// For an annotation, the cell that stands for an unknown value.
     pub(super) unknown: HashMap<String, String>,
+    /// Lines of any shape may stand above the header, which is known by its names.
+    pub(super) has_titles: bool,
     /// Rows below the header that describe the columns, by their first cell.
     pub(super) skip_rows: Vec<Pattern>,
     /// Lines above the header describe the columns. The first of these that the file has holds their ids.

@@ -142,6 +142,7 @@ fn a_parquet_column_takes_its_type_from_all_of_its_rows() {
         CASE WHEN i > 100001 THEN 0.5 ELSE i END AS mixed, CASE WHEN i = 1 THEN 0.0 / 0.0 ELSE 0.5 END AS gapped";
     let lab = Lab::with_database();
     let output = lab.spawn(&["query", "--cypher", statement, "--format", "parquet"]).wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let reader = SerializedFileReader::new(bytes::Bytes::from(output.stdout)).unwrap();
     let fields = |row: parquet::record::Row| row.into_columns().into_iter().map(|(_, field)| field).collect_vec();
     let rows = reader.get_row_iter(None).unwrap().map(|row| fields(row.unwrap())).collect_vec();

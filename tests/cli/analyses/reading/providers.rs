@@ -76,7 +76,7 @@ fn somascan_adat() {
     let view = &study.views[0];
     assert_eq!((view.features.len(), &view.samples), (10, &study.views[1].samples));
     assert_eq!((value(view, "90001-2", "S000"), view.names[1].as_str()), (1965.5, "GENE1"));
-    assert_mentions(&account(&lab), &["control samples, left out: 3"]);
+    assert_mentions(&account(&lab), &["control samples, left out: 4"]);
     assert_mentions(&lab.out(&["init", "soma.adat", "genes.tsv"]), &["[views.soma]\nentity = \"Protein\""]);
 
     // Real files start with a checksum, and have control reagents.
@@ -106,6 +106,16 @@ fn the_numbers_beside_a_matrix_are_not_part_of_it() {
 }
 
 #[test]
+fn a_nightingale_report_has_lines_above_and_below_its_header() {
+    let above = "Results\n,Low glucose,Cholesterol,,\nsampleid,,Serum-C,VLDL-C,Gp\n,,mmol/l,mmol/l,mmol/l\nsuccess %,,100,100,92";
+    let rows =
+        (1..=12).map(|row| format!("S{row:02},{},4.{row},0.{row},{}", ["X", ""][row % 2], ["1.5", "TAG"][row / 12]));
+    let view = Trial::new(format!("{above}\n{}\n", rows.format("\n"))).genes();
+    assert_eq!((view.features.join(" "), &view.samples), ("Gp Serum-C VLDL-C".to_owned(), &samples()));
+    assert!(value(&view, "Gp", "S12").is_nan());
+}
+
+#[test]
 fn plinks_files_give_their_genotypes() {
     let genotypes = sheet_of(|snp, sample| (snp + sample) % 3);
     let expected = Trial::new(&genotypes).genes();
@@ -115,7 +125,7 @@ fn plinks_files_give_their_genotypes() {
         .with_column(3, "MAT", |_| 0)
         .with_column(4, "SEX", |row| row % 3)
         .with_column(5, "PHENOTYPE", |row| [1, 2, -9][row % 3]);
-    let study = Trial::new(raw.to_string().replace('\t', " ")).lab.study();
+    let study = Trial::new(raw.to_string().replace('\t', " ").replace('\n', "\r")).lab.study();
     assert_eq!((&study.views[1].features, &study.views[1].values), (&expected.features, &expected.values));
     assert_eq!(study.samples.columns["SEX"][..3], [json!(1), json!(2), Value::Null]);
     assert_eq!(study.samples.columns["PHENOTYPE"][..3], [json!(2), Value::Null, json!(1)]);
