@@ -104,11 +104,11 @@ fn screens() {
         let Model::Screen(screen) = fit(&study, settings) else { panic!("a run of a view") };
         let mut held = Vec::new();
         for profile in &screen.profiles {
-            for (predicted, observed, &half_width) in
-                itertools::izip!(&profile.values, &profile.observed, &profile.reaches)
+            for (target, &predicted, observed, &reach) in
+                itertools::izip!(&screen.targets, &profile.values, &profile.observed, &profile.reaches)
             {
-                if !observed.is_nan() && !half_width.is_nan() {
-                    held.push((predicted - observed).abs() <= half_width);
+                if let Some([low, high]) = target.bounds(predicted, reach).filter(|_| !observed.is_nan()) {
+                    held.push((low..=high).contains(observed));
                 }
             }
         }

@@ -106,8 +106,13 @@ fn subgroup(study: &Study, column: &str, level: &str) -> Study {
 
 /// Prints the summary, and returns each tested link's outcome.
 fn replicated(name: &str, run: &Run, other: &Study) -> Vec<String> {
-    let cohort =
-        Cohort { study: other, name: other.name.clone(), covariates: Covariates::default(), aliases: None, views: &[] };
+    let cohort = Cohort {
+        study: other,
+        name: other.name.clone(),
+        covariates: Covariates::default(),
+        identities: Default::default(),
+        views: &[],
+    };
     let (table, finding) = replication::table(run, &cohort).unwrap();
     println!("{name}: {}", finding.summary.iter().take(2).join(" "));
     table.with_columns(&["outcome"]).rows.iter().map(|row| row[0].short()).collect()

@@ -8,7 +8,7 @@ use super::studies::{self, Opened};
 use super::train::complete;
 use crate::deepimv::Transfer;
 use crate::export::predictions::{self, explanation};
-use crate::run::{Request, Run};
+use crate::run::{Identities, Request, Run};
 use crate::table::Format;
 use crate::work::Work;
 use anyhow::{Context, Result};
@@ -43,7 +43,8 @@ fn original(run: Run) -> Result<Run> {
 fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
     let opened = studies::open(study)?;
     let transfer = Transfer { align: args.align.clone(), same_scale: args.same_scale.clone(), at: args.at.clone() };
-    let request = Request::prediction(&opened.study, trained, &transfer)?;
+    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids };
+    let request = Request::prediction(&opened.study, trained, &transfer, identities)?;
     // In-sample predictions must not replace the out-of-fold ones on the samples.
     let is_own_study = opened.study.name == trained.study.name;
     let imported = opened.imported.filter(|_| !is_own_study && args.explain.is_none());

@@ -17,6 +17,12 @@ pub struct DeepimvFlags {
     /// The column that says whether the event happened (survival)
     #[arg(long, value_name = "COLUMN")]
     event: Option<String>,
+    /// The values of that column which mean an event [default: by the usual codings]
+    #[arg(long, value_name = "VALUES", value_delimiter = ',')]
+    event_value: Option<Vec<String>>,
+    /// The column with the times of the censored samples, where --target has only those of the events
+    #[arg(long, value_name = "COLUMN")]
+    follow_up: Option<String>,
     /// Predict whether the event happens within this time
     #[arg(long, value_name = "TIME", requires = "event")]
     within: Option<f64>,
@@ -26,7 +32,7 @@ pub struct DeepimvFlags {
     /// A column that holds train, val or test [default: out-of-fold predictions]
     #[arg(long, value_name = "COLUMN")]
     split: Option<String>,
-    /// Keep samples with the same value, such as a patient's, in one fold
+    /// Keep samples with the same value in one fold; `none` lets each stand alone [default: the study's subjects]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
     /// [default: 5]
@@ -49,6 +55,12 @@ pub struct PredictArgs {
     /// Print one sample's votes and the features that moved it; without a study, one of the run's own
     #[arg(long, value_name = "SAMPLE", conflicts_with = "out")]
     pub explain: Option<String>,
+    /// A table of features' ids: the run's, then the study's
+    #[arg(long, value_name = "FILE", requires = "study")]
+    pub aliases: Option<PathBuf>,
+    /// Match ids such as OTU_1 in these views, since both studies were cut from one table
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',', requires = "study")]
+    pub same_ids: Vec<String>,
     /// Bring these views to the training data's scale; for 20 or more samples of a similar mix
     #[arg(long, value_name = "VIEWS", value_delimiter = ',', requires = "study")]
     pub align: Vec<String>,

@@ -87,6 +87,9 @@ pub struct ReplicateArgs {
     /// A table whose rows each give one feature's ids in the two studies
     #[arg(long, value_name = "FILE")]
     pub aliases: Option<PathBuf>,
+    /// Match ids such as OTU_1 in these views of the run, since both studies were cut from one table
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
+    pub same_ids: Vec<String>,
     /// Test only in these samples of it; may be repeated
     #[arg(long = "where", value_name = "COLUMN=VALUE")]
     pub conditions: Vec<Condition>,

@@ -11,7 +11,7 @@ use crate::links::replication::Outcome;
 use crate::links::{Contrast, Covariates, Model};
 use crate::reading::beside::GeneSets;
 use crate::reading::lookup::Directory;
-use crate::run::{Finding, Request, covariate_names};
+use crate::run::{Finding, Identities, Request, covariate_names};
 use crate::server::Server;
 use crate::store::{Credentials, Database};
 use crate::study::Study;
@@ -51,7 +51,8 @@ pub fn replicate(args: &ReplicateArgs, format: Format) -> Result<()> {
         None => default_covariates(&study, model)?,
     };
     let covariates = Covariates { contrast, ..Covariates::new(&study, &names)? };
-    let cohort = Cohort { study: &study, name, covariates, aliases: args.aliases.as_deref(), views: &args.views };
+    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids };
+    let cohort = Cohort { study: &study, name, covariates, identities, views: &args.views };
     let (mut table, finding) = replication::table(&run, &cohort)?;
     if format == Format::Table {
         // They would bury the links that were tested. The summary counts them.

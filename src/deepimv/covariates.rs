@@ -79,7 +79,7 @@ impl Covariate {
 pub fn read(settings: &Settings, samples: &Samples, training: &[usize]) -> Result<Vec<Covariate>> {
     let is_outcome = |name: &str| {
         let is_target = settings.target_view.is_none() && settings.target.eq_ignore_ascii_case(name);
-        is_target || settings.event.as_ref().is_some_and(|event| event.eq_ignore_ascii_case(name))
+        is_target || settings.event.iter().chain(&settings.follow_up).any(|column| column.eq_ignore_ascii_case(name))
     };
     let read_one = |name: &String| {
         ensure!(!is_outcome(name), "`{name}` is what is predicted, so it cannot be a covariate. Leave it out");

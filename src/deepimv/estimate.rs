@@ -1,5 +1,6 @@
 //! What is predicted of one sample, and how the predictions of several folds are pooled.
 
+use super::logarithm::Logarithm;
 use super::{Target, metrics};
 use crate::numeric::stats;
 use itertools::Itertools;
@@ -28,6 +29,15 @@ impl Estimate {
     /// The positions of the views that the sample has.
     pub fn views(&self) -> Vec<usize> {
         self.by_view.iter().positions(Option::is_some).collect()
+    }
+
+    /// Into the target's own units. The uncertainty becomes half the span of one deviation to either side.
+    pub(super) fn undo(&mut self, logarithm: Logarithm) {
+        let log = self.values[0];
+        self.uncertainty = (logarithm.undo(log + self.uncertainty) - logarithm.undo(log - self.uncertainty)) / 2.0;
+        for value in self.values.iter_mut().chain(self.by_view.iter_mut().flatten().flatten()) {
+            *value = logarithm.undo(*value);
+        }
     }
 
     /// Its variance is that within the estimates plus that between them.

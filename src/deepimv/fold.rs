@@ -25,6 +25,7 @@ pub struct Data<'a> {
     /// The position of the covariates among the tables.
     pub covariates: Option<usize>,
     pub labels: &'a [Option<Label>],
+    pub subjects: &'a [usize],
     pub target: &'a Target,
     pub settings: &'a Settings,
 }
@@ -108,8 +109,8 @@ pub fn train(data: &Data, fold: &Fold, index: usize, device: Device) -> Result<T
     let (baselines, test) = rayon::join(fit_baselines, || trial(&fold.test, &test_inputs));
     // The test labels of a given split must shape nothing, so its validation samples serve.
     let gather_cases = || match settings.split {
-        Some(_) => trial(&fold.validation, &validation.inputs).cases(&validation.labels, index),
-        None => test.cases(&data.labels_of(&fold.test), index),
+        Some(_) => trial(&fold.validation, &validation.inputs).cases(data, &fold.validation, index),
+        None => test.cases(data, &fold.test, index),
     };
     let (cases, attributions) =
         rayon::join(gather_cases, || attribute(&predictor, data, fold, &mut stream("attributions", 0)));
@@ -168,13 +169,14 @@ impl Trial {
         Self { estimates: predictor.estimate(tables, samples, target, settings), without, limited, latent }
     }
 
-    /// `labels` has one for each sample.
-    fn cases(&self, labels: &[Label], fold: usize) -> Vec<Case> {
+    /// `samples` are those of the trial, and all have a label.
+    fn cases(&self, data: &Data, samples: &[usize], fold: usize) -> Vec<Case> {
         let mut cases = Vec::new();
-        for (row, (estimate, &label)) in self.estimates.iter().zip_eq(labels).enumerate() {
+        for (row, (estimate, label)) in self.estimates.iter().zip_eq(data.labels_of(samples)).enumerate() {
             let limited = &self.limited[..estimate.views().len()];
             let by_count = limited.iter().map(|values| values.row(row).to_vec()).collect();
-            cases.push(Case { label, fold, alone: estimate.by_view.clone(), by_count });
+            let subject = Some(data.subjects[samples[row]]);
+            cases.push(Case { label, fold, subject, alone: estimate.by_view.clone(), by_count });
         }
         cases
     }

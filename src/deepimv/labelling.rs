@@ -1,12 +1,14 @@
 //! Reads a column as times, numbers or classes, and gives each sample its label.
 
+use super::events::Events;
+use super::logarithm::Logarithm;
 use super::settings::{Settings, TaskKind};
-use super::source::Column;
-use super::{Kind, Label, Target};
+use super::source::{Column, wanted_logarithm};
+use super::{Kind, Label, Target, follow_up};
 use crate::account::Input;
 use crate::study::{Samples, Study};
 use crate::wording::{examples, suggestion};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -14,44 +16,11 @@ use serde_json::Value;
 const MOST_NUMBERED_CLASSES: usize = 12;
 /// Whole numbers that repeat less often than this, on average, are a quantity.
 const FEWEST_PER_NUMBERED_CLASS: usize = 3;
+/// Of two classes, these are never the positive one.
 const NEGATIVE_WORDS: [&str; 13] = [
     "control", "normal", "healthy", "no", "false", "alive", "living", "negative", "wt", "wildtype", "low", "censored",
     "-",
 ];
-const POSITIVE_WORDS: [&str; 7] = ["yes", "true", "dead", "deceased", "event", "recurred", "+"];
-
-/// One sample's cell of a column.
-struct Cell<'a> {
-    column: &'a str,
-    sample: &'a String,
-    value: &'a Value,
-}
-
-impl Cell<'_> {
-    fn number(&self) -> Result<Option<f32>> {
-        let Self { column, sample, value } = self;
-        if value.is_null() {
-            return Ok(None);
-        }
-        let number =
-            value.as_f64().with_context(|| format!("`{column}` of sample `{sample}` is {value}, not a number"))?;
-        Ok(Some(number as f32))
-    }
-
-    fn event(&self) -> Result<Option<bool>> {
-        let Self { column, sample, value } = self;
-        let Some(text) = Samples::label(value) else { return Ok(None) };
-        match happened(&text) {
-            Some(event) => Ok(Some(event)),
-            None => bail!("`{column}` of sample `{sample}` is `{text}`. Write 1 for an event and 0 for none"),
-        }
-    }
-}
-
-/// `values` has one for each of the study's samples.
-fn cells<'a>(study: &'a Study, column: &'a str, values: &'a [Value], samples: &[usize]) -> Vec<Cell<'a>> {
-    samples.iter().map(|&s| Cell { column, sample: &study.samples.ids[s], value: &values[s] }).collect()
-}
 
 /// The target and the labels of `samples`. Only those that `may_inform` decide the task and classes.
 pub fn read(
@@ -63,19 +32,23 @@ pub fn read(
     input: &mut Input,
 ) -> Result<(Target, Vec<Option<Label>>)> {
     let name = &column.name;
-    let outcomes = cells(study, name, &column.values, samples);
+    let ids = samples.iter().map(|&s| &study.samples.ids[s]).collect_vec();
     if let Some(event) = &settings.event {
-        let events = cells(study, event, study.samples.column(event)?, samples);
-        let times = survival_labels(&outcomes, &events)?;
+        let events = Events::read(&study.samples, event, settings.event_value.as_ref())?;
+        let times = follow_up::labels(&study.samples, settings, column, &events, samples, input)?;
         let Some(limit) = settings.within else {
-            return Ok((Target { name: name.clone(), kind: Kind::Survival }, times));
+            return Ok((Target { event: Some(events.name()), ..Target::new(name.clone(), Kind::Survival) }, times));
         };
-        let target = Target { name: format!("{name}_within_{limit}"), kind: Kind::Classes(vec![0.into(), 1.into()]) };
-        return Ok((target, labels_within(limit, &times, &outcomes, input)));
+        let target = Target::new(format!("{name}_within_{limit}"), Kind::Classes(vec![0.into(), 1.into()]));
+        return Ok((target, labels_within(limit, &times, &ids, input)));
+    }
+    if settings.task.is_none() {
+        follow_up::ensure_no_status_decides(&study.samples, column, samples)?;
     }
 
+    let outcomes = samples.iter().map(|&s| &column.values[s]).collect_vec();
     let informing = (0..samples.len()).filter(|&place| may_inform(place));
-    let known = informing.map(|place| outcomes[place].value).filter(|value| !value.is_null()).collect_vec();
+    let known = informing.map(|place| outcomes[place]).filter(|value| !value.is_null()).collect_vec();
     let levels = known.iter().copied().unique_by(|value| Samples::label(value)).cloned().collect_vec();
     match &levels[..] {
         [] => bail!("no training sample has a value in `{name}`"),
@@ -84,38 +57,41 @@ pub fn read(
     }
     match settings.task.unwrap_or_else(|| infer_task(&levels, known.len())) {
         TaskKind::Regression => {
-            let labels = outcomes.iter().map(|cell| Ok(cell.number()?.map(Label::plain))).collect::<Result<_>>()?;
-            Ok((Target { name: name.clone(), kind: Kind::Number }, labels))
+            let label = |&s: &usize| column.number(&study.samples, s).map(|number| number.map(Label::plain));
+            let labels = samples.iter().map(label).try_collect()?;
+            let logarithm = logarithm(study, settings, column, &known)?;
+            Ok((Target { logarithm, ..Target::new(name.clone(), Kind::Number) }, labels))
         }
         TaskKind::Classification => {
             let classes = ordered_classes(name, levels, settings.positive.as_ref())?;
-            let target = Target { name: name.clone(), kind: Kind::Classes(classes) };
-            let labels = class_labels(&target.class_names(), &outcomes, input);
+            let target = Target::new(name.clone(), Kind::Classes(classes));
+            let labels = class_labels(&target.class_names(), &outcomes, &ids, input);
             Ok((target, labels))
         }
     }
 }
 
-fn survival_labels(times: &[Cell], events: &[Cell]) -> Result<Vec<Option<Label>>> {
-    let mut labels = Vec::new();
-    for (time, event) in times.iter().zip(events) {
-        labels.push(match (time.number()?, event.event()?) {
-            (Some(value), Some(event)) => Some(Label { value, event }),
-            _ => None,
-        });
-    }
-    Ok(labels)
+fn logarithm(study: &Study, settings: &Settings, column: &Column, known: &[&Value]) -> Result<Option<Logarithm>> {
+    let view = column.measured.as_ref().and_then(|measured| study.views.iter().find(|view| view.name == measured.view));
+    let numbers = known.iter().filter_map(|value| Some(value.as_f64()? as f32)).collect_vec();
+    let logarithm = Logarithm::suited_to(&numbers, wanted_logarithm(settings, view));
+    ensure!(
+        logarithm.is_some() || settings.log_target != Some(true),
+        "`{}` has negative values, which have no logarithm. Leave out log_target",
+        column.name
+    );
+    Ok(logarithm)
 }
 
 /// Class 1 where the event happened by the `limit`. That is unknown of a sample that was censored before.
-fn labels_within(limit: f64, times: &[Option<Label>], cells: &[Cell], input: &mut Input) -> Vec<Option<Label>> {
+fn labels_within(limit: f64, times: &[Option<Label>], ids: &[&String], input: &mut Input) -> Vec<Option<Label>> {
     let mut labels = vec![None; times.len()];
     let mut censored = Vec::new();
     for (place, time) in times.iter().enumerate() {
         let Some(time) = time else { continue };
         let against_limit = time.value.total_cmp(&(limit as f32));
         if !time.event && against_limit.is_lt() {
-            censored.push(cells[place].sample);
+            censored.push(ids[place]);
         } else {
             labels[place] = Some(Label::plain(f32::from(time.event && against_limit.is_le())));
         }
@@ -158,7 +134,7 @@ fn ordered_classes(name: &str, mut classes: Vec<Value>, positive: Option<&String
             );
             *class == names[0]
         }
-        None => names.len() == 2 && happened(&names[1]) == Some(false) && classes[1].is_string(),
+        None => names.len() == 2 && is_negative(&names[1]) && classes[1].is_string(),
     };
     if first_is_positive {
         classes.reverse();
@@ -166,28 +142,22 @@ fn ordered_classes(name: &str, mut classes: Vec<Value>, positive: Option<&String
     Ok(classes)
 }
 
-fn class_labels(classes: &[String], cells: &[Cell], input: &mut Input) -> Vec<Option<Label>> {
-    let mut labels = vec![None; cells.len()];
+fn class_labels(classes: &[String], values: &[&Value], ids: &[&String], input: &mut Input) -> Vec<Option<Label>> {
+    let mut labels = vec![None; values.len()];
     let mut unknown = Vec::new();
-    for (label, cell) in labels.iter_mut().zip(cells) {
-        let Some(text) = Samples::label(cell.value) else { continue };
+    for (label, value, id) in itertools::izip!(&mut labels, values, ids) {
+        let Some(text) = Samples::label(value) else { continue };
         match classes.iter().position(|class| *class == text) {
             Some(class) => *label = Some(Label::plain(class as f32)),
-            None => unknown.push(cell.sample),
+            None => unknown.push(id),
         }
     }
     input.count("test samples of a class that no training sample has, not scored", unknown);
     labels
 }
 
-/// Reads 0 and 1, cBioPortal's `1:DECEASED`, and words.
-fn happened(text: &str) -> Option<bool> {
-    let word = text.split(':').next().unwrap_or("").to_lowercase();
-    if word == "1" || POSITIVE_WORDS.contains(&word.as_str()) {
-        Some(true)
-    } else if word == "0" || NEGATIVE_WORDS.contains(&word.as_str()) {
-        Some(false)
-    } else {
-        None
-    }
+/// Of cBioPortal's `0:LIVING`, the code counts.
+fn is_negative(class: &str) -> bool {
+    let word = class.split(':').next().unwrap_or("").to_lowercase();
+    word == "0" || NEGATIVE_WORDS.contains(&word.as_str())
 }

@@ -23,14 +23,19 @@ mod conformal;
 mod covariates;
 pub mod drivers;
 mod estimate;
+mod events;
 mod fold;
+mod follow_up;
 mod front_end;
+mod grouping;
 mod labelling;
+mod logarithm;
 mod loss;
 pub mod metrics;
 mod network;
 mod partition;
 mod predictor;
+mod presence;
 mod results;
 mod scale;
 mod schema;
@@ -49,6 +54,7 @@ pub use attribution::{Attribution, Contribution};
 pub use comparison::{Difference, Interval, Method};
 pub use conformal::COVERAGE;
 pub use estimate::Estimate;
+pub use grouping::NO_GROUPS;
 pub use partition::Role;
 pub use results::Assessment;
 pub use schema::{Schema, view_names};
@@ -100,11 +106,21 @@ impl Model {
         }
     }
 
+    /// What the groups are that were held out whole, unless every sample stood alone.
+    pub fn kept_whole(&self) -> Option<&String> {
+        match self {
+            Self::Single(single) => single.kept_whole.as_ref(),
+            Self::Screen(screen) => screen.kept_whole.as_ref(),
+        }
+    }
+
     /// What is predicted, in words.
     pub fn subject(&self) -> String {
         match self {
             Self::Single(single) => match (&single.target.kind, &single.settings.event) {
-                (Kind::Survival, Some(event)) => format!("the risk of {event}"),
+                (Kind::Survival, Some(column)) => {
+                    format!("the risk of {}", single.target.event.as_ref().unwrap_or(column))
+                }
                 _ => single.target.name.clone(),
             },
             Self::Screen(screen) => format!("the {} features of view {}", screen.targets.len(), screen.view),

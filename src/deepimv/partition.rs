@@ -1,7 +1,9 @@
 //! Which samples train, which choose when to stop, and which are held out.
 
+use super::grouping::{Group, Grouping};
 use super::target::Kind;
 use super::{Label, Settings, Target};
+use crate::account::Input;
 use crate::numeric::random::{self, Rng};
 use crate::study::{Samples, Study};
 use anyhow::{Result, bail, ensure};
@@ -61,6 +63,10 @@ pub struct Partition {
     pub folds: Vec<Fold>,
     /// Equal for the samples of one group.
     pub groups: Vec<usize>,
+    /// Equal for the samples that count once in conformal bounds.
+    pub subjects: Vec<usize>,
+    /// What the groups are, unless every sample stands alone.
+    pub kept_whole: Option<String>,
 }
 
 pub fn given_roles(study: &Study, column: &str, samples: &[usize]) -> Result<Vec<Role>> {
@@ -79,17 +85,9 @@ pub fn given_roles(study: &Study, column: &str, samples: &[usize]) -> Result<Vec
     samples.iter().map(role).collect()
 }
 
-/// Samples that stay together.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Group {
-    Named(String),
-    /// A sample without a group, by its position.
-    Alone(usize),
-}
-
 /// Deals samples into parts that keep each group whole and each stratum even.
 struct Stratifier<'a> {
-    groups: Vec<Group>,
+    groups: &'a [Group],
     labels: &'a [Option<Label>],
     target: &'a Target,
 }
@@ -150,16 +148,7 @@ impl Stratifier<'_> {
         Fold { train: parts.concat().into_iter().sorted().collect(), validation, test }
     }
 
-    /// As the column `split` has it.
-    fn given_fold(&self, split: &str, roles: &[Role], rng: &mut Rng) -> Result<Fold> {
-        let used = self.groups.iter().zip(roles).filter(|(_, role)| **role != Role::New);
-        let sides = used.map(|(group, role)| (group, role.trains())).into_group_map();
-        let divided = sides.into_iter().filter(|(_, sides)| !sides.iter().all_equal());
-        if let Some(Group::Named(group)) = divided.map(|(group, _)| group).min() {
-            bail!(
-                "`{split}` puts group `{group}` among both the training and the test samples. Keep each group on one side"
-            );
-        }
+    fn given_fold(&self, roles: &[Role], rng: &mut Rng) -> Result<Fold> {
         let train = with_role(roles, Role::Train);
         let validation = with_role(roles, Role::Val);
         let test = with_role(roles, Role::Test);
@@ -176,7 +165,7 @@ impl Stratifier<'_> {
         let parts = self.deal(labelled, folds, rng);
         ensure!(
             parts.iter().all(|part| !part.is_empty()),
-            "there are fewer groups than the {folds} folds. Use fewer folds"
+            "there are fewer subjects or groups than the {folds} folds. Use fewer folds, or name other groups with --group"
         );
         let fold = |test: Vec<usize>| {
             let rest = labelled.iter().copied().filter(|s| test.binary_search(s).is_err()).collect_vec();
@@ -198,14 +187,10 @@ impl Partition {
         target: &Target,
         labels: &[Option<Label>],
         given: Option<Vec<Role>>,
+        input: &mut Input,
     ) -> Result<Self> {
-        let column = settings.group.as_ref().map(|name| study.samples.column(name)).transpose()?;
-        let mut groups = Vec::new();
-        for (place, &s) in samples.iter().enumerate() {
-            let name = column.and_then(|column| Samples::label(&column[s]));
-            groups.push(name.map_or(Group::Alone(place), Group::Named));
-        }
-        let stratifier = Stratifier { groups, labels, target };
+        let grouping = Grouping::new(study, settings, samples, input)?;
+        let stratifier = Stratifier { groups: &grouping.groups, labels, target };
         let mut roles = given.unwrap_or_else(|| vec![Role::OutOfFold; samples.len()]);
         for (role, label) in roles.iter_mut().zip(labels) {
             if label.is_none() && role.trains() {
@@ -214,7 +199,10 @@ impl Partition {
         }
         let rng = &mut random::stream(settings.seed, "folds", 0);
         let folds = match &settings.split {
-            Some(split) => vec![stratifier.given_fold(split, &roles, rng)?],
+            Some(split) => {
+                grouping.keep_on_one_side(split, &mut roles, input)?;
+                vec![stratifier.given_fold(&roles, rng)?]
+            }
             None => stratifier.cross_validation(&with_role(&roles, Role::OutOfFold), settings.folds, rng)?,
         };
         for fold in &folds {
@@ -225,18 +213,14 @@ impl Partition {
                 roles[s] = Role::Val;
             }
         }
-        Ok(Self { roles, folds, groups: first_members(&stratifier.groups) })
+        Ok(Self {
+            roles,
+            folds,
+            groups: grouping.first_members(),
+            subjects: grouping.subjects(),
+            kept_whole: grouping.kept_whole,
+        })
     }
-}
-
-/// For each sample, the first sample of its group.
-fn first_members(groups: &[Group]) -> Vec<usize> {
-    let mut first_of = BTreeMap::new();
-    let mut firsts = Vec::new();
-    for (sample, group) in groups.iter().enumerate() {
-        firsts.push(*first_of.entry(group).or_insert(sample));
-    }
-    firsts
 }
 
 fn ensure_enough(

@@ -1,6 +1,7 @@
 //! What a model expects of its inputs, and a study's samples laid out to match.
 
 use super::covariates::{self, Covariate};
+use super::presence::Presence;
 use super::scale::{self, Reference};
 use super::table::ViewTable;
 use crate::account::Input;
@@ -47,6 +48,11 @@ impl Schema {
         !self.covariates.is_empty()
     }
 
+    /// The view that stands for this one in another study. Covariates have none.
+    pub fn view_in<'a>(&self, study: &'a Study) -> Option<&'a View> {
+        study.views.iter().find(|view| view.name.eq_ignore_ascii_case(&self.name) && !self.is_covariates())
+    }
+
     /// Of some samples of the study that the schema was made from.
     pub(super) fn table(&self, study: &Study, samples: &[usize], input: &mut Input) -> Result<ViewTable> {
         if self.is_covariates() {
@@ -54,7 +60,7 @@ impl Schema {
         }
         let view = &study.views[study.view_position(&self.name)?];
         let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
-        Ok(ViewTable::new(&view.transform.apply(&view.values), view, &ids))
+        Ok(ViewTable::new(&view.transform.apply(&view.values), &Presence::in_training(view), &ids))
     }
 }
 

@@ -17,6 +17,10 @@ pub struct Settings {
     /// Sample columns that enter as one more view, and make a baseline of their own.
     pub covariates: Vec<String>,
     pub event: Option<String>,
+    /// The value of `event` that means an event, or a list of them. Inferred where not set.
+    pub event_value: Option<serde_json::Value>,
+    /// With `event`: the column that holds the times of the censored samples, where `target` does not.
+    pub follow_up: Option<String>,
     /// With `event`: predict whether it happens within this time.
     pub within: Option<f64>,
     /// With `event`: the times at which to give each sample's chance of being free of it.
@@ -25,7 +29,10 @@ pub struct Settings {
     pub task: Option<TaskKind>,
     /// Of two classes, the one whose probability is reported.
     pub positive: Option<String>,
+    /// Whether a number is modelled as its logarithm. Inferred from the values where not set.
+    pub log_target: Option<bool>,
     pub split: Option<String>,
+    /// The column whose levels are held out whole, or `none`. Where not set, the study's subjects are.
     pub group: Option<String>,
     pub folds: usize,
     pub seed: u64,
@@ -88,10 +95,13 @@ impl Default for Settings {
             target_view: None,
             covariates: Vec::new(),
             event: None,
+            event_value: None,
+            follow_up: None,
             within: None,
             at: Vec::new(),
             task: None,
             positive: None,
+            log_target: None,
             split: None,
             group: None,
             folds: 5,
@@ -167,8 +177,8 @@ impl Settings {
         ensure!(self.most_steps > 0, "most_steps is 0, which would leave the networks untrained. Give at least 1");
         ensure!(self.rate > 0.0, "rate is {}, which would leave the networks untrained. Give more than 0", self.rate);
         ensure!(
-            self.within.is_none() || self.event.is_some(),
-            "`within` needs `event`, the column that says whether the event happened"
+            self.event.is_some() || (self.within.is_none() && self.event_value.is_none() && self.follow_up.is_none()),
+            "each of `within`, `event_value` and `follow_up` needs `event`, the column that says whether the event happened"
         );
         ensure!(self.folds >= 2, "folds is {}, and must be at least 2", self.folds);
         ensure!((0.0..1.0).contains(&self.dropout), "dropout is {}, and must be at least 0 and below 1", self.dropout);

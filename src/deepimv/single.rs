@@ -29,6 +29,8 @@ pub struct Single {
     #[serde(default)]
     pub measured: Option<Measured>,
     pub views: Vec<Schema>,
+    #[serde(default)]
+    pub(super) kept_whole: Option<String>,
     /// One for each fold. Together they are the final model.
     predictors: Vec<Predictor>,
     #[serde(default)]
@@ -113,7 +115,15 @@ impl Single {
     ) -> Result<Option<Self>> {
         let Plan { settings, views, partition } = plan;
         let covariates = views.iter().position(Schema::is_covariates);
-        let data = fold::Data { tables: &cohort.tables, covariates, labels, target: &target, settings: &settings };
+        let modelled = labels.iter().map(|label| label.map(|label| target.modelled(label))).collect_vec();
+        let data = fold::Data {
+            tables: &cohort.tables,
+            covariates,
+            labels: &modelled,
+            subjects: &partition.subjects,
+            target: &target,
+            settings: &settings,
+        };
         let folds = &partition.folds;
         let Some(trained) = work.parts("folds", folds.len(), |f| fold::train(&data, &folds[f], f, device))? else {
             return Ok(None);
@@ -124,6 +134,7 @@ impl Single {
             target,
             measured: None,
             views,
+            kept_whole: partition.kept_whole.clone(),
             predictors: Vec::new(),
             cases: trained.iter().flat_map(|fold| fold.cases.clone()).collect(),
             predictions: Vec::new(),
@@ -192,12 +203,17 @@ impl Single {
     }
 
     /// As that of a new sample, without a label or an explanation.
-    fn prediction(&self, cohort: &Cohort, sample: usize, estimate: Estimate, rules: Option<&Rules>) -> Prediction {
+    fn prediction(&self, cohort: &Cohort, sample: usize, mut estimate: Estimate, rules: Option<&Rules>) -> Prediction {
+        let mut bounds = rules.map(|rules| rules.bounds(&estimate, &self.settings.at)).unwrap_or_default();
+        if let Some(logarithm) = self.target.logarithm {
+            estimate.undo(logarithm);
+            bounds.undo(logarithm);
+        }
         Prediction {
             sample: cohort.ids[sample].clone(),
             role: Role::New,
             label: None,
-            bounds: rules.map(|rules| rules.bounds(&estimate, &self.settings.at)).unwrap_or_default(),
+            bounds,
             estimate,
             unusual: cohort.unusual[sample].clone(),
             explanation: None,

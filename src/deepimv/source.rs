@@ -2,9 +2,9 @@
 
 use super::Settings;
 use crate::numeric::decimal;
-use crate::study::{Entity, Study, View};
+use crate::study::{Entity, Samples, Study, Transform, View};
 use crate::wording::suggestion;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -40,7 +40,26 @@ fn find_features<'a>(views: &[&'a View], given: &str) -> Vec<(&'a View, usize)> 
         .collect()
 }
 
+/// The setting `log_target`. Without it, a view whose scale the study has settled is left on that scale.
+pub fn wanted_logarithm(settings: &Settings, view: Option<&View>) -> Option<bool> {
+    let is_settled = view.is_some_and(|view| view.is_scale_declared || view.transform != Transform::None);
+    settings.log_target.or(is_settled.then_some(false))
+}
+
 impl Column {
+    pub fn of_samples(samples: &Samples, name: &str) -> Result<Self> {
+        Ok(Self { name: name.to_owned(), values: samples.column(name)?.to_vec(), measured: None })
+    }
+
+    pub fn number(&self, samples: &Samples, sample: usize) -> Result<Option<f32>> {
+        let value = &self.values[sample];
+        if value.is_null() {
+            return Ok(None);
+        }
+        let not_a_number = || format!("`{}` of sample `{}` is {value}, not a number", self.name, samples.ids[sample]);
+        Ok(Some(value.as_f64().with_context(not_a_number)? as f32))
+    }
+
     fn of_feature(study: &Study, view: &View, feature: usize) -> Self {
         let id = &view.features[feature];
         let transformed = view.transform.apply(&view.values);
@@ -69,9 +88,8 @@ impl Source {
             Some(view) => vec![&study.views[view]],
             None => study.views.iter().collect(),
         };
-        let column = study.samples.column(target);
-        if named.is_none() && (column.is_ok() || settings.event.is_some()) {
-            return Ok(Self::Column(Column { name: target.clone(), values: column?.to_vec(), measured: None }));
+        if named.is_none() && (study.samples.column(target).is_ok() || settings.event.is_some()) {
+            return Column::of_samples(&study.samples, target).map(Self::Column);
         }
         let found = find_features(&views, target);
         let Some(&(view, feature)) = found.first() else {

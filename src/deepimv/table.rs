@@ -1,7 +1,7 @@
 //! A view with samples as rows, any of which may be absent.
 
+use super::presence::Presence;
 use crate::numeric::Matrix;
-use crate::study::View;
 
 /// A deviation below this share of the mean is rounding error, since an `f32` has about seven digits.
 const RELATIVE_ROUNDING: f32 = 1e-6;
@@ -17,8 +17,12 @@ pub struct ViewTable {
 
 impl ViewTable {
     /// `values` has the view's samples as columns.
-    pub fn new(values: &Matrix, view: &View, ids: &[&str]) -> Self {
-        Self { values: values.transposed(), rows: ids.iter().map(|id| view.sample_position(id)).collect() }
+    pub fn new(values: &Matrix, presence: &Presence, ids: &[&str]) -> Self {
+        let mut values = values.transposed();
+        if !presence.sparse.is_empty() {
+            values = values.select_rows(&presence.columns);
+        }
+        Self { values, rows: ids.iter().map(|id| presence.ids.binary_search(id).ok()).collect() }
     }
 
     pub fn absent(features: usize, samples: usize) -> Self {
@@ -73,18 +77,4 @@ impl Moments {
         let scales = variances.iter().zip(&centres).map(scale).collect();
         Self { centres, scales }
     }
-}
-
-/// The positions of the `ids` that are in any of the views, and the ids that are in none.
-pub fn measured_samples<'a>(ids: &'a [String], views: &[&View]) -> (Vec<usize>, Vec<&'a String>) {
-    let mut measured = Vec::new();
-    let mut viewless = Vec::new();
-    for (sample, id) in ids.iter().enumerate() {
-        if views.iter().any(|view| view.sample_position(id).is_some()) {
-            measured.push(sample);
-        } else {
-            viewless.push(id);
-        }
-    }
-    (measured, viewless)
 }

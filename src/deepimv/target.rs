@@ -1,5 +1,6 @@
 //! What is predicted, and each sample's label.
 
+use super::logarithm::Logarithm;
 use crate::study::Samples;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -9,6 +10,12 @@ pub struct Target {
     /// The start of its property names in the graph.
     pub name: String,
     pub kind: Kind,
+    /// Of a time: what ends it, in words.
+    #[serde(default)]
+    pub event: Option<String>,
+    /// Of a number that is modelled, and assessed, as its logarithm. Predictions are in its own units.
+    #[serde(default)]
+    pub logarithm: Option<Logarithm>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +45,19 @@ impl Label {
 }
 
 impl Target {
+    pub(super) fn new(name: String, kind: Kind) -> Self {
+        Self { name, kind, event: None, logarithm: None }
+    }
+
+    /// Of what the model is fitted to.
+    pub fn modelled_name(&self) -> String {
+        if self.logarithm.is_some() { format!("ln {}", self.name) } else { self.name.clone() }
+    }
+
+    pub(super) fn modelled(&self, label: Label) -> Label {
+        self.logarithm.map_or(label, |logarithm| Label::plain(logarithm.of(label.value)))
+    }
+
     /// Empty unless classes are predicted.
     pub fn classes(&self) -> &[Value] {
         if let Kind::Classes(classes) = &self.kind { classes } else { &[] }

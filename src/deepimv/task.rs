@@ -1,10 +1,11 @@
 //! From a study and settings to a checked request, and from that to a model.
 
 use super::partition::{self, Partition};
+use super::presence::{self, Presence};
 use super::schema::Cohort;
 use super::screen::Responses;
 use super::source::{Measured, Source};
-use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, labelling, single, table};
+use super::{Label, Model, Role, Schema, Screen, Settings, Single, Target, covariates, labelling, single};
 use crate::account::Input;
 use crate::limits;
 use crate::study::Study;
@@ -73,7 +74,11 @@ impl Task {
             !inputs.is_empty(),
             "the target's view is never an input, and the study has no other. Add a second view"
         );
-        let (samples, viewless) = table::measured_samples(&study.samples.ids, &inputs);
+        let presences = inputs.iter().map(|view| Presence::in_training(view)).collect_vec();
+        for (view, presence) in inputs.iter().zip(&presences) {
+            presence.report(&view.name, &mut input);
+        }
+        let (samples, viewless) = presence::measured_samples(&study.samples.ids, &presences.iter().collect_vec());
         let other = if source.view(study).is_some() { " but the target's" } else { "" };
         input.count(&format!("samples with no view{other}, left out"), viewless);
 
@@ -86,11 +91,15 @@ impl Task {
                 single::check_times(&settings.at, labels.iter().flatten().copied())?;
                 Goal::Single { target, labels, measured: column.measured }
             }
-            Source::View(view) => Goal::Screen(Responses::read(study, view, &samples, may_inform, &mut input)?),
+            Source::View(view) => {
+                Goal::Screen(Responses::read(study, &settings, view, &samples, may_inform, &mut input)?)
+            }
         };
         let partition = match &goal {
-            Goal::Single { target, labels, .. } => Partition::new(study, &settings, &samples, target, labels, given)?,
-            Goal::Screen(responses) => responses.partition(study, &settings, &samples, given)?,
+            Goal::Single { target, labels, .. } => {
+                Partition::new(study, &settings, &samples, target, labels, given, &mut input)?
+            }
+            Goal::Screen(responses) => responses.partition(study, &settings, &samples, given, &mut input)?,
         };
 
         let views = inputs.into_iter().map(Schema::of_view).collect();

@@ -1,8 +1,9 @@
 //! Applies a trained model to another study.
 
+use super::presence::{self, Presence};
 use super::scale::{self, FEWEST_TO_ALIGN, Reference};
 use super::schema::Cohort;
-use super::table::{self, ViewTable};
+use super::table::ViewTable;
 use super::{Model, Schema};
 use crate::account::Input;
 use crate::numeric::Matrix;
@@ -110,64 +111,96 @@ impl Transfer {
     }
 }
 
-/// The view's values in the order of the model's features, transformed as in training.
-fn matched(view: &View, schema: &Schema, positions: &[Option<usize>], input: &mut Input) -> Result<Matrix> {
-    let mut values = Matrix::filled(schema.features.len(), view.samples.len(), f32::NAN);
-    let mut found = vec![false; schema.features.len()];
-    for (row, position) in positions.iter().enumerate() {
-        if let Some(feature) = *position {
-            values.row_mut(feature).copy_from_slice(view.values.row(row));
-            found[feature] = true;
+/// A view of the new study, with the model's features in their order.
+struct Matched<'a> {
+    /// Transformed as in training.
+    values: Matrix,
+    presence: Presence<'a>,
+}
+
+impl<'a> Matched<'a> {
+    /// A sample needs the `fewest` values to have the view. A feature without any value counts as absent.
+    fn new(
+        view: &'a View,
+        schema: &Schema,
+        positions: &[Option<usize>],
+        fewest: usize,
+        input: &mut Input,
+    ) -> Result<Self> {
+        let name = &view.name;
+        let mut values = Matrix::filled(schema.features.len(), view.samples.len(), f32::NAN);
+        for (row, position) in positions.iter().enumerate() {
+            if let Some(feature) = *position {
+                values.row_mut(feature).copy_from_slice(view.values.row(row));
+            }
         }
+        let empty = values.rows().positions(|row| row.iter().all(|x| x.is_nan()));
+        let lacking = empty.map(|feature| &schema.features[feature]).collect_vec();
+        let features = schema.features.len();
+        ensure!(
+            features - lacking.len() >= fewest,
+            "view `{name}` lacks {} of the run's {features} features, such as {}: they are absent or have no value. \
+             Its ids are like {}. Use the same ids, map them with --aliases, or leave the view out",
+            lacking.len(),
+            examples(&lacking),
+            examples(&view.features)
+        );
+        let presence = Presence::new(&values, &view.samples, fewest);
+        ensure!(
+            !presence.ids.is_empty(),
+            "every sample of view `{name}` lacks most of the run's {features} features, and needs values of {fewest}. Leave the view out"
+        );
+        ensure!(
+            schema.transform == Transform::None || !values.data().iter().any(|x| *x < 0.0),
+            "view `{name}` has negative values, and the run was trained on counts. Give it the raw counts"
+        );
+        presence.report(name, input);
+        input.count(&format!("features that view {name} lacks, set to the training mean"), lacking);
+        let unknown = view.features.iter().zip(positions).filter(|(_, position)| position.is_none());
+        input.count(&format!("features of view {name} that the run does not know"), unknown.map(|(id, _)| id));
+        Ok(Self { values: schema.transform.apply(&values).into_owned(), presence })
     }
-    let lacking = schema.features.iter().zip(found).filter(|(_, found)| !found).map(|(id, _)| id).collect_vec();
-    ensure!(
-        2 * lacking.len() <= schema.features.len(),
-        "view `{}` lacks {} of the run's {} features, such as {}; it has {}. Use the same ids, or leave the view out",
-        view.name,
-        lacking.len(),
-        schema.features.len(),
-        examples(&lacking),
-        examples(&view.features)
-    );
-    ensure!(
-        schema.transform == Transform::None || !values.data().iter().any(|x| *x < 0.0),
-        "view `{}` has negative values, and the run was trained on counts. Give it the raw counts",
-        view.name
-    );
-    input.count(&format!("features that view {} lacks, set to the training mean", view.name), lacking);
-    let unknown = view.features.iter().zip(positions).filter(|(_, position)| position.is_none());
-    input.count(&format!("features of view {} that the run does not know", view.name), unknown.map(|(id, _)| id));
-    Ok(schema.transform.apply(&values).into_owned())
 }
 
 /// The ids of the samples that have one of the model's views, and a table for each of those.
 fn read(
+    trained_on: &Study,
     study: &Study,
     schemas: &[Schema],
     matching: MatchFeatures,
     input: &mut Input,
 ) -> Result<(Vec<String>, Vec<ViewTable>)> {
-    let find = |schema: &Schema| study.views.iter().find(|view| view.name.eq_ignore_ascii_case(&schema.name));
     let measured = || schemas.iter().filter(|schema| !schema.is_covariates());
-    let present = measured().filter_map(find).collect_vec();
+    let present = measured().filter_map(|schema| schema.view_in(study)).collect_vec();
     let names = measured().map(|schema| &schema.name).join(", ");
     ensure!(!present.is_empty(), "the study has none of the run's views. Name its views as the run does: {names}");
     input.count(
         "views that the study lacks",
-        measured().filter(|schema| find(schema).is_none()).map(|schema| &schema.name),
+        measured().filter(|schema| schema.view_in(study).is_none()).map(|schema| &schema.name),
     );
     let is_unused = |view: &&View| present.iter().all(|used| used.name != view.name);
     input.count("views that the run does not use", study.views.iter().filter(is_unused).map(|view| &view.name));
-    let (samples, viewless) = table::measured_samples(&study.samples.ids, &present);
+
+    let mut views = Vec::new();
+    for schema in schemas {
+        views.push(match schema.view_in(study) {
+            Some(view) => {
+                let fewest = presence::fewest_values(&trained_on.views[trained_on.view_position(&schema.name)?]);
+                Some(Matched::new(view, schema, &matching(view, schema), fewest, input)?)
+            }
+            None => None,
+        });
+    }
+    let presences = views.iter().flatten().map(|view| &view.presence).collect_vec();
+    let (samples, viewless) = presence::measured_samples(&study.samples.ids, &presences);
     input.count("samples with none of the run's views, left out", viewless);
 
     let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
     let mut tables = Vec::new();
-    for schema in schemas {
-        tables.push(match find(schema) {
+    for (schema, view) in schemas.iter().zip(views) {
+        tables.push(match view {
             _ if schema.is_covariates() => schema.table(study, &samples, input)?,
-            Some(view) => ViewTable::new(&matched(view, schema, &matching(view, schema), input)?, view, &ids),
+            Some(view) => ViewTable::new(&view.values, &view.presence, &ids),
             None => ViewTable::absent(schema.features.len(), ids.len()),
         });
     }
@@ -186,7 +219,7 @@ impl Model {
     ) -> Result<()> {
         let schemas = self.views();
         transfer.check(schemas)?;
-        let (ids, mut tables) = read(study, schemas, matching, input)?;
+        let (ids, mut tables) = read(trained_on, study, schemas, matching, input)?;
         let training_ids = self.roles().into_iter().filter(|(_, role)| role.trains()).map(|(id, _)| id).collect_vec();
         input.count(
             "warning: ids that the run was trained on; if they are the same samples, their predictions are optimistic",

@@ -3,15 +3,13 @@
 use crate::links::replication::{Counterpart, Outcome, Replication, replicate};
 use crate::links::{Covariates, Model};
 use crate::numeric::stats;
-use crate::reading::beside::counterparts;
-use crate::run::{Finding, Kind, Run};
+use crate::run::{Finding, Identities, Kind, Run};
 use crate::study::{Study, View, short_id};
 use crate::table::row;
 use crate::table::{Cell, Section};
 use crate::wording::examples;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use std::path::Path;
 
 const COLUMNS: [&str; 22] = [
     "source",
@@ -46,7 +44,7 @@ pub struct Cohort<'a> {
     /// The study's name, with any conditions on its samples.
     pub name: String,
     pub covariates: Covariates,
-    pub aliases: Option<&'a Path>,
+    pub identities: Identities<'a>,
     /// Names of the run's views, each with the name of its view here.
     pub views: &'a [(String, String)],
 }
@@ -54,7 +52,7 @@ pub struct Cohort<'a> {
 /// One row for each inferred link.
 pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Finding)> {
     let model = run.bayrel()?;
-    let mapping = map_views(run, model, cohort)?;
+    let (mapping, remarks) = map_views(run, model, cohort)?;
     let replications = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
     let labels = run.study.labels();
     let rows = replications.iter().map(|replication| row(run, model, &labels, cohort, replication));
@@ -64,21 +62,26 @@ pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Findi
     for (view, counterpart) in run.study.views.iter().zip(&mapping) {
         summary.extend(matching(view, cohort, counterpart));
     }
+    summary.extend(remarks);
     summary.extend(overlap(run, cohort));
     let finding = Finding::new(run, Kind::Replication, &table, summary);
     Ok((table, finding))
 }
 
-/// What each of the run's views is in the cohort.
-fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<Vec<Option<Counterpart>>> {
+/// What each of the run's views is in the cohort, and why ids that both have were not matched.
+fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Counterpart>>, Vec<String>)> {
+    cohort.identities.check(run)?;
     for (ours, _) in cohort.views {
         run.study.view_position(ours)?;
     }
     let mut mapping = Vec::new();
+    let mut remarks = Vec::new();
     for view in &run.study.views {
         mapping.push(match counterpart_view(&run.study, view, cohort)? {
             Some(v) => {
-                Some(Counterpart { view: v, features: counterparts(view, &cohort.study.views[v], cohort.aliases)? })
+                let found = cohort.identities.counterparts(run, view, cohort.study, &cohort.study.views[v])?;
+                remarks.extend(found.remark(&view.name).map(|remark| remark + "."));
+                Some(Counterpart { view: v, features: found.features })
             }
             None => None,
         });
@@ -94,7 +97,7 @@ fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<Vec<Option<Cou
         mapping.iter().flatten().map(|counterpart| counterpart.view).all_unique(),
         "--view gives two of the run's views the same counterpart. Give each its own"
     );
-    Ok(mapping)
+    Ok((mapping, remarks))
 }
 
 /// The view that the user names, or that of the same name, or the only one left of the same entity.
@@ -234,21 +237,6 @@ fn matching(view: &View, cohort: &Cohort, counterpart: &Option<Counterpart>) -> 
             view.name,
             theirs.name,
             examples(&missing)
-        ));
-    }
-    // Two studies may each have an OTU_1.
-    let is_renamed = |&(own, found): &(usize, usize)| {
-        let has_names = view.names[own] != view.features[own] && theirs.names[found] != theirs.features[found];
-        has_names && !view.names[own].eq_ignore_ascii_case(&theirs.names[found])
-    };
-    let matched = counterpart.features.iter().enumerate().filter_map(|(own, found)| Some((own, (*found)?)));
-    let renamed = matched.filter(is_renamed).map(|(own, _)| short_id(&view.features[own])).collect_vec();
-    if !renamed.is_empty() {
-        lines.push(format!(
-            "Warning: {} features of {} have another name there ({}). If each study numbers its own, they are not the same things.",
-            renamed.len(),
-            view.name,
-            examples(&renamed)
         ));
     }
     lines

@@ -1,6 +1,7 @@
 //! A run: a trained model with the study that it saw, saved as a folder that needs nothing else.
 
 mod columns;
+mod counterparts;
 mod findings;
 mod folder;
 mod given;
@@ -11,6 +12,7 @@ mod request;
 mod summary;
 
 pub use columns::{NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
+pub use counterparts::Identities;
 pub use findings::{Finding, Kind};
 pub use folder::{UnfinishedRun, locate, register, saved_runs};
 pub use prediction_request::deepimv_settings;

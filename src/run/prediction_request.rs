@@ -1,13 +1,13 @@
 //! Requests to train a DeepIMV model, and to apply one.
 
-use super::Run;
 use super::request::{Request, Task, layered};
+use super::{Identities, Run};
 use crate::account::Input;
 use crate::deepimv;
-use crate::reading::match_features;
 use crate::study::{Options, Study, View};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
+use std::collections::BTreeMap;
 
 /// The study file's settings for the same target apply beneath `options`.
 pub fn deepimv_settings(study: &Study, options: &Options) -> Result<deepimv::Settings> {
@@ -35,23 +35,57 @@ impl Request {
     }
 
     /// Applies a DeepIMV run, which holds its training data, to a study.
-    pub fn prediction(study: &Study, trained: &Run, transfer: &deepimv::Transfer) -> Result<Self> {
+    pub fn prediction(
+        study: &Study,
+        trained: &Run,
+        transfer: &deepimv::Transfer,
+        identities: Identities,
+    ) -> Result<Self> {
         let mut model = trained.deepimv()?.clone();
         let mut input = Input::default();
-        let matching = |view: &View, schema: &deepimv::Schema| {
-            let matches = match_features(&view.features, &schema.features, schema.entity);
-            matches.targets.iter().map(|found| found.first().copied()).collect()
-        };
-        model
-            .apply(&trained.study, study, transfer, &matching, &mut input)
-            .with_context(|| format!("cannot apply {}", trained.manifest.id))?;
+        let cannot_apply = || format!("cannot apply {}", trained.manifest.id);
+        let positions = feature_positions(study, trained, identities, &mut input).with_context(cannot_apply)?;
+        let matching = |_: &View, schema: &deepimv::Schema| positions[&schema.name].clone();
+        model.apply(&trained.study, study, transfer, &matching, &mut input).with_context(cannot_apply)?;
         let mut settings = trained.manifest.settings.clone();
         settings["applied_from"] = trained.manifest.id.clone().into();
         settings["align"] = transfer.align.clone().into();
         settings["same_scale"] = transfer.same_scale.clone().into();
         settings["at"] = model.settings().at.clone().into();
-        Ok(Self::new(study, "deepimv", settings, (), Task::Applied(Box::new(model)), input.notes))
+        Ok(Self::new(study, "deepimv", settings, positions, Task::Applied(Box::new(model)), input.notes))
     }
+}
+
+/// By the name of each of the run's views that the study has: the run's position of each of the study's features.
+fn feature_positions(
+    study: &Study,
+    trained: &Run,
+    identities: Identities,
+    input: &mut Input,
+) -> Result<BTreeMap<String, Vec<Option<usize>>>> {
+    identities.check(trained)?;
+    let mut by_view = BTreeMap::new();
+    for schema in trained.deepimv()?.views() {
+        let Some(theirs) = schema.view_in(study) else { continue };
+        let ours = &trained.study.views[trained.study.view_position(&schema.name)?];
+        let counterparts = identities.counterparts(trained, ours, study, theirs)?;
+        if let Some(remark) = counterparts.remark(&ours.name) {
+            ensure!(2 * counterparts.withheld.len() <= ours.features.len(), remark);
+            input.notes.push(remark);
+        }
+        let claims = counterparts.features.iter().flatten().counts();
+        let mut positions = vec![None; theirs.features.len()];
+        for (own, found) in counterparts.features.iter().enumerate() {
+            // One measurement stands for one input only, though a precursor matches both its miRNAs.
+            if let Some(found) =
+                found.filter(|found| claims[found] == 1 || ours.features[own] == theirs.features[*found])
+            {
+                positions[found] = Some(own);
+            }
+        }
+        by_view.insert(schema.name.clone(), positions);
+    }
+    Ok(by_view)
 }
 
 impl Run {

@@ -3,6 +3,7 @@
 use super::summary::Summary;
 use crate::deepimv::screen::USEFUL_CORRELATION;
 use crate::deepimv::{Difference, Interval, Kind, Method, Model, Role, Screen, Single, baselines, metrics};
+use crate::wording::examples;
 use itertools::Itertools;
 
 /// Above this AUROC or concordance, the pattern of missing views is worth a warning.
@@ -12,7 +13,7 @@ const TARGETS_NAMED: usize = 5;
 pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
     let mut lines = match model {
         Model::Single(single) => about_target(single, &model.subject()),
-        Model::Screen(screen) => vec![format!("Predicted {} for {} samples.", model.subject(), screen.profiles.len())],
+        Model::Screen(screen) => about_screen(screen, &model.subject()),
     };
     lines.push(about_held_out(model, applied_from));
     let chance = match model {
@@ -54,11 +55,32 @@ fn about_held_out(model: &Model, applied_from: Option<&str>) -> String {
     }
 }
 
+fn about_screen(screen: &Screen, subject: &str) -> Vec<String> {
+    let mut lines = vec![format!("Predicted {subject} for {} samples.", screen.profiles.len())];
+    let logged = screen.targets.iter().filter(|target| target.logarithm.is_some()).collect_vec();
+    if !logged.is_empty() {
+        lines.push(format!(
+            "{} of them ({}) span orders of magnitude, so their models and figures are of the natural logarithm \
+             (setting: log_target). Predictions and bounds are in their own units.",
+            logged.len(),
+            examples(logged.iter().map(|target| &target.id))
+        ));
+    }
+    lines
+}
+
 fn about_target(model: &Single, subject: &str) -> Vec<String> {
     let target = &model.target;
     let mut lines = vec![format!("Predicted {subject} ({}) for {} samples.", target.task(), model.predictions.len())];
     if let Some(measured) = &model.measured {
         lines.push(format!("It is a feature of view {}, no part of which was an input.", measured.view));
+    }
+    if target.logarithm.is_some() {
+        lines.push(
+            "It spans orders of magnitude, so the model and its figures are of the natural logarithm \
+             (setting: log_target). Predictions and bounds are in its own units."
+                .into(),
+        );
     }
     if let [_, positive] = &target.class_names()[..] {
         lines.push(format!("Each probability is that of class {positive}."));
@@ -113,11 +135,7 @@ fn verdict(ours: &Method, others: &[Method], chance: f64) -> Option<String> {
 }
 
 fn about_covariates(ours: &Method, covariates: &Method) -> Option<String> {
-    let metric = match ours.main_metric() {
-        // Out of fold, a model that knows nothing correlates below zero, which would flatter the omics.
-        "mean_correlation" => "mean_r_squared",
-        main => main,
-    };
+    let metric = ours.main_metric();
     let difference = ours.difference_from(covariates, metric)?;
     let words = choose(&difference, ["add to", "add nothing clear to", "do worse with them than"])?;
     Some(format!("The omics {words} the covariates alone ({metric}: {}).", in_figures(&difference)?))

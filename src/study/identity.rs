@@ -32,7 +32,7 @@ pub struct Named<'a> {
     pub name: &'a str,
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
     fn is_gene_product(&self) -> bool {
         matches!(self.entity, Entity::Gene | Entity::MicroRna | Entity::Protein)
     }
@@ -51,6 +51,18 @@ impl Named<'_> {
             return ASSEMBLED.is_match(self.id);
         }
         FOUND.is_match(self.id) || (self.is_number() && !self.has_name())
+    }
+
+    /// The name, unless it is the id again, or as local as an id can be.
+    pub fn public_name(&self) -> Option<&'a str> {
+        let as_id = Self { id: self.name, ..*self };
+        (self.has_name() && !as_id.is_local()).then_some(self.name)
+    }
+
+    /// Whether another study's feature of the same id may be another thing. A name on one side only says nothing.
+    pub fn may_differ_from(&self, other: Named) -> bool {
+        let is_renamed = self.has_name() && other.has_name() && !self.is_same_as(other.name);
+        self.is_local() || other.is_local() || is_renamed
     }
 
     /// Whether another view, which calls the same id `other_name`, means the same thing by it.

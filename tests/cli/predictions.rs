@@ -1,6 +1,8 @@
 //! `train deepimv` and `predict`.
 
+mod gaps;
 mod graph;
+mod local_ids;
 mod new_samples;
 mod page;
 mod screens;
@@ -170,7 +172,7 @@ fn a_group_column_keeps_a_patients_samples_in_one_fold() {
     study.samples.columns.insert("outcome".into(), (0..SAMPLES).map(|s| permuted[s / 4].clone()).collect());
     study.samples.columns.insert("patient".into(), (0..SAMPLES).map(|s| (s / 4).into()).collect());
     assert!(
-        figure(&lab, &lab.hold(&simulated).predictions("study.toml", "outcome", &[]), "auroc") > 0.85,
+        figure(&lab, &lab.hold(&simulated).predictions("study.toml", "outcome", &["--group", "none"]), "auroc") > 0.85,
         "twins give the label away"
     );
     let patients = SAMPLES / 4;
@@ -224,7 +226,7 @@ fn bad_targets_are_refused_before_training() {
     assert_mentions(&refusal(&["rare"]), &["class `B`", "has 1 samples", "5 folds"]);
     assert_mentions(&refusal(&["statsu"]), &["did you mean `status`"]);
     assert_mentions(&refusal(&["status", "--split", "grade"]), &["train, val or test"]);
-    assert_mentions(&refusal(&["days", "--event", "grade"]), &["is `2`", "1 for an event"]);
+    assert_mentions(&refusal(&["days", "--event", "grade"]), &["is `2`", "--event-value"]);
     assert!(!lab.path("home/runs").exists());
     assert_mentions(
         &lab.said(&["train", "deepimv", "study.toml", "--target", "status", "--split", "part"]),

@@ -21,6 +21,8 @@ pub fn assess(trained: &[Trained], partition: &Partition, responses: &Responses,
     let labelled = tested.iter().positions(|&s| responses.is_labelled(s)).collect_vec();
     let observed = responses.values.select_rows(&tested).select_rows(&labelled);
     let groups = labelled.iter().map(|&row| partition.groups[tested[row]]).collect_vec();
+    let of_folds = trained.iter().flat_map(|fold| vec![fold.means.as_slice(); fold.test.height()]).collect_vec();
+    let means = labelled.iter().map(|&row| of_folds[row]).collect_vec();
     let everyone = (0..labelled.len()).collect_vec();
 
     let mut methods = Vec::new();
@@ -28,12 +30,12 @@ pub fn assess(trained: &[Trained], partition: &Partition, responses: &Responses,
     for (name, by_fold) in predictions(trained) {
         let pooled = Matrix::from_rows(observed.width(), by_fold.into_iter().flat_map(Matrix::rows));
         let values = pooled.select_rows(&labelled);
-        let by_target = Agreement::of(&observed, &values, &everyone);
+        let by_target = Agreement::of(&observed, &values, &means, &everyone);
         methods.push(Method::new(name, quality::measure(&by_target), values));
         agreements.push(by_target);
     }
     comparison::add_intervals(&mut methods, &groups, seed, |method, rows| {
-        quality::measure(&Agreement::of(&observed, &method.values, rows))
+        quality::measure(&Agreement::of(&observed, &method.values, &means, rows))
     });
     // The profiles hold the predictions, and nothing reads the baselines' again.
     for method in &mut methods {

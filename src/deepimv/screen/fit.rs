@@ -77,6 +77,8 @@ pub struct Trial {
 pub struct Trained {
     /// With each target's drivers. Only the final model is kept.
     pub kept: Option<(Predictor, Vec<Vec<Driver>>)>,
+    /// Of each target, among the samples that the fold learnt from.
+    pub means: Vec<f32>,
     /// This and the baselines follow the fold's test samples.
     pub test: Matrix,
     /// Each with its name.
@@ -257,5 +259,5 @@ pub fn train(data: &Data, fold: &Fold, index: usize, is_final: bool, device: Dev
     } else {
         None
     };
-    Ok(Trained { kept, test, baselines, trial })
+    Ok(Trained { kept, means: fitting.moments.centres, test, baselines, trial })
 }

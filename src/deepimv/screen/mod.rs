@@ -16,7 +16,8 @@ pub(super) use responses::Responses;
 
 use super::comparison::Method;
 use super::drivers::Driver;
-use super::partition::Fold;
+use super::logarithm::Logarithm;
+use super::partition::{Fold, Partition};
 use super::schema::Cohort;
 use super::task::Plan;
 use super::{Role, Schema, Settings};
@@ -41,6 +42,8 @@ pub struct Screen {
     pub targets: Vec<ScreenTarget>,
     /// The inputs.
     pub views: Vec<Schema>,
+    #[serde(default)]
+    pub(super) kept_whole: Option<String>,
     predictor: Predictor,
     #[serde(rename = "reaches")]
     half_widths: HalfWidths,
@@ -53,7 +56,10 @@ pub struct Screen {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ScreenTarget {
     pub id: String,
-    /// Among the training samples.
+    /// Where the target is modelled, and assessed, as its logarithm.
+    #[serde(default)]
+    pub logarithm: Option<Logarithm>,
+    /// Among the training samples, as it is modelled.
     pub mean: f32,
     pub deviation: f32,
     pub quality: Quality,
@@ -61,9 +67,23 @@ pub struct ScreenTarget {
 }
 
 impl ScreenTarget {
+    fn modelled(&self, value: f32) -> f32 {
+        self.logarithm.map_or(value, |logarithm| logarithm.of(value))
+    }
+
+    fn in_own_units(&self, modelled: f32) -> f32 {
+        self.logarithm.map_or(modelled, |logarithm| logarithm.undo(modelled))
+    }
+
+    /// The low and high end, for one of a profile's values and reaches. `None` where it has no reach.
+    pub fn bounds(&self, value: f32, reach: f32) -> Option<[f32; 2]> {
+        let centre = self.modelled(value);
+        (!reach.is_nan()).then(|| [centre - reach, centre + reach].map(|end| self.in_own_units(end)))
+    }
+
     /// Makes the values of different targets comparable.
     pub fn standard_score(&self, value: f32) -> Option<f32> {
-        (self.deviation > 0.0).then(|| (value - self.mean) / self.deviation)
+        (self.deviation > 0.0).then(|| (self.modelled(value) - self.mean) / self.deviation)
     }
 }
 
@@ -76,13 +96,19 @@ pub struct Profile {
     /// The views in which the sample lies far from the training samples.
     pub unusual: Vec<usize>,
     pub values: Vec<f32>,
-    /// Half the width of the conformal interval.
+    /// Half the width of the conformal interval, on the scale that is modelled.
     pub reaches: Vec<f32>,
     pub observed: Vec<f32>,
 }
 
 impl Profile {
-    fn new(cohort: &Cohort, sample: usize, values: &[f32], half_widths: &HalfWidths) -> Self {
+    fn new(
+        cohort: &Cohort,
+        sample: usize,
+        targets: &[ScreenTarget],
+        modelled: &[f32],
+        half_widths: &HalfWidths,
+    ) -> Self {
         let views = cohort.tables.iter().positions(|table| table.has(sample)).collect_vec();
         Self {
             sample: cohort.ids[sample].clone(),
@@ -90,8 +116,8 @@ impl Profile {
             reaches: half_widths.of(&views).to_vec(),
             views,
             unusual: cohort.unusual[sample].clone(),
-            values: values.to_vec(),
-            observed: vec![f32::NAN; values.len()],
+            values: targets.iter().zip(modelled).map(|(target, &value)| target.in_own_units(value)).collect(),
+            observed: vec![f32::NAN; targets.len()],
         }
     }
 }
@@ -123,33 +149,34 @@ impl Screen {
             view: responses.view.clone(),
             entity: responses.entity,
             targets: targets(responses, &predictor, qualities, drivers),
-            half_widths: HalfWidths::new(&trials, &responses.values, &cohort.tables),
+            half_widths: HalfWidths::new(&trials, &responses.values, &partition.subjects, &cohort.tables),
             profiles: Vec::new(),
             settings,
             views,
+            kept_whole: partition.kept_whole.clone(),
             predictor,
             methods,
             held_out,
         };
         screen.apply(cohort);
         if screen.settings.split.is_none() {
-            screen.use_out_of_fold(cohort, responses, folds, &trained);
+            screen.use_out_of_fold(cohort, responses, &partition, &trained);
         }
         for (sample, profile) in screen.profiles.iter_mut().enumerate() {
             profile.role = partition.roles[sample];
-            profile.observed = responses.values.row(sample).to_vec();
+            profile.observed = responses.observed.row(sample).to_vec();
         }
         Ok(Some(screen))
     }
 
     /// Gives each fold's test samples that fold's predictions, with bounds from the other folds.
-    fn use_out_of_fold(&mut self, cohort: &Cohort, responses: &Responses, folds: &[Fold], trained: &[Trained]) {
-        for (f, fold) in folds.iter().enumerate() {
+    fn use_out_of_fold(&mut self, cohort: &Cohort, responses: &Responses, partition: &Partition, trained: &[Trained]) {
+        for (f, fold) in partition.folds.iter().enumerate() {
             let mut trials = trained.iter().map(|fold| &fold.trial).collect_vec();
             trials.remove(f);
-            let half_widths = HalfWidths::new(&trials, &responses.values, &cohort.tables);
+            let half_widths = HalfWidths::new(&trials, &responses.values, &partition.subjects, &cohort.tables);
             for (&sample, values) in fold.test.iter().zip(trained[f].test.rows()) {
-                self.profiles[sample] = Profile::new(cohort, sample, values, &half_widths);
+                self.profiles[sample] = Profile::new(cohort, sample, &self.targets, values, &half_widths);
             }
         }
     }
@@ -160,7 +187,7 @@ impl Screen {
         for samples in (0..cohort.ids.len()).collect_vec().chunks(PIECE) {
             let predicted = self.predictor.predict(&cohort.tables, samples, None, &self.settings);
             for (&sample, values) in samples.iter().zip(predicted.rows()) {
-                self.profiles.push(Profile::new(cohort, sample, values, &self.half_widths));
+                self.profiles.push(Profile::new(cohort, sample, &self.targets, values, &self.half_widths));
             }
         }
     }
@@ -193,6 +220,7 @@ fn targets(
     for (target, (quality, drivers)) in qualities.into_iter().zip(drivers).enumerate() {
         targets.push(ScreenTarget {
             id: responses.targets[target].clone(),
+            logarithm: responses.logarithms[target],
             mean: predictor.means[target],
             deviation: predictor.deviations[target],
             quality,

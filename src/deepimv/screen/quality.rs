@@ -1,4 +1,8 @@
 //! How well each target of a screen is predicted.
+//!
+//! A fold's predictions start from the mean of its training samples, which is low exactly where the held-out samples
+//! are high. Pooled over folds, a model that knows nothing would so correlate below zero. Correlations are therefore
+//! those of each prediction's departure from its own training mean.
 
 use crate::deepimv::Interval;
 use crate::deepimv::metrics::Metrics;
@@ -20,33 +24,37 @@ const UPPER_QUANTILE: f64 = 0.975;
 pub struct Agreement {
     count: f64,
     observed: f64,
+    /// Less its training mean, as in the squares and products.
     predicted: f64,
     observed_squares: f64,
     predicted_squares: f64,
     products: f64,
+    squared_errors: f64,
 }
 
 impl Agreement {
-    /// Of each column, over some `rows`.
-    pub fn of(observed: &Matrix, predicted: &Matrix, rows: &[usize]) -> Vec<Self> {
+    /// Of each column, over some `rows`. `means` has the training means behind each row of predictions.
+    pub fn of(observed: &Matrix, predicted: &Matrix, means: &[&[f32]], rows: &[usize]) -> Vec<Self> {
         let mut all = vec![Self::default(); observed.width()];
         for &row in rows {
-            for (sums, &y, &x) in itertools::izip!(&mut all, observed.row(row), predicted.row(row)) {
+            for (sums, &y, &x, &mean) in itertools::izip!(&mut all, observed.row(row), predicted.row(row), means[row]) {
                 if !y.is_nan() {
-                    sums.add(y.into(), x.into());
+                    sums.add(y.into(), x.into(), mean.into());
                 }
             }
         }
         all
     }
 
-    fn add(&mut self, observed: f64, predicted: f64) {
+    fn add(&mut self, observed: f64, predicted: f64, training_mean: f64) {
+        let departure = predicted - training_mean;
         self.count += 1.0;
         self.observed += observed;
-        self.predicted += predicted;
+        self.predicted += departure;
         self.observed_squares += observed * observed;
-        self.predicted_squares += predicted * predicted;
-        self.products += observed * predicted;
+        self.predicted_squares += departure * departure;
+        self.products += observed * departure;
+        self.squared_errors += (observed - predicted).powi(2);
     }
 
     /// `None` where the observed values are too few, or do not vary.
@@ -66,8 +74,7 @@ impl Agreement {
     }
 
     fn r_squared(&self) -> Option<f64> {
-        let errors = self.observed_squares - 2.0 * self.products + self.predicted_squares;
-        Some(1.0 - errors / self.total_squares()?)
+        Some(1.0 - self.squared_errors / self.total_squares()?)
     }
 }
 
@@ -126,7 +133,11 @@ mod tests {
     fn figures_skip_missing_values_and_match_their_formulas() {
         let observed = Matrix::new(6, 1, vec![1.0, 2.0, f32::NAN, 3.0, 4.0, 5.0]);
         let predicted = Matrix::new(6, 1, vec![2.0, 1.0, 99.0, 4.0, 3.0, 5.0]);
-        let quality = Quality::new(&Agreement::of(&observed, &predicted, &[0, 1, 2, 3, 4, 5])[0], 5, Vec::new());
+        let quality = Quality::new(
+            &Agreement::of(&observed, &predicted, &[&[3.0][..]; 6], &[0, 1, 2, 3, 4, 5])[0],
+            5,
+            Vec::new(),
+        );
         // Both vary by 10, they covary by 8, and the errors are 4. The lower end is tanh(ln 3 - 1.96 / √2).
         let found = [quality.correlation, quality.r_squared, quality.interval.map(|interval| interval.low)];
         for (found, expected) in found.into_iter().zip([0.8, 0.6, -0.279_64]) {

@@ -1,8 +1,9 @@
 //! The features of the view that is predicted, and their known values.
 
 use crate::account::Input;
+use crate::deepimv::logarithm::Logarithm;
 use crate::deepimv::partition::Partition;
-use crate::deepimv::table::ViewTable;
+use crate::deepimv::source::wanted_logarithm;
 use crate::deepimv::{Kind, Label, Role, Settings, Target};
 use crate::numeric::{Matrix, stats};
 use crate::study::{Entity, Study};
@@ -16,7 +17,11 @@ pub struct Responses {
     pub view: String,
     pub entity: Entity,
     pub targets: Vec<String>,
-    /// The task's samples by targets; NaN where missing.
+    /// Of each target.
+    pub logarithms: Vec<Option<Logarithm>>,
+    /// The task's samples by targets, in their own units; NaN where missing.
+    pub observed: Matrix,
+    /// The same, as they are modelled.
     pub values: Matrix,
 }
 
@@ -24,17 +29,20 @@ impl Responses {
     /// Only the `samples` that `may_inform` decide which features are targets.
     pub fn read(
         study: &Study,
+        settings: &Settings,
         view: usize,
         samples: &[usize],
         may_inform: impl Fn(usize) -> bool,
         input: &mut Input,
     ) -> Result<Self> {
         let view = &study.views[view];
-        let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
-        let table = ViewTable::new(&view.transform.apply(&view.values), view, &ids);
-        let informing = table.rows_of(&(0..samples.len()).filter(|&s| may_inform(s)).collect_vec());
+        let columns = samples.iter().map(|&s| view.sample_position(&study.samples.ids[s])).collect_vec();
+        let transformed = view.transform.apply(&view.values);
+        let value = |s: usize, feature: usize| columns[s].map_or(f32::NAN, |column| transformed[(feature, column)]);
+        let informing = (0..samples.len()).filter(|&s| may_inform(s)).collect_vec();
+        let known = |feature: usize| informing.iter().map(|&s| value(s, feature)).filter(|x| !x.is_nan()).collect_vec();
         let can_be_learnt = |&feature: &usize| {
-            let known = informing.iter().map(|row| row[feature]).filter(|x| !x.is_nan()).collect_vec();
+            let known = known(feature);
             known.len() >= FEWEST_VALUES && !stats::is_constant(&known)
         };
         let (kept, dropped): (Vec<usize>, Vec<usize>) = (0..view.features.len()).partition(can_be_learnt);
@@ -51,13 +59,20 @@ impl Responses {
             ),
             dropped.iter().map(|&feature| &view.features[feature]),
         );
+        let wanted = wanted_logarithm(settings, Some(view));
+        let logarithms = kept.iter().map(|&feature| Logarithm::suited_to(&known(feature), wanted)).collect_vec();
+        let observed = Matrix::from_fn(samples.len(), kept.len(), |s, target| value(s, kept[target]));
+        let modelled = |s: usize, target: usize| {
+            let value = observed[(s, target)];
+            logarithms[target].map_or(value, |logarithm| logarithm.of(value))
+        };
         Ok(Self {
             view: view.name.clone(),
             entity: view.entity,
             targets: kept.iter().map(|&feature| view.features[feature].clone()).collect(),
-            values: Matrix::from_fn(samples.len(), kept.len(), |s, t| {
-                table.row(s).map_or(f32::NAN, |row| row[kept[t]])
-            }),
+            values: Matrix::from_fn(samples.len(), kept.len(), modelled),
+            logarithms,
+            observed,
         })
     }
 
@@ -72,9 +87,10 @@ impl Responses {
         settings: &Settings,
         samples: &[usize],
         given: Option<Vec<Role>>,
+        input: &mut Input,
     ) -> Result<Partition> {
         let labels = (0..samples.len()).map(|s| self.is_labelled(s).then(|| Label::plain(0.0))).collect_vec();
-        let target = Target { name: self.view.clone(), kind: Kind::Number };
-        Partition::new(study, settings, samples, &target, &labels, given)
+        let target = Target::new(self.view.clone(), Kind::Number);
+        Partition::new(study, settings, samples, &target, &labels, given, input)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::screen;
 use crate::deepimv::drivers::{self, Driver};
-use crate::deepimv::{Attribution, COVERAGE, Interval, Method, Model, Screen, Single, metrics};
+use crate::deepimv::{Attribution, COVERAGE, Interval, Kind, Method, Model, Screen, Single, metrics};
 use crate::numeric::stats;
 use crate::table::row;
 use crate::table::{Cell, Section};
@@ -13,11 +13,7 @@ const DRIVERS_SHOWN: usize = 20;
 const DRIVERS_SHOWN_OF_PART: usize = 5;
 
 pub fn sections(model: &Model) -> Vec<Section<'_>> {
-    let held_out = match model {
-        Model::Single(single) => single.assessment.labels.len(),
-        Model::Screen(screen) => screen.held_out,
-    };
-    let mut sections = vec![methods(model.methods(), held_out), intervals(model.methods()), coverage(model)];
+    let mut sections = vec![methods(model.methods(), held_out(model)), intervals(model.methods()), coverage(model)];
     match model {
         Model::Single(single) => {
             sections.extend([classes(single), by_view_count(single), views(single)]);
@@ -28,11 +24,27 @@ pub fn sections(model: &Model) -> Vec<Section<'_>> {
     sections
 }
 
+/// What the figures rest on.
+fn held_out(model: &Model) -> String {
+    let single = match model {
+        Model::Single(single) => single,
+        Model::Screen(screen) => return format!("On {} held-out samples", screen.held_out),
+    };
+    let labels = &single.assessment.labels;
+    let events = labels.iter().filter(|label| label.event).count();
+    let detail = match single.target.kind {
+        Kind::Survival => format!(" ({events} events, {} censored)", labels.len() - events),
+        _ if single.target.logarithm.is_some() => format!(", for {}", single.target.modelled_name()),
+        _ => String::new(),
+    };
+    format!("On {} held-out samples{detail}", labels.len())
+}
+
 fn ends(interval: Option<Interval>) -> Vec<Cell<'static>> {
     row![interval.map(|interval| interval.low), interval.map(|interval| interval.high)]
 }
 
-fn methods(methods: &[Method], held_out: usize) -> Section<'_> {
+fn methods(methods: &[Method], title: String) -> Section<'_> {
     let main = methods[0].main_metric();
     let metrics = methods[0].metrics.keys().cloned();
     let columns = itertools::chain!(["method".to_owned()], metrics, [format!("{main}_low"), format!("{main}_high")]);
@@ -40,7 +52,7 @@ fn methods(methods: &[Method], held_out: usize) -> Section<'_> {
         let figures = method.metrics.values().map(|&value| value.into()).collect();
         [row![&method.name], figures, ends(method.intervals.get(main).copied())].concat()
     });
-    Section::new("methods", format!("On {held_out} held-out samples"), &columns.collect_vec(), rows)
+    Section::new("methods", title, &columns.collect_vec(), rows)
 }
 
 fn intervals(methods: &[Method]) -> Section<'_> {
@@ -85,10 +97,12 @@ fn checks_of_single(model: &Single) -> Vec<Check> {
 fn checks_of_screen(model: &Screen) -> Vec<Check> {
     let mut checks = Vec::new();
     for profile in model.profiles.iter().filter(|profile| profile.role.is_held_out()) {
-        for (value, &half_width, observed) in itertools::izip!(&profile.values, &profile.reaches, &profile.observed) {
-            if !half_width.is_nan() && !observed.is_nan() {
-                let is_held = (value - observed).abs() <= half_width;
-                checks.push(Check { views: profile.views.len(), is_held, size: 2.0 * half_width });
+        for (target, &value, &reach, observed) in
+            itertools::izip!(&model.targets, &profile.values, &profile.reaches, &profile.observed)
+        {
+            if let Some([low, high]) = target.bounds(value, reach).filter(|_| !observed.is_nan()) {
+                let is_held = (low..=high).contains(observed);
+                checks.push(Check { views: profile.views.len(), is_held, size: high - low });
             }
         }
     }

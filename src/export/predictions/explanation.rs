@@ -14,7 +14,7 @@ pub fn unit(model: &Single, prediction: &Prediction) -> String {
         Kind::Classes(_) => {
             format!("the log odds of class {}", target.class_names()[prediction.estimate.headline(target)])
         }
-        Kind::Number => target.name.clone(),
+        Kind::Number => target.modelled_name(),
         Kind::Survival => "the risk, as a log hazard ratio".to_owned(),
     }
 }

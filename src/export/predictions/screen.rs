@@ -30,16 +30,17 @@ pub fn write(model: &Screen, format: Format, out: &mut dyn Write) -> Result<()> 
     for profile in &model.profiles {
         let views = view_names(&model.views, &profile.views).join(",");
         let unusual = view_names(&model.views, &profile.unusual).join(",");
-        for (target, &value, half_width, &observed) in
+        for (target, &value, &reach, &observed) in
             itertools::izip!(&model.targets, &profile.values, &profile.reaches, &profile.observed)
         {
+            let bounds = target.bounds(value, reach);
             writer.write(row![
                 &profile.sample,
                 &target.id,
                 profile.role.name(),
                 value,
-                known(value - half_width),
-                known(value + half_width),
+                bounds.map(|[low, _]| low),
+                bounds.map(|[_, high]| high),
                 target.standard_score(value),
                 known(observed),
                 target.quality.is_predictable(),

@@ -26,7 +26,7 @@ function fitFigure(title, name, points, fill) {
 function performanceFigures() {
   const { methods, classCurves, projections } = data.results;
   if (task === "survival") return methods.map(survivalFigure);
-  if (task === "regression") return methods.map(({ name, fit }, k) => fitFigure(`${name}: predictions of ${target}`, target, fit, colour(k)));
+  if (task === "regression") return methods.map(({ name, fit }, k) => fitFigure(`${name}: predictions of ${target}`, data.results.modelled, fit, colour(k)));
   const curves = (kind, style) => methods.map((method, k) => ({ name: method.name, points: method[kind], colour: colour(k), ...style })).reverse();
   const roc = (title, series) => plot({ title, note: "On held-out samples.", x: "false positive rate", y: "true positive rate", series: [diagonal(0, 1), ...series], ...UNIT });
   const pooled = task === "binary" ? "" : ", all classes pooled";
@@ -98,12 +98,16 @@ function screenFigure() {
   return plot({ title: `Held-out correlation of each of ${target}`, x: "best baseline", y: "DeepIMV", series });
 }
 
+// A value of a screen's target, on the scale of its mean and deviation.
+const modelled = ({ logOffset }, value) => (logOffset === null ? value : Math.log(value + logOffset));
+
 // Of a screen's target, where the page has held-out values of it.
 function targetFigures(id) {
   const place = data.results.targets.findIndex((one) => one.id === id);
   const heldOut = samples.filter(({ role, observed }) => (role === "out-of-fold" || role === "test") && observed[place] !== null);
-  const points = heldOut.map(({ values, observed }) => [values[place], observed[place]]);
-  return points.length > 0 ? [fitFigure(`Predictions of ${id}`, id, points, COLOURS[0])] : [];
+  const one = data.results.targets[place];
+  const points = heldOut.map(({ values, observed }) => [modelled(one, values[place]), modelled(one, observed[place])]).filter((point) => point.every(Number.isFinite));
+  return points.length > 0 ? [fitFigure(`Predictions of ${id}`, one.logOffset === null ? id : `ln ${id}`, points, COLOURS[0])] : [];
 }
 
 const lossFigure = () => trainingFigure("The validation loss of each batch of networks.");

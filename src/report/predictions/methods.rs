@@ -1,6 +1,6 @@
 //! A run of predictions in a paragraph for a manuscript.
 
-use crate::deepimv::{COVERAGE, FrontEndKind, Kind, Model, Settings};
+use crate::deepimv::{COVERAGE, FrontEndKind, Kind, Model, NO_GROUPS};
 use itertools::Itertools;
 
 fn about_inputs(model: &Model) -> String {
@@ -28,9 +28,13 @@ fn about_networks(model: &Model) -> String {
     let loss = match model {
         Model::Single(single) => match single.target.kind {
             Kind::Classes(_) => "cross-entropy",
+            Kind::Number if single.target.logarithm.is_some() => "the squared error of the logarithm",
             Kind::Number => "squared error",
             Kind::Survival => "Cox's partial likelihood",
         },
+        Model::Screen(screen) if screen.targets.iter().any(|target| target.logarithm.is_some()) => {
+            "the squared error of the observed values, or of their logarithms where they span orders of magnitude"
+        }
         Model::Screen(_) => "the squared error of the observed values",
     };
     let averaging = if settings.weight_averaging { ", with weight averaging" } else { "" };
@@ -45,13 +49,16 @@ fn about_networks(model: &Model) -> String {
     )
 }
 
-fn about_held_out(settings: &Settings, is_calibrated: bool) -> String {
+fn about_held_out(model: &Model, is_calibrated: bool) -> String {
+    let settings = model.settings();
     let calibration = if is_calibrated { " and calibration" } else { "" };
     let held_out = match &settings.split {
         Some(split) => format!("the test samples of {split}"),
         None => format!("{}-fold cross-validation", settings.folds),
     };
-    let groups = settings.group.as_ref().map_or(String::new(), |group| format!(", with each {group} kept whole"));
+    // An older run has only the setting.
+    let kept_whole = model.kept_whole().or(settings.group.as_ref().filter(|&group| group != NO_GROUPS));
+    let groups = kept_whole.map_or(String::new(), |group| format!(", with each {group} kept whole"));
     format!(
         "Any filters of features in the study file, such as by variance, were applied beforehand to all samples, without \
          their labels. All later steps were fitted without the held-out samples; stopping{calibration} used validation samples. \
@@ -76,6 +83,6 @@ pub fn paragraph(model: &Model, version: &str) -> String {
         model.subject(),
         about_inputs(model),
         about_networks(model),
-        about_held_out(model.settings(), is_calibrated)
+        about_held_out(model, is_calibrated)
     )
 }

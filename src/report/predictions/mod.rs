@@ -68,7 +68,8 @@ fn single(model: &Single) -> Value {
     // New and held-out samples are the ones that people look up.
     let samples = model.predictions.iter().sorted_by_key(|prediction| prediction.explanation.is_none());
     json!({
-        "task": model.target.task(), "target": model.target.name, "quantity": model.target.quantity(),
+        "task": model.target.task(), "target": model.target.name, "modelled": model.target.modelled_name(),
+        "quantity": model.target.quantity(),
         "methods": curves::by_method(model), "classCurves": curves::by_class(model),
         "projections": projections(model), "curves": model.assessment.curves, "columns": columns(model),
         "samples": samples.take(MOST_SAMPLES).map(|prediction| sample(model, prediction)).collect_vec(),
@@ -86,6 +87,7 @@ fn screen(model: &Screen) -> Value {
     let targets = model.targets.iter().map(|target| {
         json!({
             "id": target.id, "mean": target.mean, "deviation": target.deviation, "predictable": target.quality.is_predictable(),
+            "logOffset": target.logarithm.map(|logarithm| logarithm.offset()),
         })
     });
     json!({

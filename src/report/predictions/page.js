@@ -65,7 +65,7 @@ function oneTarget(place) {
 
 function oneProfile(place) {
   const { id, role, unusual, values, observed } = samples[place];
-  const scored = data.results.targets.map((one, t) => ({ ...one, t, score: (values[t] - one.mean) / one.deviation }));
+  const scored = data.results.targets.map((one, t) => ({ ...one, t, score: (modelled(one, values[t]) - one.mean) / one.deviation }));
   const ranked = scored.filter((one) => one.predictable && one.deviation > 0).sort((a, b) => a.score - b.score);
   const rows = ranked.map((one) => [one.id, values[one.t], one.score, observed[one.t]]);
   const title = `${id} (${role})` + (unusual.length > 0 ? `, which lies far from the training data in ${unusual.join(", ")}` : "");

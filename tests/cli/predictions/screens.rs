@@ -57,6 +57,19 @@ fn a_screen_says_which_drugs_are_predictable_and_from_what() {
 }
 
 #[test]
+fn a_screen_of_noise_correlates_neither_above_nor_below_zero() {
+    let lab = Lab::new();
+    let mut simulated = Simulation { samples: 50, ..small("noise") }.generate();
+    let drugs = &mut simulated.study.views[0].values;
+    *drugs = random::normal_matrix(drugs.height(), drugs.width(), &mut random::stream(1, "noise", 0));
+    let found = lab.json(&["evaluate", &train(lab.hold(&simulated), "study.toml", &[])]);
+    for method in found["methods"].as_array().unwrap() {
+        let [low, high] = ["mean_correlation_low", "mean_correlation_high"].map(|end| method[end].as_f64().unwrap());
+        assert!(low < 0.0 && 0.0 < high, "{method}");
+    }
+}
+
+#[test]
 fn the_responses_of_test_samples_change_no_prediction() {
     let lab = Lab::new();
     let mut simulated = screen("sealed");
