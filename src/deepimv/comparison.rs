@@ -10,6 +10,7 @@ use itertools::Itertools;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::f64::consts::SQRT_2;
 
 pub const OURS: &str = "DeepIMV";
 /// The share that an interval leaves out at each end.
@@ -68,6 +69,17 @@ impl Method {
         self.metrics.keys().next().expect("every task has a metric")
     }
 
+    /// Widens the main metric's interval. Under cross-validation two subjects that are alike by chance each help to
+    /// predict the other, so their luck counts twice. That doubles the variance of a model that knows nothing, which
+    /// no resampling of its fixed predictions shows.
+    pub fn allow_for_shared_training(&mut self) {
+        let metric = self.main_metric().to_owned();
+        let (Some(value), Some(interval)) = (self.metrics[&metric], self.intervals.get_mut(&metric)) else { return };
+        let [least, most] = metrics::range(&metric);
+        let widened = |end: f64| (value + SQRT_2 * (end - value)).clamp(least, most);
+        *interval = Interval { low: widened(interval.low), high: widened(interval.high) };
+    }
+
     pub fn difference_from<'a>(&self, baseline: &'a Self, metric: &str) -> Option<Difference<'a>> {
         let value = self.metrics[metric]? - baseline.metrics[metric]?;
         Some(Difference { baseline, value, interval: baseline.differences.get(metric).copied() })
@@ -123,18 +135,44 @@ mod tests {
     use super::*;
     use crate::numeric::stats;
 
+    fn mean(method: &Method, rows: &[usize]) -> Metrics {
+        let mean = stats::mean(rows.iter().map(|&row| method.values[(row, 0)]));
+        Metrics::from([("mean".to_owned(), Some(f64::from(mean)))])
+    }
+
     /// Of the mean of 200 values of 1 and 200 of -1, and of its difference from the same values less 0.5.
     fn intervals(group_size: usize) -> [Interval; 2] {
-        let mean = |method: &Method, rows: &[usize]| {
-            let mean = stats::mean(rows.iter().map(|&row| method.values[(row, 0)]));
-            Metrics::from([("mean".to_owned(), Some(f64::from(mean)))])
-        };
         let mut methods = [0.0, -0.5].map(|shift| {
             let values = Matrix::from_fn(400, 1, |row, _| shift + if row < 200 { 1.0 } else { -1.0 });
             Method::new("", Metrics::from([("mean".to_owned(), Some(f64::from(shift)))]), values)
         });
         add_intervals(&mut methods, &(0..400).map(|row| row / group_size).collect_vec(), 1, mean);
         [methods[0].intervals["mean"], methods[1].differences["mean"]]
+    }
+
+    /// Of the mean product of noise and its leave-one-out prediction by a linear kernel, which is 0 on average.
+    fn interval_of_noise(seed: u64) -> Interval {
+        const SAMPLES: usize = 40;
+        let mut rng = random::stream(seed, "test", 0);
+        let features = random::normal_matrix(SAMPLES, 100, &mut rng);
+        let noise = random::normal_matrix(SAMPLES, 1, &mut rng);
+        let kernel = features.dots(&features);
+        let predicted =
+            |s: usize| (0..SAMPLES).filter(|&t| t != s).map(|t| kernel[(s, t)] * noise[(t, 0)]).sum::<f32>();
+        let products = Matrix::from_fn(SAMPLES, 1, |s, _| 1e-3 * noise[(s, 0)] * predicted(s));
+        let mut methods = [Method::new("", Metrics::new(), products)];
+        let everyone = (0..SAMPLES).collect_vec();
+        methods[0].metrics = mean(&methods[0], &everyone);
+        add_intervals(&mut methods, &everyone, seed, mean);
+        methods[0].allow_for_shared_training();
+        methods[0].intervals["mean"]
+    }
+
+    #[test]
+    fn the_interval_of_cross_validated_noise_holds_zero() {
+        let missed = (0..200).map(interval_of_noise).filter(|found| found.low > 0.0 || found.high < 0.0).count();
+        // 5%, and two standard errors.
+        assert!(missed <= 16, "{missed}");
     }
 
     #[test]

@@ -31,10 +31,9 @@ impl Estimate {
         self.by_view.iter().positions(Option::is_some).collect()
     }
 
-    /// Into the target's own units. The uncertainty becomes half the span of one deviation to either side.
+    /// Into the target's own units. The uncertainty follows by the delta method.
     pub(super) fn undo(&mut self, logarithm: Logarithm) {
-        let log = self.values[0];
-        self.uncertainty = (logarithm.undo(log + self.uncertainty) - logarithm.undo(log - self.uncertainty)) / 2.0;
+        self.uncertainty *= self.values[0].exp();
         for value in self.values.iter_mut().chain(self.by_view.iter_mut().flatten().flatten()) {
             *value = logarithm.undo(*value);
         }

@@ -79,6 +79,15 @@ pub fn is_error(metric: &str) -> bool {
     matches!(metric, "brier" | "log_loss" | "rmse")
 }
 
+/// The least and the most that a main metric can be.
+pub fn range(metric: &str) -> [f64; 2] {
+    match metric {
+        "auroc" | "accuracy" | "concordance" => [0.0, 1.0],
+        "mean_correlation" => [-1.0, 1.0],
+        _ => [f64::NEG_INFINITY, 1.0],
+    }
+}
+
 /// The main metric of a prediction that knows nothing of the sample.
 pub fn chance(target: &Target, labels: &[Label]) -> f64 {
     match &target.kind {

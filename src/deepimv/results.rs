@@ -140,6 +140,10 @@ fn compare_methods(data: &Data, cases: &[Case], ours: &[Scored]) -> Vec<Method> 
         let resampled = rows.iter().map(|&row| Scored { label: cases[row].label, values: method.values.row(row) });
         metrics::measure(target, &resampled.collect_vec())
     });
+    // Where subjects have several samples, the bootstrap alone calls one run of random labels in ten better than chance.
+    if data.settings.split.is_none() && !groups.iter().all_unique() {
+        methods.iter_mut().for_each(Method::allow_for_shared_training);
+    }
     methods
 }
 

@@ -37,6 +37,9 @@ pub fn assess(trained: &[Trained], partition: &Partition, responses: &Responses,
     comparison::add_intervals(&mut methods, &groups, seed, |method, rows| {
         quality::measure(&Agreement::of(&observed, &method.values, &means, rows))
     });
+    if partition.folds.len() > 1 {
+        methods.iter_mut().for_each(Method::allow_for_shared_training);
+    }
     // The profiles hold the predictions, and nothing reads the baselines' again.
     for method in &mut methods {
         method.values = Matrix::default();
