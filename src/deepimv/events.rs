@@ -35,6 +35,7 @@ const EVENTS: [&str; 22] = [
     "occurred",
 ];
 const NO_EVENTS: [&str; 8] = ["censored", "censor", "alive", "living", "survived", "survivor", "ned", "remission"];
+const UNKNOWNS: [&str; 2] = ["unknown", "notevaluable"];
 const TRUE_FLAGS: [&str; 7] = ["1", "yes", "y", "true", "t", "positive", "+"];
 const FALSE_FLAGS: [&str; 7] = ["0", "no", "n", "false", "f", "negative", "-"];
 
@@ -61,8 +62,12 @@ impl Sense {
         let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
         let sense = if name.contains("uncensored") {
             Self::Event
-        } else if words.last().is_some_and(|word| word.ends_with("free")) {
-            Self::NoEvent
+        } else if name.contains("free") && !name.contains("surviv") {
+            match words.last() {
+                Some(&"event") => Self::Event,
+                Some(&"status") => Self::Unclear,
+                _ => Self::NoEvent,
+            }
         } else if has_any(&REVERSING) {
             // As in `dead_or_alive`.
             if has_any(&AFFIRMING) { Self::Unclear } else { Self::NoEvent }
@@ -83,9 +88,13 @@ impl Sense {
     }
 }
 
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// Whether a word names an event, or the lack of one.
 fn meaning_of_word(text: &str) -> Option<bool> {
-    let word = text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let word = plain(text);
     let is_negated = NEGATIONS.iter().filter_map(|no| word.strip_prefix(no)).any(|rest| EVENTS.contains(&rest));
     if EVENTS.contains(&word.as_str()) {
         Some(true)
@@ -155,7 +164,8 @@ pub struct Events {
 
 impl Events {
     pub fn read(samples: &Samples, name: &str, event_value: Option<&Value>) -> Result<Self> {
-        let cells = samples.column(name)?.iter().map(Samples::label).collect_vec();
+        let known = |value: &Value| Samples::label(value).filter(|text| !UNKNOWNS.contains(&plain(text).as_str()));
+        let cells = samples.column(name)?.iter().map(known).collect_vec();
         let values = cells.iter().flatten().cloned().sorted().dedup().collect_vec();
         let meanings = match event_value {
             Some(given) => given_meanings(name, &values, given)?,
@@ -225,6 +235,7 @@ mod tests {
             ("event_free", ["N", "Y"], Some("N")),
             ("not_censored", ["0", "1"], Some("1")),
             ("no_event", ["0", "1"], Some("0")),
+            ("disease_free_status", ["no", "yes"], None),
             ("cens", ["0", "1"], None),
             ("censor", ["0", "1"], None),
             ("overall_survival", ["0", "1"], None),

@@ -2,14 +2,13 @@
 
 use super::grouping::{Group, Grouping};
 use super::target::Kind;
-use super::{Label, Settings, Target};
+use super::{Label, Role, Settings, Target};
 use crate::account::Input;
 use crate::numeric::random::{self, Rng};
 use crate::study::{Samples, Study};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// One in this many training samples is set aside for validation.
@@ -18,38 +17,6 @@ const VALIDATION_ONE_IN: usize = 6;
 const QUANTILE_STRATA: usize = 5;
 /// Of each class under cross-validation: one to train on, one to validate and one to test.
 const FEWEST_FOR_FOLDS: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    Train,
-    Val,
-    Test,
-    OutOfFold,
-    New,
-}
-
-impl Role {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Train => "train",
-            Self::Val => "val",
-            Self::Test => "test",
-            Self::OutOfFold => "out-of-fold",
-            Self::New => "new",
-        }
-    }
-
-    /// Whether the sample counts towards the run's figures, if it has a label.
-    pub fn is_held_out(self) -> bool {
-        matches!(self, Self::Test | Self::OutOfFold)
-    }
-
-    /// Whether the final model has seen the sample's label.
-    pub fn trains(self) -> bool {
-        !matches!(self, Self::Test | Self::New)
-    }
-}
 
 /// Positions among the measured samples.
 pub struct Fold {

@@ -45,6 +45,9 @@ fn every_coding_of_an_event_gives_the_same_model() {
         assert_eq!(said.contains("the reverse of an event"), ["censored", "alive"].contains(&column));
     }
 
+    add_column(&lab, "vital", |s, _| ["Dead", "Alive", "Alive", "Unknown"][s % 4].into());
+    assert_mentions(&quick_run(&lab, "time", &["--event", "vital"]).1, &["50 events", "100 censored", "50 left out"]);
+
     add_column(&lab, "cens", |_, row| row["censored"].clone());
     assert_mentions(&lab.error(&command("time", &["--event", "cens"])), &["do not tell", "--event-value"]);
     assert_eq!(quick_run(&lab, "time", &["--event", "cens", "--set", "event_value=0"]).0, expected);
@@ -58,13 +61,13 @@ fn a_time_that_one_outcome_lacks_is_refused_and_can_be_completed() {
         |row: &Row, event: &str, or: &str| if row["event"] == event { &row["time"] } else { or }.to_owned();
     add_column(&lab, "days_to_death", |_, row| time_where(row, "1", "NA"));
     add_column(&lab, "days_to_last_follow_up", |_, row| time_where(row, "0", "NA"));
-    add_column(&lab, "death_day", |_, row| time_where(row, "1", "0"));
     add_column(&lab, "age_in_years", |s, _| (40 + s % 30).to_string());
     add_column(&lab, "patchy", |s, row| if s % 10 == 0 { "NA".into() } else { row["time"].clone() });
     let both = "--target days_to_death --event alive --follow-up days_to_last_follow_up";
     for target in ["days_to_death", "days_to_last_follow_up"] {
         assert_mentions(&lab.error(&command(target, &["--event", "alive"])), &["has no time for", both]);
     }
+    add_column(&lab, "death_day", |_, row| time_where(row, "1", "0"));
     for refused in [command("death_day", &["--event", "event"]), command("days_to_death", &[])] {
         assert_mentions(&lab.error(&refused), &["--follow-up days_to_last_follow_up"]);
     }
