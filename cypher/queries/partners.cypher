@@ -1,4 +1,4 @@
-// The partners of one drug, gene, miRNA or other feature, best first.
+// The partners of one drug, gene, miRNA or other feature, best first. A module that it follows as a whole is one too.
 // study: the study's name
 // feature: its id or name, or a list of ids
 // view = null: the view of the feature, where several have it
@@ -7,12 +7,15 @@
 // No rows. The feature has no inferred or candidate link. `omilink export pairs RUN --all --feature ID` ranks all of its pairs.
 {{links-run}}
 MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
-MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
-UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
-        {own: endNode(l), view: l.target_view, other_view: l.source_view}] AS side
+MATCH (a)-[l:INFERRED|CANDIDATE|FOLLOWS]-(b) WHERE l.run = run
+UNWIND CASE WHEN b:Module THEN [{own: a, view: l.view, other_view: b.view}]
+       ELSE [{own: startNode(l), view: l.source_view, other_view: l.target_view},
+             {own: endNode(l), view: l.target_view, other_view: l.source_view}] END AS side
 WITH a, l, b, side WHERE side.own = a AND ($view IS NULL OR side.view = $view)
-WITH a, l, b, side ORDER BY l.rank LIMIT $limit
-RETURN b.id AS partner, b.name AS name, b.kind AS entity,
+WITH a, l, b, side ORDER BY l.probability DESC, l.rank, b.number LIMIT $limit
+RETURN coalesce(b.id, 'module ' + toString(b.number)) AS partner,
+       coalesce(b.name, 'module ' + toString(b.number) + ' (' + toString(b.size) + ' ' + b.view + ')') AS name,
+       coalesce(b.kind, 'Module') AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status,
        COLLECT {
@@ -23,5 +26,6 @@ RETURN b.id AS partner, b.name AS name, b.kind AS entity,
        } AS known,
        coalesce(l.learned_from, false) AS learned_from,
        l.specific_correlation AS specific_correlation, l.signal AS signal,
-       a.id AS feature, side.view AS view, side.other_view AS partner_view
-ORDER BY l.rank
+       a.id AS feature, side.view AS view, side.other_view AS partner_view,
+       l.own_probability AS own_probability, l.support AS support
+ORDER BY l.probability DESC, l.rank, b.number

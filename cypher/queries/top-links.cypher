@@ -15,5 +15,6 @@ RETURN a.id AS source, b.id AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status, a.name AS source_name, b.name AS target_name,
        l.specific_correlation AS specific_correlation, l.signal AS signal,
-       l.source_view AS source_view, l.target_view AS target_view, coalesce(l.same_feature, false) AS same_feature
+       l.source_view AS source_view, l.target_view AS target_view, coalesce(l.same_feature, false) AS same_feature,
+       l.own_probability AS own_probability, l.support AS support
 ORDER BY l.rank LIMIT $limit

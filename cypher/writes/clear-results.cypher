@@ -7,7 +7,7 @@ CALL () {
   UNION ALL
   MATCH ()-[r:CANDIDATE]->() WHERE r.run = $run AND r.rank > 0 RETURN r
   UNION ALL
-  MATCH ()-[r:IN_MODULE {run: $run}]->(m:Module {run: $run}) WHERE m.number > 0 RETURN r
+  MATCH ()-[r:IN_MODULE|FOLLOWS {run: $run}]->(m:Module {run: $run}) WHERE m.number > 0 RETURN r
   UNION ALL
   MATCH (m:Module {run: $run})-[r:LINKED {run: $run}]->() WHERE m.number > 0 RETURN r
   UNION ALL

@@ -276,6 +276,9 @@ pub enum ExportCommand {
     /// The links between modules, strongest first
     #[command(after_help = "Example: omilink export module-links results/seed-1")]
     ModuleLinks { run: String },
+    /// The features that are linked to a module as a whole
+    #[command(after_help = "Example: omilink export followers results/seed-1")]
+    Followers { run: String },
     /// Each sample's prediction
     #[command(after_help = "Example: omilink export predictions results/response > predictions.tsv")]
     Predictions { run: String },

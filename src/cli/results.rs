@@ -9,7 +9,7 @@ use crate::links::{Filter, Status};
 use crate::reading::lookup::Directory;
 use crate::reading::read_pairs;
 use crate::report::Report;
-use crate::run::Run;
+use crate::run::{Run, about_follower};
 use crate::table::Format;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -60,6 +60,7 @@ pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
         }
         ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
         ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
+        ExportCommand::Followers { run } => export::followers(&runs::open(run)?.0, format, out),
         ExportCommand::Predictions { run } => export::predictions::write(&runs::open(run)?.0, format, out),
         ExportCommand::Graph { run, shortlist } => {
             sifted(run, shortlist, false, |run, filter| export::graph(run, filter, out))
@@ -75,8 +76,17 @@ fn sifted(
     write: impl FnOnce(&Run, &Filter) -> Result<usize>,
 ) -> Result<()> {
     let (run, _) = runs::open(given)?;
-    let selection = &run.bayrel()?.selection;
-    if write(&run, &filter(&run, shortlist)?)? > 0 {
+    let model = run.bayrel()?;
+    let selection = &model.selection;
+    let filter = filter(&run, shortlist)?;
+    let written = write(&run, &filter)?;
+    if let Some(features) = &filter.features {
+        let labels = run.study.labels();
+        for follower in model.followers().filter(|own| features.contains(&(own.view, own.feature))) {
+            say(&about_follower(model, &labels, follower));
+        }
+    }
+    if written > 0 {
         return Ok(());
     }
     say(&if shortlist.inferred && selection.count(Status::Inferred) == 0 {

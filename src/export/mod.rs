@@ -104,3 +104,27 @@ pub fn module_links(run: &Run, format: Format, out: &mut dyn Write) -> Result<()
     }
     writer.finish()
 }
+
+/// The features that are linked to a module as a whole.
+pub fn followers(run: &Run, format: Format, out: &mut dyn Write) -> Result<()> {
+    let model = run.bayrel()?;
+    let columns =
+        ["feature", "name", "view", "module", "module_view", "members", "probability", "specific_correlation", "of_partners"];
+    let mut writer = Writer::new(out, format, &columns)?;
+    for follower in model.followers() {
+        let view = &run.study.views[follower.view];
+        let module = &model.modules.modules[follower.module];
+        writer.write(row![
+            &view.features[follower.feature],
+            &view.names[follower.feature],
+            &view.name,
+            follower.module + 1,
+            &run.study.views[module.view].name,
+            module.members.len(),
+            follower.probability,
+            follower.specific_correlation,
+            module.is_of_partners
+        ])?;
+    }
+    writer.finish()
+}

@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Of the run folder. Later versions must open every earlier one; tests/fixtures holds one of each.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 pub struct Run {
     pub manifest: Manifest,

@@ -4,6 +4,7 @@ use super::cypher;
 use super::publish::Publisher;
 use super::relationships::{Kind, Relationship, batches};
 use super::values::{bolt, number};
+use crate::links::direct::Follower;
 use crate::links::modules::{Catalogue, Module, ModuleLink};
 use crate::links::{Link, Model, Status};
 use crate::progress::Progress;
@@ -20,10 +21,12 @@ static LINK_PROPERTIES: LazyLock<Vec<&str>> =
 const IN_MODULE: Kind =
     Kind { name: "IN_MODULE", properties: &["view", "loading", "probability", "links"], identifying: 0 };
 const LINKED: Kind = Kind { name: "LINKED", properties: &["rank", "probability", "correlation"], identifying: 0 };
+const FOLLOWS: Kind = Kind { name: "FOLLOWS", properties: &["view", "probability", "specific_correlation"], identifying: 0 };
 
-/// A flag that is false is left out, so that queries can ask whether it is there.
+/// A flag that is false, or an empty text, is left out, so that queries can ask whether it is there.
 fn property(cell: Cell) -> BoltType {
     match cell {
+        Cell::Text(text) if text.is_empty() => bolt(Value::Null),
         Cell::Text(text) => text.as_ref().into(),
         Cell::Single(value) => number(value),
         Cell::Other(Value::Bool(false)) => bolt(Value::Null),
@@ -67,6 +70,18 @@ impl Publisher<'_> {
         let properties = modules.iter().zip(1..).map(|(module, number)| self.module_properties(module, number));
         let nodes = self.step(|transaction| transaction.merge_nodes(&statement, properties))?;
         self.memberships(model, features, &nodes)?;
+        let follows = |follower: &Follower| Relationship {
+            from: features[follower.view][follower.feature],
+            to: nodes[follower.module],
+            values: vec![
+                self.run.study.views[follower.view].name.as_str().into(),
+                follower.probability.into(),
+                number(follower.specific_correlation),
+            ],
+        };
+        for batch in batches(model.followers().map(follows)) {
+            self.step(|transaction| FOLLOWS.create(transaction, &self.predicted(), batch.into_iter()))?;
+        }
         let linked = |(link, rank): (&ModuleLink, i64)| Relationship {
             from: nodes[link.source],
             to: nodes[link.target],
@@ -85,6 +100,7 @@ impl Publisher<'_> {
             "number": number,
             "size": module.members.len(),
             "view": self.view_name(module),
+            "of_partners": module.is_of_partners.then_some(true),
             "tracks": tracks.map(|tracked| &tracked.column),
             "tracks_level": tracks.map(|tracked| &tracked.level),
             "tracks_share": tracks.map(|tracked| crate::numeric::decimal(tracked.share)),

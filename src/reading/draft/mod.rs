@@ -47,6 +47,11 @@ fn text(name: &str, placed: &Placed, remarks: &[String]) -> Result<String> {
     }
     for draft in &placed.views {
         writeln!(text, "\n[views.{}]\nentity = \"{}\"", draft.view.name, draft.view.entity.label())?;
+        // The entity of a drug or a molecule says it already.
+        let says_little = matches!(draft.view.entity, crate::study::Entity::Gene | crate::study::Entity::Feature);
+        if let Some(assay) = draft.view.likely_assay().filter(|_| says_little) {
+            writeln!(text, "assay = {}", serde_json::json!(assay))?;
+        }
         for (key, value) in &draft.settings {
             writeln!(text, "{key} = {value}")?;
         }
