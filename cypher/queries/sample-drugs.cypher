@@ -11,10 +11,14 @@ WITH r, {low: 1, high: -1}[$sensitive] AS sign WHERE sign IS NOT NULL
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
 MATCH (e:Entity)-[t:PREDICTED {predictable: true}]->(r) WHERE t.deviation > 0
 WITH s, e, t, p, sign, p.predictions[t.position] AS prediction
-WITH s, e, t, p, sign, prediction, (prediction - t.mean) / t.deviation AS standard_score
+WITH s, e, t, p, sign, prediction, coalesce(log(prediction + t.log_offset), prediction) AS modelled
+WITH s, e, t, p, sign, prediction, modelled, (modelled - t.mean) / t.deviation AS standard_score
 ORDER BY sign * standard_score, s.id, e.id LIMIT $limit
-WITH s, e, t, p, prediction, standard_score, [x IN [p.reaches[t.position]] WHERE NOT isNaN(x)][0] AS reach
-RETURN s.id AS sample, e.id AS drug, e.name AS name, t.view AS view, prediction, round(prediction - reach, 6) AS low,
-       round(prediction + reach, 6) AS high, round(standard_score, 4) AS standard_score,
+WITH s, e, t, p, prediction, modelled, standard_score, [x IN [p.reaches[t.position]] WHERE NOT isNaN(x)][0] AS reach
+WITH s, e, t, p, prediction, standard_score,
+     [x IN [modelled - reach, modelled + reach] |
+      CASE WHEN t.log_offset IS NULL THEN round(x, 6) WHEN exp(x) < t.log_offset THEN 0.0 ELSE exp(x) - t.log_offset END] AS bounds
+RETURN s.id AS sample, e.id AS drug, e.name AS name, t.view AS view, prediction, bounds[0] AS low,
+       bounds[1] AS high, round(standard_score, 4) AS standard_score,
        [x IN [p.observed[t.position]] WHERE NOT isNaN(x)][0] AS observed, t.correlation AS correlation, p.role AS role,
        p.unusual_views AS unusual_views

@@ -3,6 +3,7 @@
 use super::conformal::FEWEST_CASES;
 use super::{Role, Settings};
 use crate::account::Input;
+use crate::numeric::runs;
 use crate::study::{Samples, Study, Subjects};
 use crate::wording::examples;
 use anyhow::{Result, bail, ensure};
@@ -29,13 +30,23 @@ pub struct Grouping<'a> {
     pub kept_whole: Option<String>,
 }
 
+/// Neighbours in time are alike, so a single series is held out in stretches. Ten are the fewest that give 90% bounds.
+fn stretches(series: &[usize]) -> Vec<Vec<usize>> {
+    const STRETCHES: usize = 10;
+    runs(series.len(), (series.len() / STRETCHES).max(1)).into_iter().map(|run| series[run].to_vec()).collect()
+}
+
 impl<'a> Grouping<'a> {
     pub fn new(study: &'a Study, settings: &Settings, samples: &[usize], input: &mut Input) -> Result<Self> {
         let ids = samples.iter().map(|&s| study.samples.ids[s].as_str()).collect_vec();
         let is_off = settings.group.as_deref() == Some(NO_GROUPS);
         let found = if is_off { Subjects::default() } else { study.subjects()? };
         let mut subjects = vec![0; ids.len()];
-        for members in found.among(&ids) {
+        let mut held_together = found.among(&ids);
+        if found.is_single_series {
+            held_together = held_together.iter().flat_map(|series| stretches(series)).collect();
+        }
+        for members in held_together {
             for &place in &members {
                 subjects[place] = members[0];
             }
@@ -59,12 +70,13 @@ impl<'a> Grouping<'a> {
             kept_whole = Some(name.clone());
         } else if !subjects.iter().all_unique() {
             input.notes.extend(found.describe());
+            let [one, many] = if found.is_single_series { ["stretch of time", "stretches of time"] } else { ["subject", "subjects"] };
             input.notes.push(format!(
-                "the {} samples are of {} subjects. Each subject is held out whole, and counts once in intervals and bounds (setting: group)",
+                "the {} samples are of {} {many}. Each {one} is held out whole, and counts once in intervals and bounds (setting: group)",
                 ids.len(),
                 subjects.iter().unique().count()
             ));
-            kept_whole = Some("subject".to_owned());
+            kept_whole = Some(one.to_owned());
         }
         Ok(Self { ids, groups, subjects, kept_whole })
     }

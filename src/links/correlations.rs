@@ -111,7 +111,7 @@ impl Correlations {
         Some((effective - 2.0).max(1.0).sqrt().recip())
     }
 
-    /// `None` unless the design has two groups.
+    /// `None` unless the design has two groups. NaN in a group that has too few samples of the pair.
     pub fn within_groups(&self, source: usize, target: usize) -> Option<[f32; 2]> {
         let groups = self.groups.as_ref()?;
         Some(groups.each_ref().map(|group| group.of_pair(source, target)))
@@ -119,7 +119,9 @@ impl Correlations {
 
     fn of_pair(&self, source: usize, target: usize) -> f32 {
         if self.has_gaps {
-            return self.between(&[source], &[target]).correlations[(0, 0)];
+            let tile = self.between(&[source], &[target]);
+            let is_measured = self.standard_error((source, target), tile.samples[(0, 0)], 0).is_some();
+            return if is_measured { tile.correlations[(0, 0)] } else { f32::NAN };
         }
         let [sources, targets] = self.ranks();
         dot(sources.row(source), targets.row(target)).clamp(-1.0, 1.0)

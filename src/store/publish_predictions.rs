@@ -49,7 +49,19 @@ const PROFILE: Kind =
 /// From a measured feature that is a target. `position` is its place in the lists of [`PROFILE`].
 const TARGET: Kind = relationship(
     "PREDICTED",
-    &["view", "position", "mean", "deviation", "samples", "correlation", "low", "high", "r_squared", "predictable"],
+    &[
+        "view",
+        "position",
+        "mean",
+        "deviation",
+        "samples",
+        "correlation",
+        "low",
+        "high",
+        "r_squared",
+        "predictable",
+        "log_offset",
+    ],
 );
 /// From the feature that is a run's one target.
 const ONLY_TARGET: Kind = relationship("PREDICTED", &["view"]);
@@ -241,6 +253,7 @@ impl Results<'_> {
                 figure(quality.interval.map(|Interval { high, .. }| high)),
                 figure(quality.r_squared),
                 quality.is_predictable().into(),
+                target.logarithm.map(|logarithm| number(logarithm.offset())).into(),
             ]
         });
         self.create(transaction, &TARGET, nodes, targets)

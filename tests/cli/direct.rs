@@ -1,6 +1,8 @@
 //! Direct links, signals and modules, as the commands give them.
 
 mod error_rates;
+mod graph_odds;
+mod modules;
 
 use crate::harness::*;
 use crate::planting::Planting;
@@ -40,7 +42,7 @@ fn the_entities_or_a_setting_say_which_view_is_explained_and_their_order_does_no
     assert_mentions(&said, &["Explained genes by drugs"]);
     let unnamed = turned.replace("'Drug'", "'Feature'").replace("'Gene'", "'Feature'");
     let (_, said) = train(&unnamed, &[]);
-    assert_mentions(&said, &["Explained drugs by genes", "responses = [\"genes\"]"]);
+    assert_mentions(&said, &["Explained drugs by genes", "had to hold in both directions"]);
     assert_mentions(&lab.error(&["train", "bayrel", "other.toml", "--responses", "gene"]), &["did you mean `genes`"]);
 }
 
@@ -90,11 +92,11 @@ fn expected_pairs_gain_odds_by_a_fitted_factor_and_confirm_nothing() {
     lab.write("wrong.tsv", (0..60).map(|drug| format!("sim-drugs-{drug:04}\tsim-genes-{:04}\n", 100 + drug)).join(""));
     let plain = inferred(&lab, &lab.links("study.toml", &[]));
     assert!(plain.iter().any(|row| row["known"] == "planted"));
-    assert!(
-        inferred(&lab, &lab.links("study.toml", &["--expected", "wrong.tsv"]))
-            .iter()
-            .all(|row| row["learned_from"] == "false")
-    );
+    let (run, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", "--expected", "wrong.tsv"]);
+    assert!(inferred(&lab, run.trim()).iter().all(|row| row["learned_from"] == "false"));
+    assert_mentions(&said, &["show too few links to say", "It matched 60 pairs"]);
+    let said = lab.said(&["train", "bayrel", "study.toml", "--set", "fits=1", "--expected", "wrong.tsv,planted"]);
+    assert_mentions(&said, &["The pairs of wrong", "The pairs of planted have"]);
     for flag in ["--expected", "--learn-from"] {
         let (run, said) = lab.both(&["train", "bayrel", "study.toml", "--set", "fits=1", flag, "planted"]);
         assert_mentions(&said, &["The pairs of planted have", "never count as confirmation"]);

@@ -7,6 +7,7 @@ mod chromium;
 mod connections;
 mod counts;
 mod direct;
+mod drawing;
 mod evidence;
 mod example;
 mod exports;

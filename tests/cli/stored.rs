@@ -95,7 +95,10 @@ fn run_folders_of_format_2_open_and_compute_the_same_numbers() {
     let numbers = ["probability", "q_value", "affinity", "correlation", "specific_correlation", "p_value", "samples"];
     assert_same(&lab.rows(&["export", "pairs", &second("bayrel")]), &saved_second("bayrel/links.tsv"), &pair, &numbers);
     let all = lab.rows(&["export", "pairs", &second("bayrel"), "--all"]);
-    assert_same(&all, &saved_second("all_pairs.tsv"), &pair, &numbers);
+    // The pairs that the run did not store are tested when they are asked for, in the samples that have them.
+    let kept = |rows: &[Row]| rows.iter().filter(|row| row["status"] != "other").cloned().collect_vec();
+    assert_same(&kept(&all), &kept(&saved_second("all_pairs.tsv")), &pair, &numbers);
+    assert_same(&all, &saved_second("all_pairs.tsv"), &pair, &["affinity", "samples"]);
     assert_mentions(&lab.out(&["explain", &second("bayrel"), "sim-drug-00", "SIMG00"]), &["SIMG00"]);
 
     let predictions = lab.rows(&["export", "predictions", &second("deepimv")]);

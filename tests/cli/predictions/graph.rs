@@ -94,3 +94,23 @@ fn one_id_in_two_views_is_two_drivers() {
         assert_eq!(column(&own.collect_vec(), "partner_view"), [partner_view]);
     }
 }
+
+#[test]
+fn a_logged_screen_has_the_same_bounds_and_scores_in_the_graph_as_in_its_export() {
+    let lab = Lab::with_database();
+    let mut simulated = screens::screen("raw-screen");
+    let drugs = &mut simulated.study.views[0].values;
+    drugs.update(|drug, row| row.iter_mut().filter(|_| drug % 2 == 0).for_each(|x| *x = (2.0 * *x - 10.0).exp()));
+    lab.hold(&simulated).out(&["import", "study.toml"]);
+    let run = screens::train(&lab, "raw-screen", &["--folds", "2"]);
+    let exported = lab.rows(&["export", "predictions", &run]);
+    let found = lab.rows(&["query", "sample-drugs", "study=raw-screen", &format!("sample={}", exported[0]["sample"])]);
+    assert_eq!(found.len(), 10);
+    for row in &found {
+        let same = exported.iter().find(|other| other["target"] == row["drug"]).unwrap();
+        for name in ["prediction", "low", "high", "standard_score"] {
+            let expected = number(same, name);
+            assert!((number(row, name) - expected).abs() < 1e-3 * expected.abs().max(1.0), "{name}: {row:?}");
+        }
+    }
+}
