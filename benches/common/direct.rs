@@ -1,17 +1,19 @@
 //! The sections of the quality benchmark that measure direct links.
 
-use crate::planting::{Planting, classes, make_gaps};
+use crate::planting::{Planting, classes, make_gaps, planted_link};
 use crate::recovered::Recovered;
-use crate::statistics::train;
+use crate::statistics::{shuffle, train};
 use crate::{STUDIES, data, real, seeded, shared};
 use itertools::Itertools;
 use omilink::internal::links::evaluation::{recover, shortlist};
-use omilink::internal::links::{Ablation, Link, Model, Scorer, Settings, comparison};
+use omilink::internal::links::{Ablation, Given, Link, Model, Scorer, Settings, Task, comparison};
 use omilink::internal::numeric::{random, stats};
 use omilink::internal::reading::read_study;
 use omilink::internal::simulation::Simulated;
-use omilink::internal::study::Study;
+use omilink::internal::study::{Relations, Study};
+use omilink::internal::work::Work;
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -21,6 +23,9 @@ pub const SECTIONS: &[crate::sections::Section] = &[
     ("regulator", regulator),
     ("priors", priors),
     ("shortlists", shortlists),
+    ("confirmed", || confirmed("screens")),
+    ("confirmed-elsewhere", || confirmed("others")),
+    ("hostile", hostile),
 ];
 
 const HEADINGS: &str = "calls | false share | power | calibration error | coverage of signals at 0.95";
@@ -116,6 +121,75 @@ pub fn priors() {
         study
     };
     println!("| random classes | {} |", recovered(&seeded(1), with_random_classes));
+}
+
+/// Links that the other half of the samples confirms.
+fn confirmed(rows: &str) {
+    let mut script = Command::new(std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON"));
+    script.args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/benches/confirmed.py"), env!("CARGO_BIN_EXE_omilink")]);
+    assert!(script.arg(shared("")).arg(rows).status().unwrap().success());
+}
+
+/// What could make prior odds from the graph wrong.
+fn hostile() {
+    println!("| planted in gdsc, 150 samples | {HEADINGS} |");
+    let report = |name: &str, adapt: &dyn Fn(&mut Study, &mut random::Rng)| {
+        let study_of = |seed: u64| {
+            let mut study = plant(&gdsc(), seed, &["--samples", "150"]);
+            adapt(&mut study, &mut random::stream(seed, "hostile", 0));
+            study
+        };
+        println!("| {name} | {} |", recovered(&seeded(1), study_of));
+    };
+    report("a hub with 30 more partners", &add_hub);
+    report("the drugs of a class share half of their variance", &share_noise);
+    report("the classes right for half of the drugs", &|study, rng| {
+        let Relations::Mechanism(members) = &study.views[0].priors[0].relations else { panic!("no classes") };
+        let mut order = members.iter().map(|member| member.feature).collect_vec();
+        let half = order.len() / 2;
+        order[half..].shuffle(rng);
+        study.views[0].priors = vec![classes(&order)];
+    });
+
+    println!("| samples shuffled, with the real networks and known links | of {STUDIES} runs, those with any link |");
+    for name in ["gdsc", "crispr"] {
+        let mut study = real(name);
+        let has_links = |index: usize| {
+            shuffle(&mut study, 0, index);
+            let given = Given { teacher: Some(study.known[0].clone()), ..Given::default() };
+            let task = Task::new(&study, seeded(1), given).unwrap();
+            task.train(&study, tch::Device::Cpu, Work::IN_MEMORY).unwrap().unwrap().selection.passing > 0
+        };
+        println!("| {name} | {} |", (0..STUDIES as usize).map(has_links).filter(|&has_links| has_links).count());
+    }
+}
+
+/// The first gene explains 4 to 16% of each of 30 drugs.
+fn add_hub(study: &mut Study, rng: &mut random::Rng) {
+    let mut hub = study.views[1].values.row(0).to_vec();
+    stats::standardise(&mut hub);
+    let mut known = study.known.remove(0);
+    for drug in random::subset(study.views[0].features.len(), 30, rng) {
+        let values = study.views[0].values.row_mut(drug);
+        let length = stats::deviation(values.iter().copied()) * (values.len() as f32).sqrt();
+        let slope = rng.random_range(0.2..0.44) * length;
+        values.iter_mut().zip(&hub).for_each(|(y, x)| *y += slope * x);
+        known.links.push(planted_link(drug, 0));
+    }
+    study.set_known(vec![known]);
+}
+
+fn share_noise(study: &mut Study, rng: &mut random::Rng) {
+    let drugs = &mut study.views[0];
+    let Relations::Mechanism(members) = &drugs.priors[0].relations else { panic!("no classes") };
+    for class in members.chunk_by(|a, b| a.class == b.class) {
+        let shared = random::normal_matrix(1, drugs.samples.len(), rng);
+        for member in class {
+            let values = drugs.values.row_mut(member.feature);
+            let deviation = stats::deviation(values.iter().copied());
+            values.iter_mut().zip(shared.row(0)).for_each(|(y, noise)| *y += deviation * noise);
+        }
+    }
 }
 
 pub fn shortlists() {

@@ -70,7 +70,8 @@ impl<'a> Grouping<'a> {
             kept_whole = Some(name.clone());
         } else if !subjects.iter().all_unique() {
             input.notes.extend(found.describe());
-            let [one, many] = if found.is_single_series { ["stretch of time", "stretches of time"] } else { ["subject", "subjects"] };
+            let [one, many] =
+                if found.is_single_series { ["stretch of time", "stretches of time"] } else { ["subject", "subjects"] };
             input.notes.push(format!(
                 "the {} samples are of {} {many}. Each {one} is held out whole, and counts once in intervals and bounds (setting: group)",
                 ids.len(),

@@ -159,7 +159,7 @@ mod tests {
 
     fn loss(kind: Kind, origin: Origin, labels: &[(f32, bool)], outputs: &[f32], present: &[f32]) -> f64 {
         let labels = labels.iter().map(|&(value, event)| Label { value, event }).collect_vec();
-        let batch = Batch::new(&Target { name: String::new(), kind }, &origin, &labels, Device::Cpu);
+        let batch = Batch::new(&Target::new(String::new(), kind), &origin, &labels, Device::Cpu);
         batch
             .loss(&Tensor::from_slice(outputs).view([labels.len() as i64, -1]), &Tensor::from_slice(present))
             .double_value(&[])

@@ -108,8 +108,17 @@ pub fn module_links(run: &Run, format: Format, out: &mut dyn Write) -> Result<()
 /// The features that are linked to a module as a whole.
 pub fn followers(run: &Run, format: Format, out: &mut dyn Write) -> Result<()> {
     let model = run.bayrel()?;
-    let columns =
-        ["feature", "name", "view", "module", "module_view", "members", "probability", "specific_correlation", "of_partners"];
+    let columns = [
+        "feature",
+        "name",
+        "view",
+        "module",
+        "module_view",
+        "members",
+        "probability",
+        "specific_correlation",
+        "of_partners",
+    ];
     let mut writer = Writer::new(out, format, &columns)?;
     for follower in model.followers() {
         let view = &run.study.views[follower.view];

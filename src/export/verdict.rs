@@ -30,7 +30,9 @@ pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usi
         format!("{a} and {b} {claim} (probability {}).", short(link.scores.probability)),
         format!("Their rank correlation over {} samples is {:.2}.", link.scores.samples, link.scores.correlation),
     ];
-    if let Some((contrast, [first, second])) = model.covariates.contrast.as_ref().zip(link.group_correlations.filter(|both| !both.iter().any(|r| r.is_nan()))) {
+    if let Some((contrast, [first, second])) =
+        model.covariates.contrast.as_ref().zip(link.group_correlations.filter(|both| !both.iter().any(|r| r.is_nan())))
+    {
         sentences
             .push(format!("It is {first:.2} in {} and {second:.2} in {}.", contrast.groups[0], contrast.groups[1]));
     }

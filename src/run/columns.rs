@@ -74,8 +74,12 @@ static LINK_COLUMNS: [Column; 23] = [
 
 /// A contrast has these too.
 static GROUP_COLUMNS: [Column; 2] = [
-    of_link("correlation_a", Type::Number, |named| named.link.group_correlations.map(|[first, _]| first).filter(|r| !r.is_nan()).into()),
-    of_link("correlation_b", Type::Number, |named| named.link.group_correlations.map(|[_, second]| second).filter(|r| !r.is_nan()).into()),
+    of_link("correlation_a", Type::Number, |named| {
+        named.link.group_correlations.map(|[first, _]| first).filter(|r| !r.is_nan()).into()
+    }),
+    of_link("correlation_b", Type::Number, |named| {
+        named.link.group_correlations.map(|[_, second]| second).filter(|r| !r.is_nan()).into()
+    }),
 ];
 
 /// Every run has these after those.

@@ -21,7 +21,8 @@ static LINK_PROPERTIES: LazyLock<Vec<&str>> =
 const IN_MODULE: Kind =
     Kind { name: "IN_MODULE", properties: &["view", "loading", "probability", "links"], identifying: 0 };
 const LINKED: Kind = Kind { name: "LINKED", properties: &["rank", "probability", "correlation"], identifying: 0 };
-const FOLLOWS: Kind = Kind { name: "FOLLOWS", properties: &["view", "probability", "specific_correlation"], identifying: 0 };
+const FOLLOWS: Kind =
+    Kind { name: "FOLLOWS", properties: &["view", "probability", "specific_correlation"], identifying: 0 };
 
 /// A flag that is false, or an empty text, is left out, so that queries can ask whether it is there.
 fn property(cell: Cell) -> BoltType {

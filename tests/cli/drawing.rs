@@ -60,14 +60,20 @@ impl Drawing {
     pub fn write(&self, lab: &Lab, name: &str) {
         let ids = (0..self.samples()).map(|s| format!("{name}{s:04}")).collect_vec();
         for (file, prefix, values) in [("drugs", "DRUG", &self.responses), ("genes", "GENE", &self.predictors)] {
-            let rows = values.rows().enumerate().map(|(i, row)| format!("{prefix}{i:04}X\t{:.4}\n", row.iter().format("\t")));
+            let rows =
+                values.rows().enumerate().map(|(i, row)| format!("{prefix}{i:04}X\t{:.4}\n", row.iter().format("\t")));
             lab.write(&format!("{name}-{file}.tsv"), format!("id\t{}\n{}", ids.join("\t"), rows.format("")));
         }
         let mut samples = String::new();
         if !self.columns.is_empty() {
             let header = self.columns.iter().map(|(name, _)| name).join("\t");
-            let row = |(s, id): (usize, &String)| format!("{id}\t{}\n", self.columns.iter().map(|(_, cells)| &cells[s]).join("\t"));
-            lab.write(&format!("{name}-samples.tsv"), format!("id\t{header}\n{}", ids.iter().enumerate().map(row).format("")));
+            let row = |(s, id): (usize, &String)| {
+                format!("{id}\t{}\n", self.columns.iter().map(|(_, cells)| &cells[s]).join("\t"))
+            };
+            lab.write(
+                &format!("{name}-samples.tsv"),
+                format!("id\t{header}\n{}", ids.iter().enumerate().map(row).format("")),
+            );
             samples = format!("samples = '{name}-samples.tsv'");
         }
         let [top, of_genes] = &self.keys;

@@ -28,4 +28,4 @@ mod network;
 
 pub use edges::{Edge, Edges};
 pub use messages::{Across, Along, CHANNELS, Channel, Messages, Node, Relation, Sign};
-pub use network::{Embedded, Gates, knob};
+pub use network::{Embedded, Gates};

@@ -17,10 +17,6 @@ const LONGEST_GRADIENT: f64 = 10.0;
 const CHANNEL_MEAN: f64 = -2.0;
 const CHANNEL_DEVIATION: f64 = 2.0;
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 struct Gate {
     hidden: Linear,
     output: Linear,
@@ -110,7 +106,7 @@ impl Network {
         };
         let odds = odds_from(&batch.across, &first) + odds_from(&batch.along, &second) + base_odds;
         let log_likelihoods = (&odds * &batch.bayes_factors).log1p() - odds.log1p();
-        flat_weights.square().sum(None) / (2.0 * knob("SD", 1.0).powi(2)) - log_likelihoods.dot(&batch.counts)
+        flat_weights.square().sum(None) / 2.0 - log_likelihoods.dot(&batch.counts)
     }
 }
 
@@ -143,10 +139,9 @@ impl Gates {
         let network = Network::new();
         let batch = Batch::new(responses, Purpose::Training).tensors();
         let mut adam = Adam::new(&network.initial_weights(), 0.0, Device::Cpu);
-        let steps = knob("STEPS", STEPS as f64) as usize;
-        for step in 0..steps {
+        for step in 0..STEPS {
             let loss = network.loss(&adam.weights, &batch, base_odds);
-            adam.step(&loss, knob("RATE", RATE) * (1.0 - step as f64 / steps as f64), LONGEST_GRADIENT);
+            adam.step(&loss, RATE * (1.0 - step as f64 / STEPS as f64), LONGEST_GRADIENT);
         }
         Self { weights: Matrix::from_tensor(&adam.weights).data().to_vec(), base_odds }
     }

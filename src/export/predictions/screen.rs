@@ -26,6 +26,7 @@ pub fn write(model: &Screen, format: Format, out: &mut dyn Write) -> Result<()> 
         "unusual_views",
     ];
     let known = |value: f32| Some(value).filter(|value| !value.is_nan());
+    format.ensure_room_for((model.profiles.len() * model.targets.len()) as u64)?;
     let mut writer = Writer::new(out, format, &columns)?;
     for profile in &model.profiles {
         let views = view_names(&model.views, &profile.views).join(",");

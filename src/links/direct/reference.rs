@@ -86,11 +86,11 @@ fn largest_errors(seed: u64, response_gaps: f64, predictor_gaps: f64) -> [f32; 2
     let covariance = covariance(&model, &residuals[0].regression.deviations());
     let response = terms.responses.standardised.row(0);
     let mut errors = [0.0f32; 2];
-    for predictor in 1..PREDICTORS {
+    for (predictor, &of_scan) in scanned.iter().enumerate().skip(1) {
         let exact = exact_correlation(&response, &predictors.row(predictor), &fixed, &covariance);
         let request = Request { conditioning: &conditioning, predictors: vec![predictor], inflation: 1.0 };
         let refitted = refit::tests(&model, &[request])[0];
-        for (largest, test) in errors.iter_mut().zip([scanned[predictor], refitted]) {
+        for (largest, test) in errors.iter_mut().zip([of_scan, refitted]) {
             *largest = largest.max((test.correlation - exact).abs());
         }
     }

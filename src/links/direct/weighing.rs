@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::proposals;
 use super::stepwise::{self, Search};
 use super::terms::Terms;
-use crate::bayrel::relational::{Edges, knob};
+use crate::bayrel::relational::Edges;
 use crate::links::Ablation;
 use crate::numeric::random;
 use crate::study::KnownSet;
@@ -54,11 +54,9 @@ impl Weighing<'_> {
 
         let traits = self.traits();
         let priors = self.even_priors().with(&traits, &favours);
-        if knob("PROMOTE", 1.0) > 0.0 {
-            let mut fitted = posterior::fit_roughly(&searches, &priors);
-            while add_likely_leads(&model, &mut searches, &fitted, &proposed) {
-                fitted.update(&searches, &priors);
-            }
+        let mut fitted = posterior::fit_roughly(&searches, &priors);
+        while add_likely_leads(&model, &mut searches, &fitted, &proposed) {
+            fitted.update(&searches, &priors);
         }
         drop(model);
         let fitted = posterior::fit(&searches, &priors);

@@ -30,7 +30,8 @@ fn intervals_hold_the_true_correlation() {
     (0..80).for_each(|feature| study.link(feature, feature, 0.7));
     study.make_gaps([0.3, 0.15]);
     let links = study.inferred(&[]).into_iter().filter(is_diagonal).collect_vec();
-    let holds = |row: &&Row| number(row, "specific_correlation_low") < 0.7 && 0.7 < number(row, "specific_correlation_high");
+    let holds =
+        |row: &&Row| number(row, "specific_correlation_low") < 0.7 && 0.7 < number(row, "specific_correlation_high");
     assert_eq!(links.len(), 80);
     assert_at_least(links.iter().filter(holds).count() as f64 / 80.0, 0.95, 80);
     assert!(links.iter().all(|row| (115.0..175.0).contains(&number(row, "samples"))));
@@ -71,7 +72,10 @@ fn copies_share_a_signal_wherever_their_gaps_are_and_a_sparse_partner_has_one() 
     }
     let links = study.kept_links(&[]);
     for copy in [pair(&links, 0, 0), pair(&links, 0, 1)] {
-        assert!((number(copy, "probability") - 0.5).abs() < 0.1 && number(copy, "signal_probability") > 0.95, "{copy:?}");
+        assert!(
+            (number(copy, "probability") - 0.5).abs() < 0.1 && number(copy, "signal_probability") > 0.95,
+            "{copy:?}"
+        );
     }
     assert!(number(pair(&links, 20, 20), "signal_probability") > 0.99);
 }

@@ -26,7 +26,8 @@ fn series(seed: u64, sizes: &[usize], autocorrelation: f32, share_of_subject: f3
     let cells = |cell: fn(usize, usize) -> String| {
         sizes.iter().enumerate().flat_map(|(subject, &size)| (0..size).map(move |week| cell(subject, week))).collect()
     };
-    study.columns = vec![("subject", cells(|subject, _| format!("p{subject}"))), ("week", cells(|_, week| week.to_string()))];
+    study.columns =
+        vec![("subject", cells(|subject, _| format!("p{subject}"))), ("week", cells(|_, week| week.to_string()))];
     study
 }
 
@@ -50,7 +51,8 @@ fn independent_views_of_repeated_subjects_have_no_links_and_honest_intervals() {
         // The pairs of one study share their features, so they count as fewer.
         let trials = all.len() / 10;
         assert_at_most(share(|row| number(row, "p_value") < SIGNIFICANCE_LEVEL), SIGNIFICANCE_LEVEL, trials);
-        let excludes_zero = |row: &&Row| number(row, "specific_correlation_low") * number(row, "specific_correlation_high") > 0.0;
+        let excludes_zero =
+            |row: &&Row| number(row, "specific_correlation_low") * number(row, "specific_correlation_high") > 0.0;
         assert_at_most(share(excludes_zero), SIGNIFICANCE_LEVEL, trials);
     }
 }

@@ -90,7 +90,9 @@ fn a_partner_raises_its_neighbours_and_a_hub_its_further_links() {
     for (kind, support) in [(&beside[..], "next to a partner"), (&of_hubs[..40], "shared partner")] {
         let found = |run: &str| {
             let links = lab.rows(&["export", "pairs", run, "--inferred"]).into_iter();
-            links.filter(|row| kind.iter().any(|&(i, j)| row["source"] == drug(i) && row["target"] == gene(j))).collect_vec()
+            links
+                .filter(|row| kind.iter().any(|&(i, j)| row["source"] == drug(i) && row["target"] == gene(j)))
+                .collect_vec()
         };
         let (helped, alone) = (found(&with), found(&without).len());
         assert!(2 * helped.len() >= 3 * alone && helped.len() >= 28, "{support}: {} against {alone}", helped.len());
@@ -122,4 +124,15 @@ fn no_prior_passes_a_pair_whose_own_test_speaks_against_it() {
     let run = study.train(&lab, &["--expected", "targets", "--set", "fdr=0.3"]);
     let links = lab.rows(&["export", "pairs", &run, "--inferred"]);
     assert!(links.len() >= 80 && links.iter().all(|row| number(row, "p_value") < 0.1));
+}
+
+#[test]
+fn two_modest_partners_of_one_response_do_not_compete() {
+    let lab = Lab::new();
+    let mut study = with_pathways(4, &lab, &in_order());
+    let planted = (0..RESPONSES).flat_map(|i| [(i, PATHWAY * i), (i, PATHWAY * i + 1)]).collect_vec();
+    planted.iter().for_each(|&(i, j)| study.link(i, j, 0.25));
+    lab.write("both.tsv", planted.iter().map(|&(i, j)| format!("{}\t{}\n", drug(i), gene(j))).join(""));
+    let found = calls(&lab, &study.train(&lab, &["--expected", "both.tsv"]), &planted).planted;
+    assert!(found >= 135, "{found}");
 }

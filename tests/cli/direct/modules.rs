@@ -10,7 +10,8 @@ fn ld_block_lead_snp() {
     let lab = case("ld-block-lead-snp");
     for seed in ["1", "2", "3"] {
         let links = lab.rows(&["export", "pairs", &lab.links("study.toml", &["--seed", seed])]);
-        let is_planted = |row: &&Row| row["source"] == format!("rs{}0", &row["target"][2..]) && !row["signal"].is_empty();
+        let is_planted =
+            |row: &&Row| row["source"] == format!("rs{}0", &row["target"][2..]) && !row["signal"].is_empty();
         assert_eq!(links.iter().filter(is_planted).count(), 15, "seed {seed}");
     }
 }
@@ -55,8 +56,15 @@ fn dozens_of_partners_that_vary_together_are_one_finding() {
     let lab = Lab::new();
     let run = study.train(&lab, &[]);
     let links = lab.rows(&["export", "pairs", &run]);
-    let count = |predictor: usize, status: &str| links.iter().filter(|row| row["target"] == gene(predictor) && row["status"] == status).count();
-    assert!(count(0, "inferred") <= 4 && count(0, "module") >= 24, "{} and {}", count(0, "inferred"), count(0, "module"));
+    let count = |predictor: usize, status: &str| {
+        links.iter().filter(|row| row["target"] == gene(predictor) && row["status"] == status).count()
+    };
+    assert!(
+        count(0, "inferred") <= 4 && count(0, "module") >= 24,
+        "{} and {}",
+        count(0, "inferred"),
+        count(0, "module")
+    );
     assert_eq!([count(1, "inferred"), count(1, "module")], [30, 0]);
     assert!(links.iter().filter(|row| row["target"] == gene(0)).all(|row| !row["support"].contains("shared partner")));
 

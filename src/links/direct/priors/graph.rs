@@ -189,7 +189,6 @@ impl Source for GraphSource {
     fn favours(&self, evidence: &Evidence) -> Vec<Favour> {
         let responses = evidence.findings.len();
         let gates = self.gates(evidence);
-        let off = std::env::var("OFF").unwrap_or_default();
         let serve = |(fold, piece): (usize, std::ops::Range<usize>)| {
             let members = piece.filter(|response| response % FOLDS == fold).collect_vec();
             let messages = members.iter().map(|&response| self.messages(evidence, response)).collect_vec();
@@ -198,9 +197,6 @@ impl Source for GraphSource {
             for (response, messages, parts) in itertools::izip!(members, &messages, embedded) {
                 let mut own = Served { response, favoured: Default::default(), totals: Default::default() };
                 for part in parts {
-                    if off.contains(&(part.channel as usize).to_string()) {
-                        continue;
-                    }
                     let value = if self.has_gates { part.value } else { Self::class_of(messages, &part) };
                     let node = messages.nodes[part.node];
                     own.totals[part.channel as usize].add(value);
