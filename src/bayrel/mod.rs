@@ -22,7 +22,9 @@
 //! - The terms are weighted means, the logits have a bias, and training takes 60 to 200 steps.
 //!
 //! P(A_ij), averaged over draws and fits, is the `affinity`. It ranks pairs but cannot say whether
-//! any link exists; [`crate::links`] says that, from the embeddings and the pair's own measurements.
+//! any link exists, and it has seen the pair's own measurements. The link probability that serves as a pair's
+//! prior odds is therefore that of [`relational`], which reads the embeddings and has not. [`crate::links`] adds the
+//! pair's own evidence.
 
 pub mod relational;
 

@@ -125,7 +125,7 @@ impl Request {
     pub fn contrast(study: &mut Study, contrast: Contrast, options: &Options) -> Result<Self> {
         let whole = study.fingerprint();
         contrast.keep_groups(study)?;
-        // The embeddings only seed the modules and the votes here, for which one fit serves.
+        // The embeddings only seed the modules and inform the gates here, for which one fit serves.
         let own = [("links", json!(Question::Differential)), ("fits", json!(1)), ("learn_from", Value::Null)];
         let own = own.map(|(key, value)| (key.to_owned(), value));
         let settings = bayrel_settings(study, &own.into_iter().chain(options.clone()).collect())?;
