@@ -2,7 +2,7 @@
 
 use crate::sections::Section;
 use crate::statistics::{all_pairs, assess, shuffle, train};
-use crate::{STUDIES, real, seeded};
+use crate::{real, seeded};
 use itertools::Itertools;
 use omilink::internal::bayrel::Encoder;
 use omilink::internal::links::{Ablation, Question, Settings};
@@ -11,12 +11,14 @@ use omilink::internal::study::Entity;
 
 pub const SECTIONS: &[Section] = &[("simulations", simulations), ("ablation", ablation), ("shuffles", shuffles)];
 
+/// A study of 20 calls gives a rough false share, and these are quick.
+const SIMULATED_STUDIES: u64 = 40;
 const SHUFFLES: usize = 10;
 /// A reader takes a pair at this probability for real, so shuffled samples should give none.
 const SURE: f64 = 0.9;
 
 fn report(name: &str, design: &Simulation, settings: &Settings, adapt: fn(&mut Simulated)) {
-    let found = assess(design, STUDIES, settings, adapt);
+    let found = assess(design, SIMULATED_STUDIES, settings, adapt);
     println!(
         "| {name} | {:.3} | {:.3} | {:.3} | {:.3} |",
         found.false_share,

@@ -4,6 +4,8 @@ use super::NamedLink;
 use crate::bayrel::relational::{CHANNELS, Channel};
 use crate::links::direct::{Follower, GRAPH_SOURCES, MainEffects, Support};
 use crate::links::{Answer, Model};
+use crate::study::Entity;
+use crate::table::Cell;
 use crate::wording::{counted, examples};
 
 /// One source of a pair's prior odds.
@@ -17,18 +19,16 @@ impl<'a> NamedLink<'a> {
     /// The largest first. `labels` are the study's.
     pub fn reasons(&self, labels: &[Vec<String>]) -> Vec<Reason<'a>> {
         let Answer::Direct(links) = &self.model.blocks[self.link.block as usize].answer else { return Vec::new() };
-        let (source, target) = (self.link.source as usize, self.link.target as usize);
+        let source = self.link.source as usize;
+        let target = self.link.target as usize;
+        let responses_are_drugs = self.study.views[links.roles.responses].entity == Entity::Drug;
         let (response, predictor) = links.roles.turn(source, target);
         let names = Names {
             responses: &labels[links.roles.responses],
             predictors: &labels[links.roles.predictors],
             response,
             predictor,
-            known_as: if self.study.views[links.roles.responses].entity == crate::study::Entity::Drug {
-                "target"
-            } else {
-                "partner"
-            },
+            known_as: if responses_are_drugs { "target" } else { "partner" },
         };
         let stored = links.pair(source, target).into_iter().flat_map(|pair| &pair.support);
         stored.map(|support| Reason { support, words: names.describe(support) }).collect()
@@ -54,7 +54,7 @@ impl Names<'_> {
                 "variance" => format!("{predictor} varies much, as linked features here do"),
                 "level" => format!("{predictor} is high, as linked features here are"),
                 "degree" => format!("{predictor} has many prior neighbours, as linked features here do"),
-                "centre of a module" => format!("{predictor} is the centre of its module"),
+                "centre of a module" => format!("{predictor} is at the centre of its module"),
                 MainEffects::NAME => "the pair is linked in both groups together".into(),
                 _ if channel.is_some() => format!("the prior neighbours of {response} point to {predictor} too"),
                 "expected" => "the pair was expected".into(),
@@ -96,6 +96,6 @@ pub fn about_follower(model: &Model, labels: &[Vec<String>], follower: &Follower
     }
     format!(
         "{feature} {way} with module {number} ({members}) as a whole, not with one of its members: probability {}.",
-        crate::table::Cell::from(follower.probability).short()
+        Cell::from(follower.probability).short()
     )
 }

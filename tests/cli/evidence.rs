@@ -301,6 +301,6 @@ fn check_shows_the_first_ids_of_each_side() {
     let shown = Trial::new(Sheet::genes()).lab.json(&["check", "study.toml"]);
     assert_eq!(
         shown["views"][1],
-        json!({"view": "genes", "features": "AAA1, BB2, C3C, ...", "samples": "S01, S02, S03, ..."})
+        json!({"view": "genes", "features": "AAA1, BB2, C3C, ...", "samples": "S01, S02, S03, ...", "assay": null})
     );
 }

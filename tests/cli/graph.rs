@@ -29,7 +29,10 @@ fn import_stores_every_part_once_and_a_repeat_changes_nothing() {
         (measured["v"][0].to_string(), &measured["gaps"]),
         (study.views[1].values[(0, 0)].to_string(), &json!([1]))
     );
-    assert!(measured["v"][1].is_f64(), "no NaN is stored");
+    assert_eq!(
+        lab.count("(:Entity {id: 'SIMG01'})-[m:MEASURED_IN]->(:View {study: 'stored'}) WHERE isNaN(m.values[1])"),
+        1
+    );
 
     let before = lab.snapshot("stored");
     assert_mentions(&lab.said(&["import", "study.toml"]), &["nothing changed"]);

@@ -109,7 +109,10 @@ fn lists_of_links_match_the_export_in_order() {
 fn questions_about_one_drug_or_mechanism_match_the_export() {
     let feature = format!("feature={DRUG}");
     let of_drug = || EXPLORED.links.iter().filter(|row| row["source"] == DRUG);
-    assert_eq!(ask("partners", &[&feature], &["partner"]), of_drug().map(|row| row["target"].clone()).collect_vec());
+    let (modules, partners): (Vec<_>, Vec<_>) =
+        ask("partners", &[&feature], &["partner"]).into_iter().partition(|partner| partner.starts_with("module "));
+    assert_eq!(partners, of_drug().map(|row| row["target"].clone()).collect_vec());
+    assert!(!modules.is_empty(), "the drug follows its module of genes");
     let unknown = of_drug()
         .filter(|row| !is_known(DRUG, &row["target"]))
         .sorted_by(|a, b| number(b, "affinity").total_cmp(&number(a, "affinity")));

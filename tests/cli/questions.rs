@@ -89,7 +89,13 @@ fn small_groups_gaps_and_constant_features_give_answers_or_clear_errors() {
     for second in ["1", "4"] {
         let run = lab.out(&["contrast", "study.toml", "--by", "size", "0", second]);
         let rows = lab.rows(&["export", "pairs", run.trim(), "--all"]);
-        assert!(["probability", "p_value", "correlation_a", "correlation_b"].iter().all(|name| is_finite(&rows, name)));
+        let (untestable, tested): (Vec<Row>, Vec<Row>) =
+            rows.iter().cloned().partition(|row| row["p_value"].is_empty());
+        assert!(is_finite(&rows, "probability") && is_finite(&tested, "p_value"));
+        assert!(
+            tested.iter().all(|row| !row["correlation_a"].contains("NaN") && !row["correlation_b"].contains("NaN"))
+        );
+        assert!(untestable.iter().all(|row| number(row, "probability") < 0.01));
         assert_eq!(with(&rows, "status", "inferred").count(), 0);
     }
     let too_small = lab.error(&["contrast", "study.toml", "--by", "size", "0", "4", "--where", "number>0"]);

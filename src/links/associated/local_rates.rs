@@ -23,6 +23,8 @@ const SPREADS_ALLOWED: f64 = 2.0;
 const SURE: f64 = 1e-3;
 /// A pool with a higher rate can span most of the scale, and must not slope towards the next.
 const MOSTLY_NULL: f64 = 0.7;
+/// A pool ends where its pairs happen to lie densest, which flatters a small one. It is charged for so many more.
+const POOL_ALLOWANCE: f64 = 0.5;
 /// A knot this near a bin lies on it, and differs only by rounding.
 const KNOT_TOLERANCE: f64 = 1e-9;
 
@@ -167,7 +169,8 @@ struct Knot {
 fn monotone_ratio(expected: &[f64], seen: &[f64]) -> Vec<f64> {
     let mut knots = Vec::new();
     for pool in pool_adjacent_violators(expected, seen).iter().filter(|pool| pool.seen > 0.0) {
-        let log_ratio = (pool.expected / pool.seen).ln().min(0.0);
+        let allowance = 1.0 + POOL_ALLOWANCE / pool.seen.max(1.0);
+        let log_ratio = (allowance * pool.expected / pool.seen).ln().min(0.0);
         if pool.expected > MOSTLY_NULL * pool.seen {
             knots.push(Knot { bin: pool.first_bin, log_ratio });
             knots.push(Knot { bin: pool.last_bin, log_ratio });
@@ -205,11 +208,29 @@ fn interpolate(knots: &[Knot], bin: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::random;
 
     #[test]
     fn violators_are_pooled_and_gaps_count_against_the_pairs_below_them() {
         let ratio = monotone_ratio(&[90.0, 8.0, 1.5, 0.5, 0.01], &[90.0, 6.0, 4.0, 0.0, 1.0]);
         assert_eq!(ratio[0], 1.0);
-        assert!((ratio[2] - 0.5).abs() < 1e-12 && (ratio[4] - 0.01).abs() < 1e-12, "{ratio:?}");
+        assert!((ratio[2] - 0.5 * 1.125).abs() < 1e-12 && (ratio[4] - 0.01 * 1.5).abs() < 1e-12, "{ratio:?}");
+    }
+
+    #[test]
+    fn a_few_lone_pairs_pass_at_the_false_share_that_was_asked() {
+        const STUDIES: usize = 1500;
+        let expected = (0..BINS).map(|b| 2000.0 * (normal_tail(b) - normal_tail(b + 1))).collect_vec();
+        let mut false_shares = 0.0;
+        for study in 0..STUDIES {
+            let mut rng = random::stream(1, "lone pairs", study);
+            let null = Histogram::of(&random::normal_matrix(1, 2000, &mut rng));
+            let all = Histogram::of(&random::normal_matrix(1, 20, &mut rng).map(|z| z + 4.0)).add(&null);
+            let seen = all.counts.iter().map(|&count| count as f64).collect_vec();
+            let first = first_passing(&all, &monotone_ratio(&expected, &seen), 0.05);
+            let passing = |histogram: &Histogram| histogram.counts[first..].iter().sum::<u64>() as f64;
+            false_shares += passing(&null) / passing(&all).max(1.0);
+        }
+        assert!(false_shares / STUDIES as f64 <= 0.052, "{}", false_shares / STUDIES as f64);
     }
 }

@@ -90,7 +90,7 @@ impl DirectLinks {
         let Some(HiddenFactors { adjustment, tracked }) = fitting.hidden_factors()? else { return Ok(None) };
         let main_links = main_effects.as_ref().map(|effects| effects.links(roles, terms.predictors.features()));
         let Some((model, searches)) = fitting.search_links(&adjustment)? else { return Ok(None) };
-        let weighing = Weighing { problem, views, roles, terms: &terms, main_links };
+        let weighing = Weighing { problem, views, roles, terms: &terms, factors: &adjustment.factors, main_links };
         let weighed = weighing.weigh(model, searches);
         let priors = weighing.priors(&weighed);
         let degrees_of_freedom = mixed_model::degrees_of_freedom(&terms, &design, &adjustment);

@@ -35,8 +35,8 @@ pub struct Values {
     pub standardised: Observed,
     /// Whether the values were so skewed that they were logged.
     pub is_logged: bool,
-    /// Of each module whose signal follows the features: the member that is closest to it.
-    pub centres: Vec<usize>,
+    /// Of each feature: 1 for the member that is closest to a module's signal, and for its copies; else 0.
+    pub centrality: Vec<f32>,
     /// Each feature's mean and standard deviation before it was standardised.
     pub means: Vec<f32>,
     pub deviations: Vec<f32>,
@@ -76,7 +76,14 @@ impl Values {
             }
         };
         let spread_ratios = values.par_rows_mut().map(standardise).collect();
-        Self { standardised: Observed::new(values), is_logged, centres: Vec::new(), means, deviations, spread_ratios }
+        Self {
+            standardised: Observed::new(values),
+            is_logged,
+            centrality: Vec::new(),
+            means,
+            deviations,
+            spread_ratios,
+        }
     }
 
     /// With other values in place of each row's own. They are brought to variance 1, and not clipped.
@@ -93,14 +100,22 @@ impl Values {
     pub fn with_signals<'a>(mut self, modules: impl Iterator<Item = &'a Module>) -> Self {
         let modules = modules.collect_vec();
         let factors: Vec<Factor> = modules.par_iter().map(|module| Factor::fit(&self.standardised, module)).collect();
-        for module in modules {
+        self.centrality = vec![0.0; self.features()];
+        for (module, factor) in modules.iter().zip(&factors) {
+            for member in &module.members {
+                let correlation = self.standardised.correlation(member.feature, factor.centre);
+                self.centrality[member.feature] = f32::from(correlation.abs() > COPY_CORRELATION);
+            }
             let log_ratios = module.members.iter().map(|member| self.spread_ratios[member.feature].ln());
             self.spread_ratios.push(stats::mean(log_ratios).exp());
         }
-        self.centres = factors.iter().map(|factor| factor.centre).collect();
         let signals = Matrix::from_rows(self.standardised.width(), factors.iter().map(|factor| &factor.scores));
         self.standardised.append(Observed::new(signals));
         self
+    }
+
+    pub fn modules(&self) -> usize {
+        self.standardised.height() - self.features()
     }
 
     /// The rows that are features. Any after them are signals of modules.

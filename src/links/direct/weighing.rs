@@ -11,7 +11,7 @@ use super::stepwise::{self, Search};
 use super::terms::Terms;
 use crate::bayrel::relational::Edges;
 use crate::links::Ablation;
-use crate::numeric::random;
+use crate::numeric::{Matrix, random, stats};
 use crate::study::KnownSet;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -22,6 +22,8 @@ pub struct Weighing<'a> {
     pub views: [usize; 2],
     pub roles: Roles,
     pub terms: &'a Terms,
+    /// The responses' hidden factors, by samples.
+    pub factors: &'a Matrix,
     /// Of a contrast: the pairs that are linked in both groups together.
     pub main_links: Option<KnownSet>,
 }
@@ -43,7 +45,7 @@ impl Weighing<'_> {
         let mut own = posterior::fit_roughly(&searches, &even);
         let even_odds = even.typical_odds(&own.weights);
         let mut evidence = Evidence::new(&mut searches, &own, self.terms.predictors.features(), even_odds);
-        let bundles = bundles::find(&evidence);
+        let bundles = bundles::find(&evidence, &self.factor_loadings());
 
         let sources = self.sources(&evidence, &bundles.iter().map(|bundle| bundle.predictor).collect());
         let proposed =
@@ -75,7 +77,15 @@ impl Weighing<'_> {
 
     fn even_priors<'p>(&self) -> Priors<'p> {
         let predictors = &self.terms.predictors;
-        Priors::even(self.responses(), predictors.features(), predictors.centres.len())
+        Priors::even(self.responses(), predictors.features(), predictors.modules())
+    }
+
+    /// Responses by hidden factors: their correlations.
+    fn factor_loadings(&self) -> Matrix {
+        let mut factors = self.factors.clone();
+        factors.update(|_, factor| stats::standardise(factor));
+        let response_length = (factors.width() as f32).sqrt();
+        self.terms.responses.standardised.zero_filled().dots(&factors).map(|product| product / response_length)
     }
 
     fn uses_graph(&self) -> bool {
@@ -92,9 +102,7 @@ impl Weighing<'_> {
             traits.push(Trait::by_rank("degree", &network.adjacency().row_sums()));
         }
         // The likelihoods of all responses then decide between modules and their centres, such as lead SNPs.
-        let mut is_centre = vec![0.0; predictors.features()];
-        predictors.centres.iter().for_each(|&centre| is_centre[centre] = 1.0);
-        traits.push(Trait::by_value("centre of a module", &is_centre));
+        traits.push(Trait::by_value("centre of a module", &predictors.centrality));
         traits.into_iter().flatten().collect()
     }
 

@@ -2,7 +2,7 @@
 //! arm. It measures what they share, so it is one finding, and says nothing of further responses.
 
 use super::evidence::Evidence;
-use crate::numeric::dot;
+use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
@@ -14,6 +14,8 @@ const LEAST_MEAN_CORRELATION: f32 = 0.04;
 const LEAST_Z: f32 = 4.0;
 /// A partner with less than this share of that mean is the predictor's own, as a miRNA's host gene is.
 const LEAST_SHARE_OF_MEAN: f32 = 0.25;
+/// A hidden factor is the partners' own if it explains so many times more of them than of the average response.
+const LEAST_CONCENTRATION: f32 = 5.0;
 
 pub struct Bundle {
     pub predictor: usize,
@@ -25,7 +27,8 @@ struct Partner {
     sign: f32,
 }
 
-pub fn find(evidence: &Evidence) -> Vec<Bundle> {
+/// `loadings` are the responses' correlations with the hidden factors.
+pub fn find(evidence: &Evidence, loadings: &Matrix) -> Vec<Bundle> {
     let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
     for (response, findings) in evidence.findings.iter().enumerate() {
         for (&predictor, finding) in findings.iter().filter(|(_, finding)| finding.probability > 0.5) {
@@ -34,12 +37,25 @@ pub fn find(evidence: &Evidence) -> Vec<Bundle> {
     }
     let many = partners.into_iter().filter(|(_, partners)| partners.len() >= LEAST_PARTNERS);
     many.filter_map(|(predictor, partners)| {
-        Some(Bundle { predictor, responses: varying_together(evidence, &partners)? })
+        Some(Bundle { predictor, responses: varying_together(evidence, loadings, &partners)? })
     })
     .collect()
 }
 
-fn varying_together(evidence: &Evidence, partners: &[Partner]) -> Option<Vec<usize>> {
+/// Each partner's mean correlation with the others through hidden factors of their own. The residuals have lost that.
+fn through_own_factors(loadings: &Matrix, partners: &[Partner]) -> Vec<f32> {
+    let mut correlations = vec![0.0; partners.len()];
+    for factor in 0..loadings.width() {
+        let signed = partners.iter().map(|partner| partner.sign * loadings[(partner.response, factor)]).collect_vec();
+        let mean = stats::mean(signed.iter().copied());
+        if mean * mean > LEAST_CONCENTRATION * stats::mean(loadings.column(factor).map(|loading| loading * loading)) {
+            correlations.iter_mut().zip(signed).for_each(|(correlation, loading)| *correlation += loading * mean);
+        }
+    }
+    correlations
+}
+
+fn varying_together(evidence: &Evidence, loadings: &Matrix, partners: &[Partner]) -> Option<Vec<usize>> {
     let coordinates = evidence.residual(partners[0].response).len();
     let mut sum = vec![0.0; coordinates];
     for partner in partners {
@@ -48,7 +64,8 @@ fn varying_together(evidence: &Evidence, partners: &[Partner]) -> Option<Vec<usi
     let others = (partners.len() - 1) as f32;
     let with_others =
         |partner: &Partner| (partner.sign * dot(evidence.residual(partner.response), &sum) - 1.0) / others;
-    let correlations = partners.iter().map(with_others).collect_vec();
+    let mut correlations = through_own_factors(loadings, partners);
+    correlations.iter_mut().zip(partners).for_each(|(correlation, partner)| *correlation += with_others(partner));
     let mean = correlations.iter().sum::<f32>() / partners.len() as f32;
     let pairs = partners.len() as f32 * others / 2.0;
     if mean < LEAST_MEAN_CORRELATION.max(LEAST_Z / (pairs * coordinates as f32).sqrt()) {

@@ -1,15 +1,14 @@
 //! The graph as a source of prior odds: each channel of BayReL's network is one [`Favour`].
 
 use super::evidence::Evidence;
-use super::reach::{Graph, LEAST_PROBABILITY, Reaches, is_own_link};
+use super::inbox::Inbox;
+use super::reach::{Graph, Reaches};
 use super::source::{Favour, Favoured, Path, Source, Totals};
-use crate::bayrel::relational::{
-    Across, Along, CHANNELS, Channel, Edge, Embedded, Gates, Messages, Node, Relation, Sign,
-};
+use crate::bayrel::relational::{Across, CHANNELS, Channel, Embedded, Gates, Messages, Relation};
 use crate::numeric::runs;
 use itertools::Itertools;
 use rayon::prelude::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// The responses are dealt into so many folds, and each is served by gates that were trained on the others.
 const FOLDS: usize = 3;
@@ -44,74 +43,7 @@ impl GraphSource {
     }
 
     fn messages(&self, evidence: &Evidence, response: usize) -> Messages {
-        let Self { graph, reaches, .. } = self;
-        let reach = &reaches.of_responses[response];
-        let findings = &evidence.findings[response];
-        let predictors = self.proposals(response);
-        let place_of = |predictor: usize| predictors.binary_search(&predictor).expect("it was proposed");
-        let own_z = |predictor: usize| findings.get(&predictor).map_or(0.0, |finding| finding.test.z);
-        let new_edge_from = |other: usize| {
-            let joined = reach.neighbours.iter().find(|(neighbour, _)| *neighbour == other);
-            let mut edge: Edge = joined.map_or_else(|| graph.responses.unjoined(response, other), |(_, edge)| *edge);
-            edge.noise_correlation = evidence.noise_correlation(response, other);
-            edge
-        };
-        let mut edges = BTreeMap::new();
-        let mut edge_from = |other: usize| *edges.entry(other).or_insert_with(|| new_edge_from(other));
-        let mut messages = Messages::default();
-        for &predictor in &predictors {
-            let bayes_factor = findings.get(&predictor).map_or(0.0, |finding| finding.log_bayes_factor.exp() as f32);
-            messages.nodes.push(Node { predictor, sign: Sign::of(own_z(predictor)), bayes_factor });
-        }
-
-        for &predictor in &reach.shared {
-            let receiver = place_of(graph.stand_ins[predictor]);
-            for sender in reaches.senders[&predictor].iter().filter(|sender| sender.response != response) {
-                let edge = edge_from(sender.response);
-                let odds = evidence.base_odds
-                    * evidence.bayes_factor_beyond(&sender.finding, own_z(predictor), edge.noise_correlation);
-                let probability = (odds / (1.0 + odds)) as f32;
-                if f64::from(probability) >= LEAST_PROBABILITY {
-                    let relation =
-                        Relation::Linked { sign: sender.finding.sign(), probability: sender.share * probability };
-                    messages.across.push(Across { sender: sender.response, receiver, edge, relation });
-                }
-            }
-        }
-        let given = reach.neighbours.iter().filter(|(_, edge)| edge.is_given());
-        for (other, edge) in given.map(|&(other, _)| (other, edge_from(other))) {
-            for &(predictor, sign) in &reach.leaning {
-                let Some(finding) = evidence.findings[other].get(&predictor).filter(|own| own.sign() == sign) else {
-                    continue;
-                };
-                let bayes_factor =
-                    evidence.bayes_factor_beyond(finding, own_z(predictor), edge.noise_correlation) as f32;
-                let receiver = place_of(graph.stand_ins[predictor]);
-                messages.across.push(Across {
-                    sender: other,
-                    receiver,
-                    edge,
-                    relation: Relation::Leaning { sign, bayes_factor },
-                });
-            }
-            for &(_, predictor) in reach.told.iter().filter(|(teller, _)| *teller == other) {
-                let receiver = place_of(graph.stand_ins[predictor]);
-                messages.across.push(Across { sender: other, receiver, edge, relation: Relation::Known });
-            }
-        }
-
-        for step in &reach.steps {
-            let own = findings.get(&step.sender).filter(|finding| is_own_link(finding));
-            let is_rival = |effect: usize| findings.get(&step.receiver).is_some_and(|other| other.effect == effect);
-            messages.along.push(Along {
-                sender: place_of(graph.stand_ins[step.sender]),
-                receiver: place_of(step.receiver),
-                edge: reaches.edges[&step.sender][step.edge].1,
-                own_probability: own.filter(|own| !is_rival(own.effect)).map_or(0.0, |own| own.probability as f32),
-                is_known: graph.known[response].contains(&step.sender),
-            });
-        }
-        messages
+        Inbox::new(&self.graph, &self.reaches, evidence, response, self.proposals(response)).messages()
     }
 
     /// One for each fold.

@@ -8,6 +8,7 @@ pub mod bundles;
 mod evidence;
 mod expected;
 mod graph;
+mod inbox;
 mod reach;
 mod source;
 mod terms;

@@ -22,7 +22,7 @@ pub struct Favour {
     pub totals: Totals,
 }
 
-/// Over all pairs, those that are left out included.
+/// The sums of a source's values and of their squares, over all pairs, those that are left out included.
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
     pub values: f64,
