@@ -12,7 +12,7 @@ use super::terms::Terms;
 use crate::bayrel::relational::Edges;
 use crate::links::Ablation;
 use crate::numeric::{Matrix, random, stats};
-use crate::study::KnownSet;
+use crate::study::{Entity, KnownSet};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -45,7 +45,7 @@ impl Weighing<'_> {
         let mut own = posterior::fit_roughly(&searches, &even);
         let even_odds = even.typical_odds(&own.weights);
         let mut evidence = Evidence::new(&mut searches, &own, self.terms.predictors.features(), even_odds);
-        let bundles = bundles::find(&evidence, &self.factor_loadings());
+        let bundles = self.bundles(&evidence);
 
         let sources = self.sources(&evidence, &bundles.iter().map(|bundle| bundle.predictor).collect());
         let proposed =
@@ -78,6 +78,14 @@ impl Weighing<'_> {
     fn even_priors<'p>(&self) -> Priors<'p> {
         let predictors = &self.terms.predictors;
         Priors::even(self.responses(), predictors.features(), predictors.modules())
+    }
+
+    /// Drugs that share a marker vary together too, by their mechanism, but each is a treatment of its own.
+    fn bundles(&self, evidence: &Evidence) -> Vec<Bundle> {
+        if self.problem.study.views[self.roles.responses].entity == Entity::Drug {
+            return Vec::new();
+        }
+        bundles::find(evidence, &self.factor_loadings())
     }
 
     /// Responses by hidden factors: their correlations.

@@ -54,7 +54,10 @@ fn dozens_of_partners_that_vary_together_are_one_finding() {
         study.link(30 + response, 1, 0.45);
     }
     let lab = Lab::new();
-    let run = study.train(&lab, &[]);
+    let of_drugs = lab.rows(&["export", "pairs", &study.train(&lab, &[])]);
+    assert!(of_drugs.iter().all(|row| row["status"] != "module"), "each drug is a finding");
+    lab.edit("study.toml", |text| text.replace("'Drug'", "'Metabolite'"));
+    let run = lab.links("study.toml", &[]);
     let links = lab.rows(&["export", "pairs", &run]);
     let count = |predictor: usize, status: &str| {
         links.iter().filter(|row| row["target"] == gene(predictor) && row["status"] == status).count()

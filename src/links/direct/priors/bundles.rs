@@ -6,7 +6,7 @@ use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
-/// Fewer partners are a list that a biologist can read, such as the drugs that share a marker.
+/// Fewer partners are a list that a biologist can read.
 const LEAST_PARTNERS: usize = 20;
 /// Partners vary together if their residuals correlate this much on average, and so many standard errors above 0.
 /// The true targets of a regulator share nothing beyond it.
