@@ -12,6 +12,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 PROGRAM, DATA, ROWS = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 sys.path.insert(0, str(DATA / "tools"))
 scorer = importlib.import_module("confirm_links")
@@ -46,7 +48,9 @@ def gut(cohort: str) -> Study:
 
 
 SCREENS = [
-    Study("crispr", View("Drug", "crispr/drug.tsv.gz"), View("Gene", "crispr/crispr.tsv.gz", STRING), "crispr/truth.tsv"),
+    Study(
+        "crispr", View("Drug", "crispr/drug.tsv.gz"), View("Gene", "crispr/crispr.tsv.gz", STRING), "crispr/truth.tsv"
+    ),
     Study(
         "gdsc",
         View("Drug", "gdsc/drug.tsv.gz", "gdsc/drug_network.tsv.gz"),
@@ -56,7 +60,9 @@ SCREENS = [
 ]
 OTHERS = [
     Study("brca", View("Gene", "brca/mrna.tsv.gz", STRING), View("MicroRNA", "brca/mirna.tsv.gz")),
-    Study("cptac_colon", View("Protein", "cptac_colon/protein.tsv.gz", STRING), View("Gene", "cptac_colon/mrna.tsv.gz", STRING)),
+    Study(
+        "cptac_colon", View("Protein", "cptac_colon/protein.tsv.gz"), View("Gene", "cptac_colon/mrna.tsv.gz", STRING)
+    ),
     *map(gut, ["franzosa", "he", "jacobs", "kang", "kim", "mars", "poyet", "sinha"]),
 ]
 SETTINGS = {
@@ -77,19 +83,25 @@ def write_half(study: Study, folder: Path, seed: int) -> None:
 
 
 def score(folder: Path, program: str, flags: list[str]) -> list[int]:
-    """The calls, those that are confirmed, and those of them that are no known link."""
+    """The calls, those that are confirmed, those of them that are no known link, and confirmed pairs of status module."""
     out = Path(tempfile.mkdtemp(dir=folder))
     command = [program, "train", "bayrel", str(folder / "study.toml"), "--out", str(out), *flags]
     subprocess.run(command, check=True, capture_output=True, env={**os.environ, "OMILINK_HOME": str(folder / "home")})
     links = scorer.with_confirmation(folder, scorer.inferred(out / "links.tsv"))
     confirmed = links[links["confirmed"]]
-    return [len(links), len(confirmed), int((confirmed["known"].isna() & ~confirmed["learned_from"]).sum())]
+    new = confirmed["known"].isna() & ~confirmed["learned_from"]
+    folded = pd.read_csv(out / "links.tsv", sep="\t", dtype=str).query("status == 'module'")
+    folded = folded.astype({"specific_correlation": float, "correlation": float})
+    confirmed_folded = scorer.with_confirmation(folder, folded)["confirmed"].sum() if len(folded) else 0
+    return [len(links), len(confirmed), int(new.sum()), int(confirmed_folded)]
 
 
 def report(study: Study, seeds: range, settings: list[str]) -> None:
     runs = {name: (PROGRAM, SETTINGS[name]) for name in settings}
     if earlier := os.environ.get("OMILINK_EARLIER"):
-        runs |= {f"earlier release, {name}": (earlier, SETTINGS[name]) for name in settings if "--set" not in SETTINGS[name]}
+        runs |= {
+            f"earlier release, {name}": (earlier, SETTINGS[name]) for name in settings if "--set" not in SETTINGS[name]
+        }
     counts: dict[str, list[list[int]]] = {name: [] for name in runs}
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
@@ -97,12 +109,14 @@ def report(study: Study, seeds: range, settings: list[str]) -> None:
             for name, (program, flags) in runs.items():
                 counts[name].append(score(Path(folder), program, flags))
     for name, rows in counts.items():
-        calls, confirmed, new = (sum(column) / len(seeds) for column in zip(*rows, strict=True))
-        print(f"| {study.name} | {name} | {calls:.1f} | {confirmed:.1f} | {confirmed / max(calls, 1e-9):.0%} | {new:.1f} |", flush=True)
+        calls, confirmed, new, folded = (sum(column) / len(seeds) for column in zip(*rows, strict=True))
+        share = confirmed / max(calls, 1e-9)
+        figures = f"{calls:.1f} | {confirmed:.1f} | {share:.0%} | {new:.1f} | {folded:.1f}"
+        print(f"| {study.name} | {name} | {figures} |", flush=True)
 
 
 def main() -> None:
-    print("| study | run | calls | confirmed | their share | those that are no known link |")
+    print("| study | run | calls | confirmed | their share | those that are no known link | confirmed within modules |")
     if ROWS == "screens":
         for study in SCREENS:
             report(study, range(21, 27), list(SETTINGS))
