@@ -132,18 +132,19 @@ fn confirmed(rows: &str) {
 
 /// What could make prior odds from the graph wrong.
 fn hostile() {
-    println!("| planted in gdsc, 150 samples | {HEADINGS} |");
-    let report = |name: &str, adapt: &dyn Fn(&mut Study, &mut random::Rng)| {
+    println!("| planted in gdsc | samples | {HEADINGS} |");
+    let report = |name: &str, samples: &str, adapt: &dyn Fn(&mut Study, &mut random::Rng)| {
         let study_of = |seed: u64| {
-            let mut study = plant(&gdsc(), seed, &["--samples", "150"]);
+            let mut study = plant(&gdsc(), seed, &["--samples", samples]);
             adapt(&mut study, &mut random::stream(seed, "hostile", 0));
             study
         };
-        println!("| {name} | {} |", recovered(&seeded(1), study_of));
+        println!("| {name} | {samples} | {} |", recovered(&seeded(1), study_of));
     };
-    report("a hub with 30 more partners", &add_hub);
-    report("the drugs of a class share half of their variance", &share_noise);
-    report("the classes right for half of the drugs", &|study, rng| {
+    // The added noise halves each effect, so this needs more samples for any power.
+    report("the drugs of a class share half of their variance", "400", &share_noise);
+    report("a hub with 30 more partners", "150", &add_hub);
+    report("the classes right for half of the drugs", "150", &|study, rng| {
         let Relations::Mechanism(members) = &study.views[0].priors[0].relations else { panic!("no classes") };
         let mut order = members.iter().map(|member| member.feature).collect_vec();
         let half = order.len() / 2;
