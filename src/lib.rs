@@ -42,6 +42,7 @@ pub mod internal;
 mod limits;
 mod links;
 mod numeric;
+mod paths;
 mod progress;
 mod reading;
 mod regulation;

@@ -76,6 +76,8 @@ pub enum Command {
     /// Find the gene sets that rise or fall with a feature or a module
     #[command(after_help = "Example: omilink enrich results/gdsc --sets hallmarks.gmt --feature Trametinib")]
     Enrich(EnrichArgs),
+    #[command(flatten)]
+    Story(super::story::Command),
     /// Import a study, train every model that its file asks for, and write the reports
     #[command(after_help = "Example: omilink run study.toml")]
     Run {

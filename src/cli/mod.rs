@@ -17,6 +17,7 @@ mod question_args;
 mod questions;
 mod results;
 mod runs;
+mod story;
 mod studies;
 mod train;
 
@@ -82,6 +83,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Contrast(args) => questions::contrast(&args),
         Command::Replicate(args) => questions::replicate(&args, by_destination),
         Command::Enrich(args) => questions::enrich(&args, by_destination),
+        Command::Story(command) => story::dispatch(command, by_destination),
         Command::Run { study, seed } => pipeline::run(&study, seed),
         Command::Publish { run } => train::publish_saved(&run),
         Command::Predict(args) => predict::predict(args, format),

@@ -4,6 +4,8 @@ pub mod enrichment;
 pub mod evaluation;
 pub mod explanation;
 mod graphml;
+pub mod mediation;
+pub mod outcome;
 pub mod predictions;
 pub mod replication;
 mod verdict;

@@ -70,7 +70,7 @@ pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Findi
 
 /// What each of the run's views is in the cohort, and why ids that both have were not matched.
 fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Counterpart>>, Vec<String>)> {
-    cohort.identities.check(run)?;
+    cohort.identities.check(&run.study)?;
     for (ours, _) in cohort.views {
         run.study.view_position(ours)?;
     }
@@ -79,7 +79,7 @@ fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Co
     for view in &run.study.views {
         mapping.push(match counterpart_view(&run.study, view, cohort)? {
             Some(v) => {
-                let found = cohort.identities.counterparts(run, view, cohort.study, &cohort.study.views[v])?;
+                let found = cohort.identities.counterparts(&run.study, view, cohort.study, &cohort.study.views[v])?;
                 remarks.extend(found.remark(&view.name).map(|remark| remark + "."));
                 Some(Counterpart { view: v, features: found.features })
             }

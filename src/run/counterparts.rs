@@ -3,7 +3,6 @@
 //! A local id, such as `OTU_1`, is a place in one table. It joins two views only if both were cut from that table.
 //! Otherwise such features match by a name that is theirs alone, or by the user's aliases.
 
-use super::Run;
 use crate::reading::{beside, match_features, read_pairs};
 use crate::study::{Named, Study, View};
 use crate::wording::examples;
@@ -50,12 +49,12 @@ impl Counterparts {
 }
 
 impl Identities<'_> {
-    pub fn check(&self, run: &Run) -> Result<()> {
-        self.same_ids.iter().try_for_each(|view| run.study.view_position(view).map(|_| ()))
+    pub fn check(&self, study: &Study) -> Result<()> {
+        self.same_ids.iter().try_for_each(|view| study.view_position(view).map(|_| ()))
     }
 
-    /// `ours` is a view of the run, and `theirs` one of the `other` study.
-    pub fn counterparts(&self, run: &Run, ours: &View, other: &Study, theirs: &View) -> Result<Counterparts> {
+    /// `ours` is a view of `study`, and `theirs` one of the `other` study.
+    pub fn counterparts(&self, study: &Study, ours: &View, other: &Study, theirs: &View) -> Result<Counterparts> {
         let with_same_id = match_features(&ours.features, &theirs.features, ours.entity).targets;
         let with_same_id = with_same_id.iter().map(|found| found.first().copied()).collect_vec();
         let mut our_locals = ours.named().map(|feature| feature.is_local()).collect_vec();
@@ -73,7 +72,7 @@ impl Identities<'_> {
         paired.retain(|&(own, found)| our_locals[own] || their_locals[found]);
 
         let is_renumbered = paired.iter().any(|&(own, found)| with_same_id[own].is_some_and(|same| same != found));
-        let is_one_table = !is_renumbered && are_of_one_table(ours, theirs, &doubtful, run.study.name == other.name);
+        let is_one_table = !is_renumbered && are_of_one_table(ours, theirs, &doubtful, study.name == other.name);
         let mut features = if self.same_ids.contains(&ours.name) || (is_one_table && !doubtful.is_empty()) {
             beside::counterparts(ours, theirs, self.aliases)?
         } else {

@@ -63,12 +63,12 @@ fn feature_positions(
     identities: Identities,
     input: &mut Input,
 ) -> Result<BTreeMap<String, Vec<Option<usize>>>> {
-    identities.check(trained)?;
+    identities.check(&trained.study)?;
     let mut by_view = BTreeMap::new();
     for schema in trained.deepimv()?.views() {
         let Some(theirs) = schema.view_in(study) else { continue };
         let ours = &trained.study.views[trained.study.view_position(&schema.name)?];
-        let counterparts = identities.counterparts(trained, ours, study, theirs)?;
+        let counterparts = identities.counterparts(&trained.study, ours, study, theirs)?;
         if let Some(remark) = counterparts.remark(&ours.name) {
             ensure!(2 * counterparts.withheld.len() <= ours.features.len(), remark);
             input.notes.push(remark);

@@ -3,12 +3,14 @@
 //! Every omilink writer first locks the one `Omilink` node, so writers take turns and never deadlock.
 
 mod captions;
+mod cohort_queries;
 mod columns;
 mod connection;
 mod delete;
 mod import;
 mod load;
 mod migration;
+mod outcome_queries;
 mod parts;
 mod prediction_queries;
 mod publish;

@@ -4,7 +4,9 @@
 //! is` where it is required, and `// name = default: what it is` where not. One that starts
 //! with `// No rows. ` says what an empty answer means.
 
+use super::cohort_queries::COHORT_QUERIES;
 use super::columns::{columns_of, returned_columns};
+use super::outcome_queries::OUTCOME_QUERIES;
 use super::parts::expanded;
 use super::prediction_queries::PREDICTION_QUERIES;
 use super::values::{bolt, to_json};
@@ -43,8 +45,6 @@ const LINK_QUERIES: &[SavedQuery] = &saved![
     "mechanism-genes",
     "drug-paths",
     "mirna-repression",
-    "replicated-links",
-    "replication",
     "differential-links",
     "same-feature-links",
     "gene-sets",
@@ -56,7 +56,7 @@ const LINK_QUERIES: &[SavedQuery] = &saved![
 ];
 
 pub fn saved_queries() -> impl Iterator<Item = &'static SavedQuery> {
-    LINK_QUERIES.iter().chain(PREDICTION_QUERIES)
+    LINK_QUERIES.iter().chain(COHORT_QUERIES).chain(OUTCOME_QUERIES).chain(PREDICTION_QUERIES)
 }
 
 pub struct Parameter {

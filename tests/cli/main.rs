@@ -4,6 +4,7 @@ mod analyses;
 mod browser;
 mod cases;
 mod chromium;
+mod cohorts;
 mod connections;
 mod counts;
 mod direct;
@@ -22,7 +23,10 @@ mod input;
 mod layouts;
 mod library;
 mod links;
+mod names;
+mod outcomes;
 mod parsers;
+mod paths;
 #[path = "../common/planting.rs"]
 mod planting;
 mod predictions;

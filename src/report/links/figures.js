@@ -60,6 +60,8 @@ function allFigures() {
   return [
     ...links.slice(0, LINKS_WRITTEN).filter(canPlot).map(linkFigure),
     ...links.slice(0, 1).map((best) => networkFigure(best.a)),
+    ...cohortFigures(),
+    ...pathFigures(),
     ...data.results.shuffles.map(shuffleFigure),
     ...recoveryFigures(),
     lossFigure(),

@@ -1,7 +1,9 @@
 //! What the page needs of a BayReL run.
 
+mod cohorts;
 mod features;
 mod methods;
+mod stories;
 mod summary;
 
 use super::Content;
@@ -155,6 +157,8 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
         "modules": module_data(model),
         "reasons": reason_data(study, model, &labels),
         "followers": model.followers().map(follower).collect_vec(),
+        "cohorts": cohorts::data(run, model)?,
+        "stories": stories::data(run, model)?,
         "moduleLinks": model.modules.links,
         "findings": findings.iter().map(finding_data).collect_vec(),
         "shuffles": model.blocks.iter().filter_map(shuffle_data).collect_vec(),
@@ -168,7 +172,18 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
         summary: summary::lines(run, model)?,
         results,
         methods: methods::paragraph(model, &run.manifest.version),
-        figure_script: concat!(include_str!("results.js"), include_str!("figures.js"), include_str!("network.js")),
-        page_script: concat!(include_str!("table.js"), include_str!("explorer.js"), include_str!("page.js")),
+        figure_script: concat!(
+            include_str!("results.js"),
+            include_str!("figures.js"),
+            include_str!("network.js"),
+            include_str!("cohorts.js"),
+            include_str!("stories.js")
+        ),
+        page_script: concat!(
+            include_str!("table.js"),
+            include_str!("explorer.js"),
+            include_str!("cohorts-page.js"),
+            include_str!("page.js")
+        ),
     })
 }

@@ -64,6 +64,7 @@ function recoverySection() {
 }
 
 if (links.length > 0) linkSections();
+cohortSection();
 data.results.findings.forEach(findingSection);
 if (modules.length > 0 && !groups) moduleSection();
 if (data.results.shuffles.length > 0) {

@@ -1,0 +1,1 @@
+//! The table and summary of `mediate`.

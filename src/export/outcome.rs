@@ -1,0 +1,1 @@
+//! The table and summary of features against a sample column.

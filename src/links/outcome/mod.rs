@@ -1,0 +1,1 @@
+//! Features against a sample column.

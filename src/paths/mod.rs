@@ -1,0 +1,1 @@
+//! Ranked paths between two features.

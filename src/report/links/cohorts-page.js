@@ -1,0 +1,3 @@
+// The section of a combined run.
+
+function cohortSection() {}

@@ -1,0 +1,5 @@
+// The figures of a combined run.
+
+function cohortFigures() {
+  return [];
+}

@@ -1,0 +1,10 @@
+//! What the page needs of each cohort of a combined run.
+
+use crate::links::Model;
+use crate::run::Run;
+use anyhow::Result;
+use serde_json::Value;
+
+pub fn data(_run: &Run, _model: &Model) -> Result<Value> {
+    Ok(Value::Null)
+}

@@ -1,0 +1,5 @@
+// The figures of paths.
+
+function pathFigures() {
+  return [];
+}

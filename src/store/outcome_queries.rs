@@ -1,0 +1,5 @@
+//! The saved queries of features against outcomes, and of mediators.
+
+use super::queries::{SavedQuery, saved};
+
+pub const OUTCOME_QUERIES: &[SavedQuery] = &saved![];

@@ -1,0 +1,1 @@
+//! Combining cohorts, and borrowing from them.

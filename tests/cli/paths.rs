@@ -1,0 +1,1 @@
+//! Paths, chains, and what became of a pair.
