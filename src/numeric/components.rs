@@ -9,6 +9,8 @@ const LEAST_EIGENVALUE: f32 = 1e-12;
 /// Spare directions and a few iterations give the strong axes accurately.
 const OVERSAMPLING: usize = 16;
 const POWER_ITERATIONS: usize = 3;
+/// A dozen axes no longer turn after so many.
+const VARIMAX_ROUNDS: usize = 50;
 /// A row of length 1 with a smaller squared length beyond the basis adds nothing to it.
 const LEAST_NEW_SQUARE: f32 = 1e-6;
 
@@ -71,6 +73,21 @@ pub fn exact_principal_axes(data: &Matrix, most: usize) -> Matrix {
     let mut axes = left_vectors.times(data);
     axes.update(|k, axis| axis.iter_mut().for_each(|x| *x /= squared_lengths[k].sqrt()));
     axes
+}
+
+/// The orthogonal matrix, with a row for each new axis, that makes each axis's `loadings` either large or near 0
+/// (Kaiser 1958). `loadings` is variables by axes.
+pub fn varimax(loadings: &Matrix) -> Matrix {
+    let loadings = loadings.tensor(Device::Cpu);
+    let mut rotation = Tensor::eye(loadings.size()[1], (Kind::Float, Device::Cpu));
+    for _ in 0..VARIMAX_ROUNDS {
+        let rotated = loadings.matmul(&rotation);
+        let squares = rotated.square();
+        let gradient = loadings.tr().matmul(&(&rotated * (&squares - squares.mean_dim(0, true, None))));
+        let (left, _, right) = gradient.svd(true, true);
+        rotation = left.matmul(&right.tr());
+    }
+    Matrix::from_tensor(&rotation.tr())
 }
 
 /// Takes the part along a unit vector out of `profile`.

@@ -2,14 +2,15 @@
 //! drugs, and samples that are noisy in all of them.
 //!
 //! The factors are principal components of what is left after the sure links. Otherwise a regulator
-//! with many targets would be taken for a factor, and its links would be lost.
+//! with many targets would be taken for a factor, and its links would be lost. Nor is what one class of responses
+//! shares a hidden factor, if a predictor goes with it: the MEK inhibitors vary together because of their markers.
 
 use super::mixed_model::{AllResiduals, MixedModel, RESPONSES_AT_ONCE};
 use super::rotation::MOST_SAMPLES_EXACT;
 use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::Design;
-use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span};
+use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span, varimax};
 use crate::numeric::{Matrix, dot, random, runs};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,10 @@ const SMALL_STUDY: f32 = 150.0;
 /// A factor explains as much as this many whole responses. Less is what a few alike drugs share,
 /// and that may be their target.
 const LEAST_EIGENVALUE: f32 = 4.0;
-/// It also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
+/// A factor that explains less than so many whole responses, and less than this share of all, may be that of a class.
+const LEAST_GENERAL_EIGENVALUE: f32 = 12.0;
+const LEAST_GENERAL_SHARE: f32 = 0.1;
+/// A factor also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
 const NOISE_MARGIN: f32 = 1.1;
 /// A predictor with this many sure links may be a marker of a factor, such as a type of cell. It is
 /// one if, without it, its partners still share a signal with this share of its variance.
@@ -63,13 +67,32 @@ impl Adjustment {
         let most = most_factors(&model);
         let mut residuals = model.into_residuals(&sure);
 
-        let axes = leading_axes(&residuals.whitened, most);
-        let loadings = residuals.whitened.dots(&axes);
-        let kept = (0..count_factors(&loadings, residuals.rotation.degrees_of_freedom())).collect_vec();
-        let factors = factor_values(&residuals, &loadings.select_columns(&kept));
-        remove_span(&mut residuals.whitened, &axes.select_rows(&kept));
+        let axes = hidden_axes(&residuals, most, features);
+        let factors = factor_values(&residuals, &residuals.whitened.dots(&axes));
+        remove_span(&mut residuals.whitened, &axes);
         Self { factors, sample_weights: sample_weights(&residuals) }
     }
+}
+
+/// The general factors, and those of classes that go with none of so many `predictors` beyond chance.
+fn hidden_axes(residuals: &AllResiduals, most: usize, predictors: usize) -> Matrix {
+    let axes = leading_axes(&residuals.whitened, most);
+    let loadings = residuals.whitened.dots(&axes);
+    let count = count_factors(&loadings, residuals.rotation.degrees_of_freedom());
+    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
+    let (general, narrow): (Vec<_>, Vec<_>) = (0..count).partition(|&k| eigenvalue(&loadings, k) >= least_general);
+    let mut hidden = axes.select_rows(&general);
+    if !narrow.is_empty() {
+        let of_classes = varimax(&loadings.select_columns(&narrow)).times(&axes.select_rows(&narrow));
+        let statistics = residuals.highest_statistics(&of_classes);
+        let unexplained = statistics.iter().positions(|&z| z < stepwise::highest_by_chance(predictors));
+        hidden.append(&of_classes.select_rows(&unexplained.collect_vec()));
+    }
+    hidden
+}
+
+fn eigenvalue(loadings: &Matrix, factor: usize) -> f32 {
+    loadings.column(factor).map(|loading| loading * loading).sum()
 }
 
 fn most_factors(model: &MixedModel) -> usize {
@@ -159,7 +182,7 @@ fn count_factors(loadings: &Matrix, degrees_of_freedom: f32) -> usize {
     let noise_edge = (responses.sqrt().recip() + degrees_of_freedom.sqrt().recip()).powi(2);
     let mut unexplained = responses;
     for k in 0..loadings.width() {
-        let eigenvalue: f32 = loadings.column(k).map(|loading| loading * loading).sum();
+        let eigenvalue = eigenvalue(loadings, k);
         if eigenvalue <= LEAST_EIGENVALUE.max(NOISE_MARGIN * noise_edge * unexplained) {
             return k;
         }

@@ -83,7 +83,7 @@ impl Terms {
         rivals: impl Iterator<Item = &'a Module>,
         design: &Design,
     ) -> Self {
-        let responses = Values::new(responses, design);
+        let responses = Values::of_responses(responses, design);
         let predictors = Values::new(predictors, design).with_signals(rivals);
         Self::new(responses, predictors)
     }

@@ -1,12 +1,12 @@
 //! A view's measurements on the scale on which effects are taken to add.
 //!
-//! Ranks would throw away the few samples that respond strongly, which carry many real links. So the
-//! values are kept, and only their extremes are pulled in.
+//! A predictor keeps its values, with only their extremes pulled in: a gene that is on in a few samples acts there.
+//! A response's extremes are mostly noise, so it is also drawn towards its normal scores.
 
 use crate::links::design::Design;
 use crate::links::modules::{Member, Module};
 use crate::numeric::sparse::add_weighted_rows;
-use crate::numeric::{Matrix, Moments, Observed, dot, stats};
+use crate::numeric::{Matrix, Moments, Observed, dot, runs, stats};
 use crate::study::{Transform, View};
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
@@ -18,6 +18,10 @@ const RANGES_TO_AN_ERROR: f32 = 3.0;
 const TAIL_SHARE: f64 = 0.01;
 /// Values are clipped at this many standard deviations.
 const CLIP: f32 = 5.0;
+/// Of a response. The rest is its own values, so that the few samples that respond strongly still stand out.
+const SHARE_OF_NORMAL_SCORES: f32 = 0.75;
+/// Rows whose normal scores are held at once.
+const ROWS_AT_ONCE: usize = 1024;
 /// Fewer alike features are rivals within one signal, such as the genes of an amplicon.
 const LEAST_RIVAL_MEMBERS: usize = 4;
 /// The loadings start near their end.
@@ -54,7 +58,16 @@ pub fn rival_modules(modules: &[Module], view: usize) -> impl Iterator<Item = (u
 }
 
 impl Values {
+    /// A contrast compares slopes, which normal scores would bend differently in each group.
+    pub fn of_responses(view: &View, design: &Design) -> Self {
+        Self::standardised(view, design, design.groups.is_none())
+    }
+
     pub fn new(view: &View, design: &Design) -> Self {
+        Self::standardised(view, design, false)
+    }
+
+    fn standardised(view: &View, design: &Design, is_drawn_in: bool) -> Self {
         let mut values = design.values_of(view);
         let is_logged = view.transform == Transform::None && !view.is_scale_declared && are_intensities(&values);
         if is_logged {
@@ -76,6 +89,9 @@ impl Values {
             }
         };
         let spread_ratios = values.par_rows_mut().map(standardise).collect();
+        if is_drawn_in {
+            draw_towards_normal_scores(&mut values);
+        }
         Self {
             standardised: Observed::new(values),
             is_logged,
@@ -182,6 +198,18 @@ fn without_copies<'a>(values: &Observed, module: &'a Module) -> Vec<&'a Member> 
         }
     }
     kept
+}
+
+/// The rows are standardised, and stay so.
+fn draw_towards_normal_scores(values: &mut Matrix) {
+    for rows in runs(values.height(), ROWS_AT_ONCE) {
+        let scores = stats::into_normal_scores(values.slice(rows.clone()).to_matrix());
+        for (row, scores) in rows.zip(scores.rows()) {
+            let row = values.row_mut(row);
+            row.iter_mut().zip(scores).for_each(|(x, score)| *x += SHARE_OF_NORMAL_SCORES * (score - *x));
+            z_scores(row);
+        }
+    }
 }
 
 fn are_intensities(values: &Matrix) -> bool {

@@ -3,6 +3,7 @@
 use super::MixedModel;
 use crate::links::design::LEAST_DEGREES_OF_FREEDOM;
 use crate::links::direct::gaps::{Incomplete, leave_out};
+use crate::links::direct::predictors::Predictors;
 use crate::links::direct::rotation::Rotation;
 use crate::links::direct::tails::Shapes;
 use crate::links::profiles::Scale;
@@ -58,6 +59,22 @@ pub struct AllResiduals {
     pub whitened: Matrix,
     pub whitenings: Vec<Vec<f32>>,
     pub gaps: Vec<Gaps>,
+    predictors: Predictors,
+    typical_whitening: Vec<f32>,
+}
+
+impl AllResiduals {
+    /// For each of the `axes`, which are whitened and of length 1: its highest |z| with any predictor.
+    pub fn highest_statistics(&self, axes: &Matrix) -> Vec<f32> {
+        let precisions = self.typical_whitening.iter().map(|x| x * x).collect_vec();
+        let information = self.predictors.squares.map_rows(|squares| dot(squares, &precisions).max(f32::MIN_POSITIVE));
+        let weighted = axes.rows().map(|axis| self.rotation.scaled(axis, &self.typical_whitening));
+        let products = Matrix::from_rows(axes.width(), weighted).dots(&self.predictors.rotated);
+        products.map_rows(|products| {
+            let squared_correlations = products.iter().zip(&information).map(|(product, own)| product * product / own);
+            (squared_correlations.fold(0.0, f32::max) * self.rotation.degrees_of_freedom()).sqrt()
+        })
+    }
 }
 
 /// A regression, ready for its residual to be tested.
@@ -155,7 +172,14 @@ impl MixedModel {
                 whitenings.push(regression.whitening);
             }
         }
-        AllResiduals { rotation: self.rotation, whitened: self.responses, whitenings, gaps: self.response_gaps }
+        AllResiduals {
+            typical_whitening: self.typical_whitening(),
+            predictors: self.predictors,
+            rotation: self.rotation,
+            whitened: self.responses,
+            whitenings,
+            gaps: self.response_gaps,
+        }
     }
 
     pub fn residuals(&self, conditionings: &[Conditioning]) -> Vec<Residual> {

@@ -92,6 +92,12 @@ impl Evidence {
         dot(&self.residuals[first], &self.residuals[second])
     }
 
+    /// Responses that share their noise count as one between them. This is the part of one among `all`.
+    pub fn share_among(&self, response: usize, all: &[usize]) -> f32 {
+        let copies = all.iter().map(|&other| self.noise_correlation(response, other).powi(2));
+        copies.sum::<f32>().max(1.0).recip()
+    }
+
     /// The Bayes factor of another response's `finding`, once the part that `own_z` predicts is taken out.
     ///
     /// With noise correlation ρ, (z − ρ z_own) / √(1 − ρ²) is standard normal again and independent of z_own, and a

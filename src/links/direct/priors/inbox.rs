@@ -3,6 +3,7 @@
 use super::evidence::Evidence;
 use super::reach::{Graph, LEAST_PROBABILITY, Reaches, is_own_link};
 use crate::bayrel::relational::{Across, Along, Edge, Messages, Node, Relation, Sign};
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// Neighbours are heard on a predictor only if they raise its odds this many times beyond the noise that they share
@@ -76,12 +77,14 @@ impl<'a> Inbox<'a> {
             let receiver = self.place_of_stand_in(predictor);
             let mut of_predictor = Vec::new();
             let mut factor = 1.0;
-            for &(sender, _) in reach.neighbours.iter().filter(|(_, edge)| edge.is_given()) {
-                let Some(finding) = evidence.findings[sender].get(&predictor).filter(|own| own.sign() == sign) else {
-                    continue;
-                };
+            let given = reach.neighbours.iter().filter(|(_, edge)| edge.is_given());
+            let findings = given.filter_map(|&(sender, _)| Some((sender, evidence.findings[sender].get(&predictor)?)));
+            let agreeing = findings.filter(|(_, finding)| finding.sign() == sign).collect_vec();
+            let senders = agreeing.iter().map(|&(sender, _)| sender).collect_vec();
+            for (sender, finding) in agreeing {
                 let edge = self.edge_from(sender);
-                let bayes_factor = evidence.bayes_factor_beyond(finding, self.own_z(predictor), edge.noise_correlation);
+                let whole = evidence.bayes_factor_beyond(finding, self.own_z(predictor), edge.noise_correlation);
+                let bayes_factor = (1.0 + whole).powf(evidence.share_among(sender, &senders).into()) - 1.0;
                 factor *= 1.0 + bayes_factor;
                 let relation = Relation::Leaning { sign, bayes_factor: bayes_factor as f32 };
                 of_predictor.push(Across { sender, receiver, edge, relation });

@@ -171,8 +171,7 @@ fn senders(evidence: &Evidence, silent: &BTreeSet<usize>) -> BTreeMap<usize, Vec
         senders.truncate(MOST_SENDERS);
         let responses = senders.iter().map(|sender| sender.response).collect_vec();
         for sender in senders {
-            let copies = responses.iter().map(|&other| evidence.noise_correlation(sender.response, other).powi(2));
-            sender.share = copies.sum::<f32>().max(1.0).recip();
+            sender.share = evidence.share_among(sender.response, &responses);
         }
     });
     by_predictor
