@@ -9,6 +9,7 @@ DROP CONSTRAINT omilink_entity IF EXISTS;
 CREATE CONSTRAINT omilink_mechanism IF NOT EXISTS FOR (n:Mechanism) REQUIRE (n.name, n.kind) IS UNIQUE;
 CREATE INDEX omilink_entity_id IF NOT EXISTS FOR (n:Entity) ON (n.id);
 CREATE INDEX omilink_entity_name IF NOT EXISTS FOR (n:Entity) ON (n.name);
+CREATE INDEX omilink_entity_key IF NOT EXISTS FOR (n:Entity) ON (n.key);
 // A small study is read and replaced without a scan of a large one's networks.
 CREATE INDEX omilink_regulates IF NOT EXISTS FOR ()-[r:REGULATES]-() ON (r.study);
 CREATE INDEX omilink_similar IF NOT EXISTS FOR ()-[r:SIMILAR_TO]-() ON (r.study);

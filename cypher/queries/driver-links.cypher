@@ -17,7 +17,11 @@ WITH run, e, d.view AS view, head(collect(d)) AS d ORDER BY d.importance DESC, d
 MATCH (e)-[l:INFERRED]-(partner) WHERE l.run + '' = run
 // One gene in two views is one node, and can be linked to itself: the views tell the ends apart.
   AND ((startNode(l) = e AND l.source_view = view) OR (endNode(l) = e AND l.target_view = view))
-RETURN e.id AS driver, d.importance AS importance, d.slope AS slope, partner.id AS partner, partner.kind AS entity,
+RETURN coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS driver,
+       d.importance AS importance, d.slope AS slope,
+       coalesce([(partner)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], partner.id) AS partner,
+       partner.kind AS entity,
        l.probability AS probability, l.correlation AS correlation, view,
-       CASE WHEN l.source_view = view THEN l.target_view ELSE l.source_view END AS partner_view, d.class AS class
+       CASE WHEN l.source_view = view THEN l.target_view ELSE l.source_view END AS partner_view, d.class AS class,
+       e.name AS driver_name, partner.name AS partner_name
 ORDER BY importance DESC, d.rank, l.rank LIMIT $limit

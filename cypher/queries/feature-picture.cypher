@@ -6,6 +6,7 @@
 // No rows. The feature has no inferred or candidate link.
 {{links-run}}
 MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
+  OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND (l:INFERRED OR NOT EXISTS { (a)-[better:INFERRED]-() WHERE better.run + '' = run })
 WITH a, l, b ORDER BY l.rank LIMIT $limit

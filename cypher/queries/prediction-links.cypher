@@ -11,9 +11,11 @@ WITH s, COLLECT {
   RETURN r.id ORDER BY {{latest-first}} LIMIT 1
 }[0] AS run
 MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[t:PREDICTED]-(drug:Entity)
-WHERE (drug.id = $drug OR drug.name = $drug) AND ($view IS NULL OR t.view = $view)
+WHERE (drug.id IN [] + $drug OR drug.name = $drug
+  OR drug.key = replace(replace(replace(toLower(toStringOrNull($drug)), ' ', ''), '-', ''), 'icacid', 'ate')) AND ($view IS NULL OR t.view = $view)
 WITH run, r, t, drug ORDER BY {{latest-first}} LIMIT 1
-MATCH (e)-[d:DRIVES]->(r) WHERE coalesce(d.target, drug.id) = drug.id
+WITH run, r, t, drug, coalesce([(drug)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], drug.id) AS drug_id
+MATCH (e)-[d:DRIVES]->(r) WHERE coalesce(d.target, drug_id) = drug_id
 WITH run, t, drug, e, d, [t.view, d.view] AS views ORDER BY d.rank LIMIT $limit
 WITH t, drug, e, d, COLLECT {
   MATCH (drug)-[l:INFERRED|CANDIDATE]-(e) WHERE l.run + '' = run
@@ -31,6 +33,9 @@ WITH t, drug, e, d, COLLECT {
     AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   RETURN DISTINCT v.source
 } AS known
-RETURN drug.id AS drug, t.view AS drug_view, e.id AS driver, e.name AS name, d.view AS view, d.importance AS importance,
-       d.slope AS slope, toLower(type(link)) AS link, link.probability AS probability, modules AS linked_modules, known
+RETURN coalesce([(drug)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], drug.id) AS drug,
+       t.view AS drug_view,
+       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS driver,
+       e.name AS name, d.view AS view, d.importance AS importance,
+       d.slope AS slope, toLower(type(link)) AS link, link.probability AS probability, modules AS linked_modules, known, drug.name AS drug_name
 ORDER BY d.rank

@@ -1,12 +1,14 @@
 // Links that are inferred in two studies with the same sign. `omilink replicate` is the fairer test.
 // study: the study's name
-// other: the second study, whose latest complete run counts
+// other: the second study, whose latest complete run of the same kind of links counts
 // signs = "same": one of same, opposite
+// links = "alike": one of alike, any
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
-// No rows. No link is inferred in both runs with such signs. `omilink replicate` tests each link, and can map ids.
+// No rows. No link is inferred in both runs with such signs, or one study has only direct links and the other only associations, which `links=any` compares all the same. `omilink replicate` tests each link.
 {{links-run}}
-MATCH (:Study {name: $other})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+MATCH (first:Run {id: run}), (:Study {name: $other})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'})
+WHERE $links = 'any' OR coalesce(r.links, 'associated') = coalesce(first.links, 'associated')
 WITH run, r.id AS second ORDER BY {{latest-first}} LIMIT 1
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 MATCH (a)-[again:INFERRED]-(b) WHERE again.run + '' = second
@@ -14,18 +16,43 @@ MATCH (a)-[again:INFERRED]-(b) WHERE again.run + '' = second
 WITH a, l, b, again, COLLECT { MATCH (:Study {name: $other})-[:HAS_VIEW]->(v) RETURN v.name } AS other_views
 WHERE all(view IN [l.source_view, l.target_view] WHERE view IN [again.source_view, again.target_view] OR NOT view IN other_views)
   AND NOT (l.source_view = CASE WHEN startNode(again) = a THEN again.target_view ELSE again.source_view END AND a <> b)
-// Whatever the views are called, a gene's copy number does not stand for its mRNA.
-WITH a, l, b, again, [side IN [{start: startNode(again), views: [again.source_view, again.target_view]},
-                               {start: endNode(again), views: [again.target_view, again.source_view]}] WHERE side.start = a] AS sides
-WHERE any(side IN sides WHERE NOT EXISTS {
-  UNWIND [0, 1] AS place
-  MATCH (own:View {study: $study, name: [l.source_view, l.target_view][place]}), (theirs:View {study: $other, name: side.views[place]})
-  WHERE own.likely_assay <> theirs.likely_assay
-  RETURN place
-})
-WITH a, l, b, again, [link IN [l, again] | CASE link.links WHEN 'direct' THEN link.specific_correlation ELSE link.correlation END] AS effects
-WITH a, l, b, again, effects[0] * effects[1] > 0 AS same_sign WHERE same_sign = ($signs = 'same')
-RETURN a.id AS source, b.id AS target, l.probability AS probability, again.probability AS other_probability,
-       l.correlation AS correlation, again.correlation AS other_correlation, same_sign,
-       l.source_view AS source_view, l.target_view AS target_view
+WITH a, l, b, again, COLLECT {
+  UNWIND [{start: startNode(again), views: [again.source_view, again.target_view]},
+          {start: endNode(again), views: [again.target_view, again.source_view]}] AS side
+  WITH side WHERE side.start = a
+  WITH COLLECT {
+    UNWIND [0, 1] AS place
+    MATCH (own:View {study: $study, name: [l.source_view, l.target_view][place]}), (theirs:View {study: $other, name: side.views[place]})
+    RETURN {is_other_assay: own.likely_assay <> theirs.likely_assay, is_opposite: own.high_means <> theirs.high_means,
+            is_screen: own.likely_assay IN ['drug-response', 'dependency'] OR coalesce(own.high_means, theirs.high_means) IS NOT NULL}
+  } AS views
+  // Whatever the views are called, a gene's copy number does not stand for its mRNA.
+  WHERE none(view IN views WHERE coalesce(view.is_other_assay, false))
+  RETURN views
+}[0] AS views WHERE views IS NOT NULL
+WITH a, l, b, again, [link IN [l, again] | CASE link.links WHEN 'direct' THEN link.specific_correlation ELSE link.correlation END] AS effects,
+     size([view IN views WHERE view.is_opposite]) = 1 AS is_declared,
+     size([view IN views WHERE view.is_screen AND view.is_opposite IS NULL]) > 0 AS is_open
+WITH l.source_view AS source_view, l.target_view AS target_view, is_declared, is_open,
+     collect({link: l, again: again, agrees: (effects[0] * effects[1] > 0) XOR is_declared}) AS pairs
+// A screen that no key orients is reversed if `replicate` found it so, or if its links say so, each feature having one vote.
+WITH pairs, is_declared, is_open, [agrees IN [true, false] | COLLECT {
+  UNWIND pairs AS pair WITH pair WHERE pair.agrees = agrees
+  WITH count(DISTINCT startNode(pair.link)) AS sources, count(DISTINCT endNode(pair.link)) AS targets
+  RETURN CASE WHEN sources < targets THEN sources ELSE targets END
+}[0]] AS votes, EXISTS {
+  UNWIND pairs AS pair WITH pair.link AS l, startNode(pair.link) AS a, endNode(pair.link) AS b
+  MATCH (a)-[test:RETESTED {run: l.run, rank: l.rank, cohort: $other, reversed: true}]->(b)
+} AS was_reversed
+WITH pairs, is_declared, is_open AND (was_reversed AND NOT is_declared OR votes[1] > 1 AND votes[1] > 3 * votes[0]) AS is_detected
+UNWIND pairs AS pair
+WITH pair.link AS l, pair.again AS again, pair.agrees XOR is_detected AS same_sign, is_declared XOR is_detected AS reversed
+WHERE same_sign = ($signs = 'same')
+WITH startNode(l) AS a, l, endNode(l) AS b, again, same_sign, reversed
+RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
+       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+       l.probability AS probability, again.probability AS other_probability,
+       l.correlation AS correlation, CASE WHEN reversed THEN -again.correlation ELSE again.correlation END AS other_correlation, same_sign,
+       l.source_view AS source_view, l.target_view AS target_view, a.name AS source_name, b.name AS target_name,
+       reversed, coalesce(l.links, 'associated') AS links, coalesce(again.links, 'associated') AS other_links
 ORDER BY l.rank LIMIT $limit

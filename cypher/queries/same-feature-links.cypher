@@ -5,6 +5,9 @@
 // No rows. No inferred link joins two features that have one id or name.
 {{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.same_feature
-RETURN a.id AS source, b.id AS target, l.source_view AS source_view, l.target_view AS target_view,
-       l.probability AS probability, l.correlation AS correlation, l.specific_correlation AS specific_correlation
+RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
+       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+       l.source_view AS source_view, l.target_view AS target_view,
+       l.probability AS probability, l.correlation AS correlation, l.specific_correlation AS specific_correlation,
+       a.name AS source_name, b.name AS target_name
 ORDER BY l.rank LIMIT $limit

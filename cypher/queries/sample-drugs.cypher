@@ -3,11 +3,11 @@
 // target = null: the predicted view, in place of the latest run's
 // run = null: a run's id, in place of the latest complete one
 // sample = null: a sample's id, in place of all
-// sensitive = "low": low or high, as the values of sensitive samples are; they are low for an AUC or IC50
+// sensitive = null: low or high, as the values of sensitive samples are, in place of the view's high_means, or else of low
 // limit = 25: the most rows to return
 // No rows. No drug of the run is predictable, or `sensitive` is neither low nor high. See `predictable-drugs`.
 {{screen-run}}
-WITH r, {low: 1, high: -1}[$sensitive] AS sign WHERE sign IS NOT NULL
+WITH r, {low: 1, high: -1}[coalesce($sensitive, CASE r.high_means WHEN 'sensitive' THEN 'high' ELSE 'low' END)] AS sign WHERE sign IS NOT NULL
 MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE $sample IS NULL OR s.id = $sample
 MATCH (e:Entity)-[t:PREDICTED {predictable: true}]->(r) WHERE t.deviation > 0
 WITH s, e, t, p, sign, p.predictions[t.position] AS prediction
@@ -18,7 +18,9 @@ WITH s, e, t, p, prediction, modelled, standard_score, [x IN [p.reaches[t.positi
 WITH s, e, t, p, prediction, standard_score,
      [x IN [modelled - reach, modelled + reach] |
       CASE WHEN t.log_offset IS NULL THEN round(x, 6) WHEN exp(x) < t.log_offset THEN 0.0 ELSE exp(x) - t.log_offset END] AS bounds
-RETURN s.id AS sample, e.id AS drug, e.name AS name, t.view AS view, prediction, bounds[0] AS low,
+RETURN s.id AS sample,
+       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS drug,
+       e.name AS name, t.view AS view, prediction, bounds[0] AS low,
        bounds[1] AS high, round(standard_score, 4) AS standard_score,
        [x IN [p.observed[t.position]] WHERE NOT isNaN(x)][0] AS observed, t.correlation AS correlation, p.role AS role,
        p.unusual_views AS unusual_views

@@ -7,5 +7,5 @@ CALL () {
 CALL () {
   MATCH (v:View {study: $study}) WHERE v.position IS NOT NULL AND NOT EXISTS { (v)<-[:HAS_VIEW]-() }
   SET v += {position: null, entity: null, transform: null, samples: null, totals: null, size_factors: null,
-            assay: null, likely_assay: null, is_scale_declared: null, has_own_names: null, coexpression_hash: null, removed: true}
+            assay: null, high_means: null, likely_assay: null, is_scale_declared: null, has_own_names: null, coexpression_hash: null, removed: true}
 }

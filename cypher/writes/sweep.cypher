@@ -10,7 +10,7 @@ CALL () {
 CALL () {
   WITH 1 AS one WHERE NOT EXISTS { (:Run {status: 'publishing'}) }
   MATCH (n:Entity|Mechanism) WHERE n.kind IN labels(n) AND NOT EXISTS { (n)--() }
-    AND all(label IN labels(n) WHERE label IN ['Entity', n.kind]) AND all(key IN keys(n) WHERE key IN ['id', 'name', 'caption', 'kind', 'local_study', 'local_view'])
+    AND all(label IN labels(n) WHERE label IN ['Entity', n.kind]) AND all(key IN keys(n) WHERE key IN ['id', 'name', 'caption', 'key', 'synonyms', 'kind', 'local_study', 'local_view'])
   WITH n LIMIT $most
   DELETE n
   RETURN count(*) AS entities

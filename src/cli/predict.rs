@@ -43,7 +43,8 @@ fn original(run: Run) -> Result<Run> {
 fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
     let opened = studies::open(study)?;
     let transfer = Transfer { align: args.align.clone(), same_scale: args.same_scale.clone(), at: args.at.clone() };
-    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids };
+    let synonyms = studies::synonyms(opened.imported.as_ref());
+    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids, synonyms: &synonyms };
     let request = Request::prediction(&opened.study, trained, &transfer, identities)?;
     // In-sample predictions must not replace the out-of-fold ones on the samples.
     let is_own_study = opened.study.name == trained.study.name;
@@ -52,7 +53,9 @@ fn apply(trained: &Run, study: &str, args: &PredictArgs) -> Result<Run> {
         complete(request, Opened { imported, ..opened }, &Training { out: args.out.clone(), ..Training::default() })?
     } else {
         say_each(&request.notes);
-        request.train(opened.study, tch::Device::Cpu, Work::IN_MEMORY)?
+        let run = request.train(opened.study, tch::Device::Cpu, Work::IN_MEMORY)?;
+        say_each(&run.iter().flat_map(Run::scores_in_new_cohort).collect::<Vec<_>>());
+        run
     };
     Ok(run.expect("not a shard"))
 }

@@ -51,7 +51,8 @@ pub fn replicate(args: &ReplicateArgs, format: Format) -> Result<()> {
         None => default_covariates(&study, model)?,
     };
     let covariates = Covariates { contrast, ..Covariates::new(&study, &names)? };
-    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids };
+    let synonyms = studies::synonyms(imported.as_ref());
+    let identities = Identities { aliases: args.aliases.as_deref(), same_ids: &args.same_ids, synonyms: &synonyms };
     let cohort = Cohort { study: &study, name, covariates, identities, views: &args.views };
     let (mut table, finding) = replication::table(&run, &cohort)?;
     if format == Format::Table {

@@ -4,8 +4,9 @@ use super::args::StudiesCommand;
 use super::console::{self, Bar, say};
 use super::{check, db};
 use crate::progress::Progress;
-use crate::store::{Changes, Database};
-use crate::study::Study;
+use crate::server::Server;
+use crate::store::{Changes, Credentials, Database};
+use crate::study::{Study, Synonyms};
 use crate::table::{Format, Section, row};
 use crate::{example, files, reading};
 use anyhow::{Context, Result, ensure};
@@ -33,6 +34,23 @@ pub fn open(given: &str) -> Result<Opened> {
     let database = db::connect()?;
     let stored = database.load(given)?;
     Ok(Opened { study: stored.study, imported: Some(Imported { database, hash: stored.import_hash }) })
+}
+
+/// The graph's synonyms, wherever the studies came from. A question about files starts no server for them.
+pub fn synonyms(imported: Option<&Imported>) -> Vec<Synonyms> {
+    let read = || -> Result<Vec<Synonyms>> {
+        match imported {
+            Some(imported) => imported.database.synonyms(),
+            None if Credentials::from_environment()?.is_none() && Server::private()?.address().is_none() => {
+                Ok(Vec::new())
+            }
+            None => db::connect()?.synonyms(),
+        }
+    };
+    read().unwrap_or_else(|error| {
+        say(&format!("The graph's synonyms are not used: {error:#}"));
+        Vec::new()
+    })
 }
 
 pub fn init(files: &[String], name: Option<String>, out: Option<&Path>) -> Result<()> {
@@ -85,8 +103,9 @@ pub fn import_with(study: &Study, database: &Database, progress: &dyn Progress) 
         ));
     }
     say(&format!("Writing {} to {}", study.name, database.uri));
-    let changes = database.import(&study, progress).context("nothing was imported")?;
+    let mut changes = database.import(&study, progress).context("nothing was imported")?;
     progress.finish();
+    let joins = std::mem::take(&mut changes.joins);
     let is_unchanged = changes == Changes::default();
     if is_unchanged {
         say(&format!("The study {} is in the graph already; nothing changed.", study.name));
@@ -97,6 +116,7 @@ pub fn import_with(study: &Study, database: &Database, progress: &dyn Progress) 
             study.name
         ));
     }
+    console::say_each(&joins);
     let runs = database.runs()?;
     let stale = runs.into_iter().filter(|run| run.study == study.name && run.is_stale).map(|run| run.id).collect_vec();
     if !stale.is_empty() {

@@ -71,6 +71,27 @@ pub fn read(
     }
 }
 
+/// The labels of another study's `samples`, for a `target` that is settled.
+pub fn of_new_samples(
+    study: &Study,
+    settings: &Settings,
+    target: &Target,
+    column: &Column,
+    samples: &[usize],
+    input: &mut Input,
+) -> Result<Vec<Option<Label>>> {
+    let ids = samples.iter().map(|&s| &study.samples.ids[s]).collect_vec();
+    if settings.event.is_some() {
+        let (_, labels) = read(study, settings, column, samples, |_| true, input)?;
+        return Ok(labels);
+    }
+    if matches!(target.kind, Kind::Number) {
+        return samples.iter().map(|&s| Ok(column.number(&study.samples, s)?.map(Label::plain))).collect();
+    }
+    let outcomes = samples.iter().map(|&s| &column.values[s]).collect_vec();
+    Ok(class_labels(&target.class_names(), &outcomes, &ids, input))
+}
+
 fn logarithm(study: &Study, settings: &Settings, column: &Column, known: &[&Value]) -> Result<Option<Logarithm>> {
     let view = column.measured.as_ref().and_then(|measured| study.views.iter().find(|view| view.name == measured.view));
     let numbers = known.iter().filter_map(|value| Some(value.as_f64()? as f32)).collect_vec();

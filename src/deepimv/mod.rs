@@ -50,6 +50,7 @@ mod target;
 mod task;
 mod training;
 mod transfer;
+mod validation;
 
 pub use attribution::{Attribution, Contribution};
 pub use comparison::{Difference, Interval, Method};
@@ -65,6 +66,7 @@ pub use single::{Prediction, Single};
 pub use target::{Kind, Label, Target};
 pub use task::Task;
 pub use transfer::Transfer;
+pub use validation::{Reversal, TargetView, Validation};
 
 use serde::{Deserialize, Serialize};
 

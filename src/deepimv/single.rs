@@ -9,7 +9,7 @@ use super::schema::{Cohort, view_names};
 use super::source::Measured;
 use super::table::ViewTable;
 use super::task::Plan;
-use super::{Assessment, Kind, Label, Role, Schema, Settings, Target, fold, results};
+use super::{Assessment, Kind, Label, Role, Schema, Settings, Target, Validation, fold, results};
 use crate::work::Work;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -38,6 +38,9 @@ pub struct Single {
     pub predictions: Vec<Prediction>,
     /// On held-out samples of the study that it was trained on.
     pub assessment: Assessment,
+    /// In the new cohort that it was applied to, where that has the target.
+    #[serde(default)]
+    pub validation: Option<Validation>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -133,6 +136,7 @@ impl Single {
             settings,
             target,
             measured: None,
+            validation: None,
             views,
             kept_whole: partition.kept_whole.clone(),
             predictors: Vec::new(),

@@ -29,15 +29,22 @@ pub enum Source {
     View(usize),
 }
 
-/// By id; failing that, by id or name in any case.
+/// By id; failing that, by id or name in any case; failing that, in any spelling.
 fn find_features<'a>(views: &[&'a View], given: &str) -> Vec<(&'a View, usize)> {
     let exact = views.iter().filter_map(|&view| Some((view, view.feature_position(given)?))).collect_vec();
     if !exact.is_empty() {
         return exact;
     }
     let all = views.iter().flat_map(|&view| (0..view.features.len()).map(move |feature| (view, feature)));
-    all.filter(|&(view, i)| view.features[i].eq_ignore_ascii_case(given) || view.names[i].eq_ignore_ascii_case(given))
-        .collect()
+    let spelt = |key: fn(Entity, &str) -> String| {
+        let is_meant = |&(view, i): &(&View, usize)| {
+            let wanted = key(view.entity, given);
+            [&view.features[i], &view.names[i]].iter().any(|text| key(view.entity, text) == wanted)
+        };
+        all.clone().filter(is_meant).collect_vec()
+    };
+    let in_any_case = spelt(|_, text| text.to_lowercase());
+    if in_any_case.is_empty() { spelt(Entity::substance_key) } else { in_any_case }
 }
 
 /// The setting `log_target`. Without it, a view whose scale the study has settled is left on that scale.
@@ -60,7 +67,7 @@ impl Column {
         Ok(Some(value.as_f64().with_context(not_a_number)? as f32))
     }
 
-    fn of_feature(study: &Study, view: &View, feature: usize) -> Self {
+    pub fn of_feature(study: &Study, view: &View, feature: usize) -> Self {
         let id = &view.features[feature];
         let transformed = view.transform.apply(&view.values);
         let value = |sample: &String| {

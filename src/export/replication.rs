@@ -1,17 +1,16 @@
 //! A run's links in another study: what is what there, the table, and the rate beside chance.
 
-use crate::links::replication::{Counterpart, Outcome, Replication, replicate};
+use crate::links::replication::{Counterpart, Outcome, Replication, Replications, Reversal, replicate};
 use crate::links::{Covariates, Model};
 use crate::numeric::stats;
 use crate::run::{Finding, Identities, Kind, Run};
-use crate::study::{Study, View, short_id};
+use crate::study::{Study, View};
 use crate::table::row;
 use crate::table::{Cell, Section};
-use crate::wording::examples;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-const COLUMNS: [&str; 22] = [
+const COLUMNS: [&str; 25] = [
     "source",
     "target",
     "outcome",
@@ -34,6 +33,9 @@ const COLUMNS: [&str; 22] = [
     "other_target",
     "rank",
     "cohort",
+    "reversed",
+    "other_source_view",
+    "other_target_view",
 ];
 /// Links that the summary names, for each way of failing.
 const FAILURES_NAMED: usize = 3;
@@ -53,22 +55,22 @@ pub struct Cohort<'a> {
 pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Finding)> {
     let model = run.bayrel()?;
     let (mapping, remarks) = map_views(run, model, cohort)?;
-    let replications = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
+    let Replications { links: replications, reversals } = replicate(model, cohort.study, &mapping, &cohort.covariates)?;
     let labels = run.study.labels();
     let rows = replications.iter().map(|replication| row(run, model, &labels, cohort, replication));
     let table = Section::new("replication", format!("Replication in {}", cohort.name), &COLUMNS, rows);
-    let mut summary = rates(cohort, &replications);
+    let about = |&(view, reversal): &(usize, Reversal)| about_reversal(&run.study.views[view], reversal, cohort);
+    let mut summary = reversals.iter().map(about).collect_vec();
+    summary.extend(rates(cohort, &replications));
+    summary.extend(doubt_of_direction(run, &mapping, &replications));
     summary.extend(failures(model, &labels, &replications));
-    for (view, counterpart) in run.study.views.iter().zip(&mapping) {
-        summary.extend(matching(view, cohort, counterpart));
-    }
     summary.extend(remarks);
     summary.extend(overlap(run, cohort));
     let finding = Finding::new(run, Kind::Replication, &table, summary);
     Ok((table, finding))
 }
 
-/// What each of the run's views is in the cohort, and why ids that both have were not matched.
+/// What each of the run's views is in the cohort, and an account of what matched.
 fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Counterpart>>, Vec<String>)> {
     cohort.identities.check(&run.study)?;
     for (ours, _) in cohort.views {
@@ -77,14 +79,20 @@ fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Co
     let mut mapping = Vec::new();
     let mut remarks = Vec::new();
     for view in &run.study.views {
-        mapping.push(match counterpart_view(&run.study, view, cohort)? {
-            Some(v) => {
-                let found = cohort.identities.counterparts(&run.study, view, cohort.study, &cohort.study.views[v])?;
-                remarks.extend(found.remark(&view.name).map(|remark| remark + "."));
-                Some(Counterpart { view: v, features: found.features })
-            }
-            None => None,
-        });
+        let Some(position) = Identities::counterpart_view(&run.study, view, cohort.study, cohort.views)? else {
+            remarks.push(format!("No view there stands for {0}. If one does, say so with --view {0}=NAME.", view.name));
+            mapping.push(None);
+            continue;
+        };
+        let theirs = &cohort.study.views[position];
+        let found = cohort.identities.counterparts(&run.study, view, cohort.study, theirs)?;
+        remarks.extend(found.account(&view.name));
+        mapping.push(Some(Counterpart {
+            view: position,
+            features: found.features,
+            is_opposite: view.is_opposite_of(theirs),
+            is_screen: view.is_screen() || theirs.is_screen(),
+        }));
     }
     ensure!(
         model.blocks.iter().any(|block| block.views.iter().all(|&view| mapping[view].is_some())),
@@ -100,20 +108,39 @@ fn map_views(run: &Run, model: &Model, cohort: &Cohort) -> Result<(Vec<Option<Co
     Ok((mapping, remarks))
 }
 
-/// The view that the user names, or that of the same name, or the only one left of the same entity.
-fn counterpart_view(study: &Study, view: &View, cohort: &Cohort) -> Result<Option<usize>> {
-    if let Some((_, theirs)) = cohort.views.iter().find(|(ours, _)| *ours == view.name) {
-        return cohort.study.view_position(theirs).map(Some);
+fn about_reversal(view: &View, reversal: Reversal, cohort: &Cohort) -> String {
+    let View { name, .. } = view;
+    let other = &cohort.study.name;
+    let turned = "Its effects there are given with their signs turned (column: reversed)";
+    match reversal {
+        Reversal::Declared => format!("View {name} runs the other way in {other}, as high_means says. {turned}."),
+        Reversal::Detected if view.is_screen() => format!(
+            "View {name} runs the other way in {other}, as its links show: high means sensitive in one study, and \
+             resistant in the other. {turned}. The view's key high_means in both study files would settle it."
+        ),
+        Reversal::Detected => format!(
+            "Warning: the links of view {name} have the opposite sign in {other} as a rule, so one of their views is taken \
+             to run the other way there, as Ct values or an inverted ratio do. {turned}."
+        ),
+        Reversal::Denied => format!(
+            "Warning: the links of view {name} have the opposite sign in {other} as a rule, given high_means as the two \
+             study files have it. Check that key in both."
+        ),
     }
-    let is_named = |theirs: &View| cohort.views.iter().any(|(_, name)| *name == theirs.name);
-    if let Some(same) = cohort.study.views.iter().position(|theirs| theirs.name == view.name && !is_named(theirs)) {
-        return Ok(Some(same));
-    }
-    let is_free = |own: &View, others: &Study| own.entity == view.entity && others.view_position(&own.name).is_err();
-    let is_open = |ours: &&View| is_free(ours, cohort.study) && cohort.views.iter().all(|(name, _)| *name != ours.name);
-    let is_alone = study.views.iter().filter(is_open).count() == 1;
-    let theirs = cohort.study.views.iter().positions(|theirs| is_free(theirs, study) && !is_named(theirs));
-    Ok(theirs.exactly_one().ok().filter(|_| is_alone))
+}
+
+/// Where the links lean the other way, but are too few to show that a screen is reversed.
+fn doubt_of_direction(run: &Run, mapping: &[Option<Counterpart>], replications: &[Replication]) -> Option<String> {
+    let count = |outcome: Outcome| replications.iter().filter(|own| own.outcome() == outcome).count();
+    let is_open = |theirs: &Counterpart| theirs.is_screen && theirs.is_opposite.is_none();
+    let view = mapping.iter().position(|theirs| theirs.as_ref().is_some_and(is_open))?;
+    (count(Outcome::Contradicted) > count(Outcome::Replicated)).then(|| {
+        format!(
+            "Warning: view {} may run the other way there, which these links are too few to show. Give it high_means = \
+             \"sensitive\" or \"resistant\" in both study files.",
+            run.study.views[view].name
+        )
+    })
 }
 
 fn row<'a>(
@@ -130,6 +157,8 @@ fn row<'a>(
     let [source_view, target_view] = ends.map(|(view, _)| &run.study.views[view].name);
     let [other_source, other_target] =
         replication.counterparts.map(|end| end.map(|(view, feature)| &cohort.study.views[view].features[feature]));
+    let [other_source_view, other_target_view] =
+        replication.counterparts.map(|end| end.map(|(view, _)| &cohort.study.views[view].name));
     let test = replication.test.as_ref();
     let theirs = test.map(|test| test.scores);
     let interval = theirs.and_then(|theirs| theirs.interval());
@@ -156,6 +185,9 @@ fn row<'a>(
         other_target,
         replication.rank,
         &cohort.name,
+        test.map(|test| test.is_reversed),
+        other_source_view,
+        other_target_view,
     ]
 }
 
@@ -217,27 +249,6 @@ fn failures(model: &Model, labels: &[Vec<String>], replications: &[Replication])
         if !shown.is_empty() {
             lines.push(format!("The best that are {}: {shown}.", outcome.name()));
         }
-    }
-    lines
-}
-
-fn matching(view: &View, cohort: &Cohort, counterpart: &Option<Counterpart>) -> Vec<String> {
-    let Some(counterpart) = counterpart else {
-        return vec![format!("No view there stands for {0}. If one does, say so with --view {0}=NAME.", view.name)];
-    };
-    let theirs = &cohort.study.views[counterpart.view];
-    let missing = view.features.iter().zip(&counterpart.features).filter(|(_, found)| found.is_none());
-    let missing = missing.map(|(id, _)| short_id(id)).collect_vec();
-    let mut lines = Vec::new();
-    if !missing.is_empty() {
-        lines.push(format!(
-            "{} of the {} features of {} have no counterpart in the other study's {} ({}).",
-            missing.len(),
-            view.features.len(),
-            view.name,
-            theirs.name,
-            examples(&missing)
-        ));
     }
     lines
 }

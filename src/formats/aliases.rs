@@ -37,11 +37,13 @@ const CURRENT: [&str; 27] = [
 ];
 /// Symbols that were withdrawn. HGNC's mere synonyms are too ambiguous to match by.
 const FORMER: [&str; 3] = ["prevsymbol", "previoussymbols", "previoussymbol"];
+/// In any other table, such as a screen's list of its compounds.
+const SYNONYMS: [&str; 2] = ["synonyms", "aliases"];
 
 pub struct RawAliases {
     /// For each column of ids, each row's ids.
     pub current: Vec<Vec<Vec<String>>>,
-    /// Each row's former ids, which may since have been given to something else.
+    /// Each row's former ids or synonyms, which may also be something else's.
     pub former: Vec<Vec<String>>,
     /// The header names two or more kinds of id.
     pub is_recognised: bool,
@@ -59,8 +61,17 @@ pub fn read_aliases(table: &Table) -> RawAliases {
     let leading = table.first_two().into_iter().filter(|&j| !is_recognised || !table.cells(j).all_equal());
     let columns = leading.chain(named.iter().copied()).unique();
     let current = columns.map(|j| column(j, is_recognised && named.contains(&j))).collect_vec();
-    let former = table.find(&FORMER).map(|j| column(j, true)).unwrap_or_default();
+    let former = match table.find(&SYNONYMS).filter(|_| !is_recognised) {
+        Some(j) => table.all_pairs([j, j]).map(|[cell, _]| synonyms_in(cell)).collect(),
+        None => table.find(&FORMER).map(|j| column(j, true)).unwrap_or_default(),
+    };
     RawAliases { current, former, is_recognised }
+}
+
+/// A comma without a space after it is part of a name, as in `1,3-dimethylurate`.
+fn synonyms_in(cell: &str) -> Vec<String> {
+    let listed = cell.split(['|', ';']).flat_map(|part| part.split(", ")).map(|name| name.trim_matches([' ', ',']));
+    listed.filter(|name| !is_missing(name)).unique().map(str::to_owned).collect()
 }
 
 fn ids_in(cell: &str, is_list: bool) -> Vec<String> {

@@ -2,6 +2,7 @@
 //!
 //! Each link is asked the run's own question there, one-sidedly, since its sign is known beforehand.
 //! Chance is measured, not assumed: it is how often a decoy in place of one end would have passed.
+//! A view that runs the other way there is turned round first.
 
 use super::associated::Evidence;
 use super::correlations::Correlations;
@@ -9,12 +10,13 @@ use super::covariates::Covariates;
 use super::design::Design;
 use super::direct::retest::{self, Hypothesis, Retested};
 use super::direct::{DirectLinks, Roles};
-use super::{Answer, Link, Model, Scores, Status};
+use super::{Answer, Link, Model, Scores, Status, reversal};
 use crate::numeric::{random, stats};
 use crate::study::Study;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
+use std::collections::HashSet;
 
 /// The normal quantile of a one-sided test at 0.05.
 const CRITICAL_Z: f32 = 1.644_854;
@@ -24,12 +26,33 @@ const DECOYS: usize = 100;
 const HIGHEST_CORRELATION: f32 = 0.999;
 /// Sources of associations in one matrix product.
 const BATCH: usize = 96;
+/// Candidates that are heard on a screen's direction, where the inferred links are too few. Later ones are mostly chance.
+const CANDIDATES_HEARD: usize = 30;
 
 /// What one of the run's views is in the other study.
 pub struct Counterpart {
     pub view: usize,
     /// Of each of the run's features.
     pub features: Vec<Option<usize>>,
+    /// As the two studies declare it.
+    pub is_opposite: Option<bool>,
+    pub is_screen: bool,
+}
+
+/// How it is known that a view runs the other way in the other study.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reversal {
+    Declared,
+    Detected,
+    /// The links show it, but the studies' keys say otherwise, and were followed.
+    Denied,
+}
+
+pub struct Replications {
+    /// One for each inferred link, best first.
+    pub links: Vec<Replication>,
+    /// Each with its view of the run.
+    pub reversals: Vec<(usize, Reversal)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,12 +87,16 @@ pub struct Replication {
 }
 
 pub struct Retest {
-    /// In the other study; without a probability.
+    /// In the other study, in the run's direction; without a probability.
     pub scores: Scores,
+    /// The signs of the scores are the opposite of those measured.
+    pub is_reversed: bool,
     /// Positive where the sign is the run's.
     agreement: f32,
     /// The share of the decoys that would have replicated.
     pub chance: f32,
+    /// The share that would have been contradicted.
+    chance_against: f32,
     /// Of replicating, if the effect is as large as in the run. That flatters, as the run chose its largest.
     pub power: f32,
 }
@@ -81,10 +108,21 @@ impl Retest {
         let expected_z = effect.abs().min(HIGHEST_CORRELATION).atanh() / scores.standard_error?;
         Some(Self {
             scores,
+            is_reversed: false,
             agreement: z * effect.signum(),
             chance: stats::mean(decoys.iter().map(|z| f32::from(z * effect.signum() > CRITICAL_Z))),
+            chance_against: stats::mean(decoys.iter().map(|z| f32::from(z * effect.signum() < -CRITICAL_Z))),
             power: stats::normal_cdf((expected_z - CRITICAL_Z).into()) as f32,
         })
+    }
+
+    fn reverse(&mut self) {
+        self.is_reversed = !self.is_reversed;
+        self.agreement = -self.agreement;
+        self.scores.correlation = -self.scores.correlation;
+        self.scores.specific_correlation = -self.scores.specific_correlation;
+        self.scores.z = self.scores.z.map(|z| -z);
+        std::mem::swap(&mut self.chance, &mut self.chance_against);
     }
 
     /// One-sided.
@@ -115,24 +153,87 @@ impl Replication {
     }
 }
 
-/// One for each inferred link, best first. `counterparts` has an item for each of the run's views.
+/// `counterparts` has an item for each of the run's views.
 pub fn replicate(
     model: &Model,
     other: &Study,
     counterparts: &[Option<Counterpart>],
     covariates: &Covariates,
-) -> Result<Vec<Replication>> {
+) -> Result<Replications> {
+    let kept = || model.selection.links.iter().zip(1..).map(|(&link, rank)| untested(model, link, rank, counterparts));
+    let mut links = kept().filter(|own| own.link.status == Status::Inferred).collect_vec();
+    test(model, other, covariates, &mut links)?;
+
+    let views =
+        counterparts.iter().enumerate().filter_map(|(view, theirs)| Some((view, theirs.as_ref()?))).collect_vec();
+    let is_in_doubt = |&(_, theirs): &(usize, &Counterpart)| theirs.is_screen && theirs.is_opposite.is_none();
+    let mut candidates = Vec::new();
+    if views.iter().any(is_in_doubt) && links.iter().any(|own| own.outcome() == Outcome::Contradicted) {
+        let testable = kept().filter(|own| own.link.status == Status::Candidate && own.pair().is_some());
+        candidates.extend(testable.take(CANDIDATES_HEARD));
+        test(model, other, covariates, &mut candidates)?;
+    }
+
+    let mut reversals = Vec::new();
+    for &(view, _) in views.iter().filter(|(_, theirs)| theirs.is_opposite == Some(true)) {
+        reverse(model, view, links.iter_mut().chain(&mut candidates));
+        reversals.push((view, Reversal::Declared));
+    }
+    // Links cannot tell which of their two views is reversed, so a screen is suspected first.
+    let mut is_settled = vec![false; counterparts.len()];
+    for &(view, theirs) in views.iter().sorted_by_key(|&own| (!is_in_doubt(own), !own.1.is_screen)) {
+        let open = || links.iter().filter(|own| model.ends(&own.link).iter().all(|&(end, _)| !is_settled[end]));
+        let is_reversed = if theirs.is_screen {
+            reversal::is_screen_reversed(votes(model, view, open()))
+                || reversal::is_screen_reversed(votes(model, view, open().chain(&candidates)))
+        } else {
+            reversal::is_reversed(votes(model, view, open()))
+        };
+        is_settled[view] = is_reversed;
+        if is_reversed && theirs.is_opposite.is_some() {
+            reversals.push((view, Reversal::Denied));
+        } else if is_reversed {
+            reverse(model, view, links.iter_mut().chain(&mut candidates));
+            reversals.push((view, Reversal::Detected));
+        }
+    }
+    Ok(Replications { links, reversals })
+}
+
+fn untested(model: &Model, link: Link, rank: usize, counterparts: &[Option<Counterpart>]) -> Replication {
     let counterpart = |(view, feature): (usize, usize)| {
         let theirs = counterparts[view].as_ref()?;
         Some((theirs.view, theirs.features[feature]?))
     };
-    let mut replications = Vec::new();
-    for (place, &link) in model.selection.links.iter().enumerate() {
-        if link.status == Status::Inferred {
-            let counterparts = model.ends(&link).map(counterpart);
-            replications.push(Replication { link, rank: place + 1, counterparts, test: None });
+    Replication { link, rank, counterparts: model.ends(&link).map(counterpart), test: None }
+}
+
+fn has_end_in(model: &Model, link: &Link, view: usize) -> bool {
+    model.blocks[link.block as usize].views.contains(&view)
+}
+
+fn reverse<'a>(model: &Model, view: usize, links: impl Iterator<Item = &'a mut Replication>) {
+    for test in links.filter(|own| has_end_in(model, &own.link, view)).filter_map(|own| own.test.as_mut()) {
+        test.reverse();
+    }
+}
+
+/// The agreements of a view's tested links, without any link that shares a feature with a better one.
+fn votes<'a>(model: &Model, view: usize, links: impl Iterator<Item = &'a Replication>) -> std::vec::IntoIter<f32> {
+    let mut heard = HashSet::new();
+    let mut votes = Vec::new();
+    for own in links.filter(|own| has_end_in(model, &own.link, view)) {
+        let ends = model.ends(&own.link);
+        if let Some(test) = own.test.as_ref().filter(|_| ends.iter().all(|end| !heard.contains(end))) {
+            heard.extend(ends);
+            votes.push(test.agreement);
         }
     }
+    votes.into_iter()
+}
+
+/// Gives each link that the other study can test its `test`.
+fn test(model: &Model, other: &Study, covariates: &Covariates, replications: &mut [Replication]) -> Result<()> {
     for (place, block) in model.blocks.iter().enumerate() {
         let is_testable = |own: &&mut Replication| own.link.block as usize == place && own.pair().is_some();
         let testable = replications.iter_mut().filter(is_testable).collect_vec();
@@ -147,7 +248,7 @@ pub fn replicate(
             replication.test = Retest::new(retested, model.effect(&replication.link));
         }
     }
-    Ok(replications)
+    Ok(())
 }
 
 fn decoys(features: usize) -> Vec<usize> {

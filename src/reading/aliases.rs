@@ -5,12 +5,13 @@ use super::ids::{Matches, feature_rules, match_features, match_micro_rnas, symbo
 use crate::account::Input;
 use crate::formats::vocabulary::{spells_features, without_decimal_zero};
 use crate::formats::{Annotation, Lineage, RawAliases, is_missing, read_aliases};
-use crate::study::{Entity, View};
+use crate::limits::INDEXED_BYTES;
+use crate::study::{Entity, Named, View};
 use crate::wording::examples;
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 /// Each spelling, with the features that it stands for.
@@ -136,6 +137,35 @@ impl Aliases {
         input.count("rows that name no measured feature", &unused);
         input.summary = format!("{} aliases", self.given.features_of.len());
         height - unused.len()
+    }
+
+    /// What another study may call each feature: those of the user's aliases and of the matrix's other ids that
+    /// stand for it alone, and mean something outside their table.
+    pub fn by_id(&self, view: &View, annotations: &[Annotation]) -> BTreeMap<String, Vec<String>> {
+        let mut bearers = BTreeMap::<&str, Vec<usize>>::new();
+        for (alias, features) in &self.given.features_of {
+            bearers.entry(alias).or_default().extend(features);
+        }
+        for column in annotations.iter().filter(|column| spells_features(&column.name)) {
+            let is_one_id = |cell: &str| !is_missing(cell) && !cell.contains(';') && !cell.contains("///");
+            for (feature, cell) in column.cells.iter().enumerate().filter(|(_, cell)| is_one_id(cell)) {
+                bearers.entry(without_decimal_zero(cell.trim())).or_default().push(feature);
+            }
+        }
+        let in_use: HashSet<&str> = view.features.iter().chain(&view.names).map(String::as_str).collect();
+        let mut by_id = BTreeMap::<String, Vec<String>>::new();
+        for (alias, features) in bearers {
+            let is_local = Named { entity: view.entity, id: alias, name: alias }.is_local();
+            let is_a_name = alias.len() <= INDEXED_BYTES && alias.contains(char::is_alphanumeric);
+            if let Ok(&feature) = features.iter().all_equal_value()
+                && is_a_name
+                && !is_local
+                && !in_use.contains(alias)
+            {
+                by_id.entry(view.features[feature].clone()).or_default().push(alias.to_owned());
+            }
+        }
+        by_id
     }
 
     /// Matches the ids of a database, one of which may stand for several features.

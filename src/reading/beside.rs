@@ -45,21 +45,10 @@ impl GeneSets {
     }
 }
 
-/// For each feature of `ours`, the one feature of `theirs` that it is: by its id, or else by its name.
-/// Each row of `aliases` gives several ids of one thing, in any order.
-pub fn counterparts(ours: &View, theirs: &View, aliases: Option<&Path>) -> Result<Vec<Option<usize>>> {
-    let mut spellings = Aliases::from_names(theirs);
-    if let Some(file) = aliases {
-        spellings.read(Path::new(""), &file.to_string_lossy(), theirs)?;
-    }
-    let by_id = spellings.find(&ours.features, theirs).targets;
-    let by_name = spellings.find(&ours.names, theirs).targets;
-    let bearers = ours.names.iter().counts();
-    let counterpart = |feature: usize| {
-        // Two variants of one genus are not the same thing.
-        let is_named = by_id[feature].is_empty() && bearers[&ours.names[feature]] == 1;
-        let found = if is_named { &by_name[feature] } else { &by_id[feature] };
-        found.iter().copied().exactly_one().ok()
-    };
-    Ok((0..ours.features.len()).map(counterpart).collect())
+/// For each of the view's features, what else a table calls it. Each row gives several ids of one thing, in any order.
+pub fn aliases_in(file: &Path, view: &View) -> Result<Vec<Vec<String>>> {
+    let mut aliases = Aliases::default();
+    aliases.read(Path::new(""), &file.to_string_lossy(), view)?;
+    let mut by_id = aliases.by_id(view, &[]);
+    Ok(view.features.iter().map(|id| by_id.remove(id).unwrap_or_default()).collect())
 }

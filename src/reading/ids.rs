@@ -48,7 +48,7 @@ fn without_entrez_id(id: &str) -> &str {
     symbol_and_entrez(id).map_or(id, |[symbol, _]| symbol)
 }
 
-fn bare_accession(id: &str) -> Option<String> {
+pub fn bare_accession(id: &str) -> Option<String> {
     Some(VERSIONED.captures(id)?[1].to_uppercase())
 }
 

@@ -10,7 +10,7 @@ use regex::RegexBuilder;
 /// More would not be read in one message.
 const MOST_SUGGESTIONS: usize = 8;
 
-/// Something that can be asked for.
+/// Something that can be asked for. One that has several names has an entry for each.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub view: &'a str,
@@ -31,9 +31,13 @@ pub fn find(given: &str, entries: &[Entry], what: &str) -> Result<Vec<usize>> {
     let (view, wanted) = split_view(given, entries);
     let places = entries.iter().positions(|entry| view.is_none_or(|view| entry.view == view)).collect_vec();
     let entries = places.iter().map(|&place| entries[place]).collect_vec();
-    let rules = [by_spelling, by_label, by_letters, by_rules_of_ids, by_micro_rna, by_words];
+    let rules =
+        [by_spelling, by_label, by_letters, by_rules_of_ids, by_substance, by_either_form, by_micro_rna, by_words];
     match rules.iter().map(|rule| rule(wanted, &entries)).find(|found| !found.is_empty()) {
-        Some(found) => Ok(found.into_iter().map(|index| places[index]).collect()),
+        Some(found) => {
+            let once_each = found.into_iter().unique_by(|&index| (entries[index].view, entries[index].id));
+            Ok(once_each.map(|index| places[index]).collect())
+        }
         None => bail!("there is no {what} `{given}`: {}", suggestions(wanted, &entries)),
     }
 }
@@ -75,6 +79,25 @@ fn by_rules_of_ids(given: &str, entries: &[Entry]) -> Vec<usize> {
         }
     }
     found.into_iter().sorted().dedup().collect()
+}
+
+/// `butyrate` finds Butyric acid.
+fn by_substance(given: &str, entries: &[Entry]) -> Vec<usize> {
+    let keys = Entity::ALL.map(|entity| (entity, entity.substance_key(given)));
+    let is_meant = |entry: &Entry| {
+        let has_key = |key: &String| !key.is_empty() && entry.is_spelt(|text| entry.entity.substance_key(text) == *key);
+        keys.iter().any(|(entity, key)| *entity == entry.entity && has_key(key))
+    };
+    entries.iter().positions(is_meant).collect()
+}
+
+/// `lactate` finds L-Lactic acid, and `glucose` D-Glucose. Where both forms are measured, it finds both.
+fn by_either_form(given: &str, entries: &[Entry]) -> Vec<usize> {
+    let found = ["D-", "L-"].into_iter().flat_map(|form| {
+        let has_form = move |&place: &usize| entries[place].name.starts_with(form);
+        by_substance(&format!("{form}{given}"), entries).into_iter().filter(has_form)
+    });
+    found.filter(|&place| entries[place].entity == Entity::Metabolite).sorted().collect()
 }
 
 fn by_micro_rna(given: &str, entries: &[Entry]) -> Vec<usize> {
@@ -133,8 +156,10 @@ impl<'a> Directory<'a> {
         let mut directory = Self { entries: Vec::new(), features: Vec::new() };
         for (v, view) in study.views.iter().enumerate() {
             for (feature, (id, name)) in view.features.iter().zip(&view.names).enumerate() {
-                directory.entries.push(Entry { view: &view.name, id, name, entity: view.entity });
-                directory.features.push((v, feature));
+                for name in std::iter::once(name).chain(view.aliases_of(id)) {
+                    directory.entries.push(Entry { view: &view.name, id, name, entity: view.entity });
+                    directory.features.push((v, feature));
+                }
             }
         }
         directory
@@ -165,7 +190,7 @@ impl<'a> Directory<'a> {
         let is_match = |entry: &Entry| {
             view.is_none_or(|view| entry.view == view) && entry.is_spelt(|text| expression.is_match(text))
         };
-        let found = self.entries.iter().positions(is_match).map(|place| self.features[place]).collect_vec();
+        let found = self.entries.iter().positions(is_match).map(|place| self.features[place]).dedup().collect_vec();
         let literal = wanted.replace(['*', '?'], "");
         ensure!(!found.is_empty(), "no feature matches `{pattern}`: {}", suggestions(&literal, &self.entries));
         Ok(found)

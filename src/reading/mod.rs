@@ -19,6 +19,7 @@ mod long_text;
 mod looks;
 pub mod lookup;
 mod many_files;
+pub mod matching;
 mod names;
 mod non_detects;
 mod orientation;
@@ -127,6 +128,7 @@ impl Parts {
         if let Some(table) = &file.spec.aliases {
             self.inputs.push(aliases.read(folder, table, &view)?);
         }
+        view.aliases = aliases.by_id(&view, &built.about_features);
         for prior in &file.spec.priors {
             let reading = priors::read(folder, prior, &view, &aliases)?;
             view.priors.push(reading.content);

@@ -1,7 +1,7 @@
 //! The study file, as written.
 
 use crate::formats::{Axis, ColumnType, Decimal, LongColumns, MatrixOptions, Pattern, PriorKind, Rank, TableKeys};
-use crate::study::{Assay, Entity, Options, Transform};
+use crate::study::{Assay, Entity, HighMeans, Options, Transform};
 use crate::wording::suggestion;
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
@@ -83,6 +83,7 @@ with_table_keys! {
         #[serde(default)]
         pub entity: Entity,
         pub assay: Option<Assay>,
+        pub high_means: Option<HighMeans>,
         pub layer: Option<String>,
         pub long: Option<LongColumns>,
         pub samples_as: Option<Axis>,

@@ -75,6 +75,7 @@ pub fn build(folder: &Path, file: &mut ViewFile, roster: &mut Roster) -> Result<
         name: name.clone(),
         entity: spec.entity,
         assay: spec.assay,
+        high_means: spec.high_means,
         names: names::own(&feature_ids, &annotations_of(&matrix.rows, features.values())),
         features: feature_ids,
         samples: samples.keys().cloned().collect(),

@@ -1,13 +1,15 @@
-//! Which features of another study are a run's, for `replicate` and `predict`.
+//! Which views and features of one study are another's, for every command that sets studies side by side.
 //!
 //! A local id, such as `OTU_1`, is a place in one table. It joins two views only if both were cut from that table.
 //! Otherwise such features match by a name that is theirs alone, or by the user's aliases.
 
-use crate::reading::{beside, match_features, read_pairs};
-use crate::study::{Named, Study, View};
+use crate::reading::matching::{Called, Matching, Rule};
+use crate::reading::{beside, read_pairs};
+use crate::study::{Named, Study, Synonyms, View};
 use crate::wording::examples;
 use anyhow::Result;
 use itertools::Itertools;
+use std::collections::HashMap;
 use std::path::Path;
 
 /// Of the names or values that two cuts of one table share, this many agree. The rest may have been corrected.
@@ -15,24 +17,33 @@ const LEAST_AGREEMENT: f64 = 0.9;
 /// Fewer different names or values could agree by chance, since programs number the commonest taxa first.
 const FEWEST_AGREEING: usize = 10;
 
-/// What the user says of the other study's ids.
+/// What is known of the other study's ids, beside what the two studies say.
 #[derive(Clone, Copy, Default)]
 pub struct Identities<'a> {
     /// A table whose rows each give one feature's ids.
     pub aliases: Option<&'a Path>,
     /// The run's views whose local ids mean the same there.
     pub same_ids: &'a [String],
+    /// Of the graph, if there is one at hand.
+    pub synonyms: &'a [Synonyms],
 }
 
 /// Of one view.
 pub struct Counterparts {
-    /// For each of the run's features, its position in the other view.
+    /// For each of the run's features, its position in the other view. No two have the same.
     pub features: Vec<Option<usize>>,
     /// The ids that both views have, and that were not taken for one feature.
     pub withheld: Vec<String>,
+    /// What matched by which rule, and what did not.
+    matched: String,
 }
 
 impl Counterparts {
+    /// Sentences on what matched by which rule, and what did not. `view` is the name of our view.
+    pub fn account(&self, view: &str) -> Vec<String> {
+        std::iter::once(self.matched.clone()).chain(self.remark(view).map(|remark| remark + ".")).collect()
+    }
+
     /// Why ids were withheld, with the remedy.
     pub fn remark(&self, view: &str) -> Option<String> {
         (!self.withheld.is_empty()).then(|| {
@@ -53,37 +64,65 @@ impl Identities<'_> {
         self.same_ids.iter().try_for_each(|view| study.view_position(view).map(|_| ()))
     }
 
+    /// The position of the view of `other` that stands for a `view` of `study`: the one that the user names, or that of
+    /// the same name, or the only one left of the same entity. `given` has names of views, ours with theirs.
+    pub fn counterpart_view(
+        study: &Study,
+        view: &View,
+        other: &Study,
+        given: &[(String, String)],
+    ) -> Result<Option<usize>> {
+        if let Some((_, theirs)) = given.iter().find(|(ours, _)| *ours == view.name) {
+            return other.view_position(theirs).map(Some);
+        }
+        let is_named = |theirs: &View| given.iter().any(|(_, name)| *name == theirs.name);
+        if let Some(same) = other.views.iter().position(|theirs| theirs.name == view.name && !is_named(theirs)) {
+            return Ok(Some(same));
+        }
+        let is_free =
+            |own: &View, others: &Study| own.entity == view.entity && others.view_position(&own.name).is_err();
+        let is_open = |ours: &&View| is_free(ours, other) && given.iter().all(|(name, _)| *name != ours.name);
+        let is_alone = study.views.iter().filter(is_open).count() == 1;
+        let theirs = other.views.iter().positions(|theirs| is_free(theirs, study) && !is_named(theirs));
+        Ok(theirs.exactly_one().ok().filter(|_| is_alone))
+    }
+
     /// `ours` is a view of `study`, and `theirs` one of the `other` study.
     pub fn counterparts(&self, study: &Study, ours: &View, other: &Study, theirs: &View) -> Result<Counterparts> {
-        let with_same_id = match_features(&ours.features, &theirs.features, ours.entity).targets;
-        let with_same_id = with_same_id.iter().map(|found| found.first().copied()).collect_vec();
-        let mut our_locals = ours.named().map(|feature| feature.is_local()).collect_vec();
-        let mut their_locals = theirs.named().map(|feature| feature.is_local()).collect_vec();
-        let mut doubtful = Vec::new();
-        for (own, found) in with_same_id.iter().enumerate() {
-            let Some(found) = *found else { continue };
-            if named(ours, own).may_differ_from(named(theirs, found)) {
-                our_locals[own] = true;
-                their_locals[found] = true;
-                doubtful.push((own, found));
-            }
-        }
-        let mut paired = self.pairs(ours, theirs)?;
-        paired.retain(|&(own, found)| our_locals[own] || their_locals[found]);
+        let mut matching = Matching::new(ours.entity, Called::all_of(ours), Called::all_of(theirs));
+        matching.by_ids();
+        let doubtful = matching.doubtful();
 
-        let is_renumbered = paired.iter().any(|&(own, found)| with_same_id[own].is_some_and(|same| same != found));
+        let paired = self.pairs(ours, theirs)?;
+        let with_same_id: HashMap<usize, usize> = doubtful.iter().copied().collect();
+        let is_renumbered = paired.iter().any(|(own, found)| with_same_id.get(own).is_some_and(|same| same != found));
         let is_one_table = !is_renumbered && are_of_one_table(ours, theirs, &doubtful, study.name == other.name);
-        let mut features = if self.same_ids.contains(&ours.name) || (is_one_table && !doubtful.is_empty()) {
-            beside::counterparts(ours, theirs, self.aliases)?
-        } else {
-            let ours = without_local_ids(ours, &our_locals, "ours");
-            beside::counterparts(&ours, &without_local_ids(theirs, &their_locals, "theirs"), self.aliases)?
-        };
-        for (own, found) in paired {
-            features[own] = Some(found);
+        let are_ids_trusted = self.same_ids.contains(&ours.name) || is_one_table;
+
+        for &(own, _) in &doubtful {
+            matching.withhold(own);
         }
-        let withheld = doubtful.iter().filter(|&&(own, _)| features[own].is_none());
-        Ok(Counterparts { withheld: withheld.map(|&(own, _)| ours.features[own].clone()).collect(), features })
+        for (own, found) in paired {
+            matching.pair(own, found, Rule::GivenAlias);
+        }
+        for &(own, found) in doubtful.iter().filter(|_| are_ids_trusted) {
+            matching.pair(own, found, Rule::Id);
+        }
+        if let Some(file) = self.aliases.filter(|_| !matching.is_finished()) {
+            matching.by_given_aliases([beside::aliases_in(file, ours)?, beside::aliases_in(file, theirs)?]);
+        }
+        matching.by_names(self.synonyms);
+        matching.by_relation();
+
+        let mut matched =
+            matching.account(&format!("of {} are in {} of {}", ours.name, theirs.name, other.name), "Not found there");
+        matched.extend(matching.theirs_left().map(|left| format!(" Only there: {left}.")));
+        let withheld = doubtful.iter().filter(|&&(own, _)| matching.pairs[own].is_none());
+        Ok(Counterparts {
+            withheld: withheld.map(|&(own, _)| ours.features[own].clone()).collect(),
+            features: matching.pairs.iter().map(|pair| pair.map(|pair| pair.theirs)).collect(),
+            matched,
+        })
     }
 
     /// The aliases as (our feature, theirs). Both studies may have both ids of a row, so the order of the columns
@@ -100,17 +139,6 @@ impl Identities<'_> {
 
 fn named(view: &View, feature: usize) -> Named<'_> {
     Named { entity: view.entity, id: &view.features[feature], name: &view.names[feature] }
-}
-
-/// The view's ids and names, with text that matches nothing in place of the local ones.
-fn without_local_ids(view: &View, is_local: &[bool], side: &str) -> View {
-    let mut hidden = View { name: view.name.clone(), entity: view.entity, ..View::default() };
-    for (place, feature) in view.named().enumerate() {
-        let id = if is_local[place] { format!("local id {place} of {side}") } else { feature.id.to_owned() };
-        hidden.names.push(feature.public_name().map_or_else(|| id.clone(), str::to_owned));
-        hidden.features.push(id);
-    }
-    hidden
 }
 
 /// By the first that can tell: the values of samples that both have, the names of the `pairs` of features that

@@ -1,5 +1,6 @@
 //! Requests to train a DeepIMV model, and to apply one.
 
+use super::prediction_summary::new_cohort;
 use super::request::{Request, Task, layered};
 use super::{Identities, Run};
 use crate::account::Input;
@@ -47,12 +48,15 @@ impl Request {
         let positions = feature_positions(study, trained, identities, &mut input).with_context(cannot_apply)?;
         let matching = |_: &View, schema: &deepimv::Schema| positions[&schema.name].clone();
         model.apply(&trained.study, study, transfer, &matching, &mut input).with_context(cannot_apply)?;
+        let target_view = target_view(study, trained, identities, &mut input)?;
+        model.validate(trained.deepimv()?, study, target_view.as_ref(), &mut input);
+        let identity = (positions, target_view.map(|view| view.features));
         let mut settings = trained.manifest.settings.clone();
         settings["applied_from"] = trained.manifest.id.clone().into();
         settings["align"] = transfer.align.clone().into();
         settings["same_scale"] = transfer.same_scale.clone().into();
         settings["at"] = model.settings().at.clone().into();
-        Ok(Self::new(study, "deepimv", settings, positions, Task::Applied(Box::new(model)), input.notes))
+        Ok(Self::new(study, "deepimv", settings, identity, Task::Applied(Box::new(model)), input.notes))
     }
 }
 
@@ -71,15 +75,11 @@ fn feature_positions(
         let counterparts = identities.counterparts(&trained.study, ours, study, theirs)?;
         if let Some(remark) = counterparts.remark(&ours.name) {
             ensure!(2 * counterparts.withheld.len() <= ours.features.len(), remark);
-            input.notes.push(remark);
         }
-        let claims = counterparts.features.iter().flatten().counts();
+        add_notes(counterparts.account(&ours.name), input);
         let mut positions = vec![None; theirs.features.len()];
         for (own, found) in counterparts.features.iter().enumerate() {
-            // One measurement stands for one input only, though a precursor matches both its miRNAs.
-            if let Some(found) =
-                found.filter(|found| claims[found] == 1 || ours.features[own] == theirs.features[*found])
-            {
+            if let Some(found) = *found {
                 positions[found] = Some(own);
             }
         }
@@ -88,7 +88,33 @@ fn feature_positions(
     Ok(by_view)
 }
 
+/// The study's view of what the run predicts, where that is a view or a feature of one.
+fn target_view<'a>(
+    study: &'a Study,
+    trained: &'a Run,
+    identities: Identities,
+    input: &mut Input,
+) -> Result<Option<deepimv::TargetView<'a>>> {
+    let Some(name) = trained.deepimv()?.target_view() else { return Ok(None) };
+    let ours = &trained.study.views[trained.study.view_position(name)?];
+    let Some(position) = Identities::counterpart_view(&trained.study, ours, study, &[])? else { return Ok(None) };
+    let theirs = &study.views[position];
+    let counterparts = identities.counterparts(&trained.study, ours, study, theirs)?;
+    add_notes(counterparts.account(name), input);
+    Ok(Some(deepimv::TargetView { ours, theirs, features: counterparts.features }))
+}
+
+/// A note has no full stop.
+fn add_notes(sentences: Vec<String>, input: &mut Input) {
+    input.notes.extend(sentences.iter().map(|sentence| sentence.trim_end_matches('.').to_owned()));
+}
+
 impl Run {
+    /// How the predictions fared, where they are of a new cohort that has the target.
+    pub fn scores_in_new_cohort(&self) -> Vec<String> {
+        self.deepimv().map(new_cohort::lines).unwrap_or_default()
+    }
+
     /// The id of the run whose model made these predictions, if it is another.
     pub fn applied_from(&self) -> Option<&str> {
         self.manifest.settings.get("applied_from")?.as_str()

@@ -1,5 +1,7 @@
 //! A DeepIMV run in plain words.
 
+pub mod new_cohort;
+
 use super::summary::Summary;
 use crate::deepimv::screen::USEFUL_CORRELATION;
 use crate::deepimv::{Difference, Interval, Kind, Method, Model, Role, Screen, Single, baselines, metrics};
@@ -15,6 +17,7 @@ pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
         Model::Single(single) => about_target(single, &model.subject()),
         Model::Screen(screen) => about_screen(screen, &model.subject()),
     };
+    lines.extend(new_cohort::lines(model));
     lines.push(about_held_out(model, applied_from));
     let chance = match model {
         Model::Single(single) => metrics::chance(&single.target, &single.assessment.labels),
@@ -33,7 +36,10 @@ pub fn summarise(model: &Model, applied_from: Option<&str>) -> Summary {
             "Samples that lie far from the training data, named by the column unusual_views: {unusual}."
         ));
     }
-    (lines, model.methods()[0].metrics.clone())
+    let mut metrics = model.methods()[0].metrics.clone();
+    let in_new_cohort = model.validation().into_iter().flat_map(|validation| &validation.method.metrics);
+    metrics.extend(in_new_cohort.map(|(name, &value)| (format!("new_cohort_{name}"), value)));
+    (lines, metrics)
 }
 
 fn about_held_out(model: &Model, applied_from: Option<&str>) -> String {

@@ -31,6 +31,7 @@ struct StoredView {
 /// One feature's `MEASURED_IN` relationship.
 struct Measurement {
     name: String,
+    aliases: Vec<String>,
     node: i64,
     values: Vec<f32>,
 }
@@ -127,17 +128,21 @@ fn read_view(database: &Database, measurements: Query, row: &Row) -> Result<Stor
     database.stream_wide(measurements.param("view", name.as_str()), rows_per_fetch, |row| {
         let id: String = row.get("id")?;
         let values = read_values(&row, &id, &order)?;
-        let measurement = Measurement { name: row.get("name")?, node: row.get("node")?, values };
+        let measurement =
+            Measurement { name: row.get("name")?, aliases: row.get("aliases")?, node: row.get("node")?, values };
         if features.insert(id.clone(), measurement).is_some() {
             bail!("`{id}` is measured twice. Delete one of its MEASURED_IN relationships");
         }
         Ok(())
     })?;
     ensure!(!features.is_empty(), "it has no measurements left. Import the study again");
+    let with_aliases = features.iter().filter(|(_, feature)| !feature.aliases.is_empty());
     let view = View {
+        aliases: with_aliases.map(|(id, feature)| (id.clone(), feature.aliases.clone())).collect(),
         entity: serde_json::from_value(row.get("entity")?)?,
         transform: serde_json::from_value(row.get("transform")?)?,
         assay: serde_json::from_value(row.get("assay")?)?,
+        high_means: serde_json::from_value(row.get("high_means")?)?,
         is_scale_declared: row.get("is_scale_declared")?,
         features: features.keys().cloned().collect(),
         names: features.values().map(|feature| feature.name.clone()).collect(),

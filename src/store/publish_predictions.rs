@@ -81,6 +81,7 @@ pub fn describe(model: &Model, properties: &mut Value) {
         Model::Screen(screen) => {
             properties["target"] = json!(screen.view);
             properties["task"] = json!("screen");
+            properties["high_means"] = json!(screen.high_means);
         }
     }
 }

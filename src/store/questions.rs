@@ -4,15 +4,18 @@ use super::values::bolt;
 use super::{Database, cypher};
 use crate::study::Entity;
 use anyhow::Result;
+use itertools::Itertools;
 use neo4rs::query;
 use serde_json::Value;
+use std::collections::HashSet;
 
-#[derive(serde::Deserialize)]
+#[derive(Clone, serde::Deserialize)]
 pub struct StoredFeature {
     pub view: String,
     pub id: String,
     pub name: String,
     pub entity: Entity,
+    synonyms: Vec<String>,
 }
 
 /// As in `run.json`.
@@ -25,10 +28,22 @@ pub struct RunDetails {
 }
 
 impl Database {
-    /// A study's features: those with this id or name, or all of them.
+    /// A study's features: those with this id or name, or all of them. Among all, a feature comes again under each of
+    /// its synonyms. The id is the node's. Without a study's name, they are those of every study.
     pub fn features(&self, study: &str, id: Option<&str>) -> Result<Vec<StoredFeature>> {
         let statement = query(cypher!("reads/features")).param("study", study).param("id", bolt(id));
-        self.read(statement)?.iter().map(|row| Ok(row.to()?)).collect()
+        let mut features: Vec<StoredFeature> = self.read(statement)?.iter().map(|row| row.to()).try_collect()?;
+        if id.is_none() {
+            let in_use: HashSet<&String> = features.iter().flat_map(|feature| [&feature.id, &feature.name]).collect();
+            let mut renamed = Vec::new();
+            for feature in &features {
+                for name in feature.synonyms.iter().filter(|name| !in_use.contains(name)) {
+                    renamed.push(StoredFeature { name: name.clone(), ..feature.clone() });
+                }
+            }
+            features.extend(renamed);
+        }
+        Ok(features)
     }
 
     /// Whether any study has an entity of this id or name.

@@ -19,6 +19,19 @@ static FOUND: LazyLock<Regex> = LazyLock::new(|| {
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([a-z]+|G|P|Gene|Protein)[ _.-]?\d+$"));
 /// HMDB, ChEBI, ChEMBL, DrugBank, KEGG and Illumina's methylation probes.
 static ACCESSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^((HMDB|CHEBI:|CHEMBL)\d+|(DB|C|D|K)\d{5}|cg\d{8})$"));
+/// A database and its number: Ensembl, HMDB, ChEBI, ChEMBL, DrugBank, dbSNP and Illumina's methylation probes.
+static NUMBER_IN_DATABASE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(ENS[A-Z]+|HMDB|CHEBI:|CHEMBL|DB|rs|cg)0*(\d+)(?:\.\d+)?$"));
+/// Sites, transcripts and array probes, which are named after their gene, and sequence variants and their checksums,
+/// which are named after their genus.
+static PART: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^((cg|rs|ENS[A-Z]*T|ILMN_|[NX][MR]_)\d.*|.+_at|[ACGTUN]{40,}|[0-9a-f]{32})$"));
+
+/// All that the graph's studies call one thing.
+pub struct Synonyms {
+    pub entity: Entity,
+    pub spellings: Vec<String>,
+}
 
 /// A feature as one view has it.
 #[derive(Clone, Copy)]
@@ -56,6 +69,24 @@ impl<'a> Named<'a> {
         (self.has_name() && !as_id.is_local()).then_some(self.name)
     }
 
+    /// Those of its id and name that say what it is without the other. The `1003` of a named drug does not.
+    pub fn telling_spellings(self) -> impl Iterator<Item = &'a str> {
+        self.is_same_as(self.id).then_some(self.id).into_iter().chain(self.public_name())
+    }
+
+    /// Whether it is only a part of what its name stands for.
+    pub fn is_part_of_its_name(&self) -> bool {
+        PART.is_match(self.id)
+    }
+
+    /// Whether one database lists the two apart, so that they differ whatever they are called.
+    pub fn has_other_accession_than(&self, other: Named) -> bool {
+        match [self.id, other.id].map(|id| NUMBER_IN_DATABASE.captures(id)) {
+            [Some(ours), Some(theirs)] => ours[1] == theirs[1] && ours[2] != theirs[2],
+            _ => false,
+        }
+    }
+
     /// Whether another study's feature of the same id may be another thing. A name on one side only says nothing.
     pub fn may_differ_from(&self, other: Named) -> bool {
         let is_renamed = self.has_name() && other.has_name() && !self.is_same_as(other.name);
@@ -68,7 +99,8 @@ impl<'a> Named<'a> {
             return false;
         }
         let is_symbol = self.is_gene_product() && !self.is_number() && !NUMBERED.is_match(self.id);
-        if is_symbol || ACCESSION.is_match(self.id) || self.name.to_lowercase() == other_name.to_lowercase() {
+        let has_same_name = || self.entity.substance_key(self.name) == self.entity.substance_key(other_name);
+        if is_symbol || ACCESSION.is_match(self.id) || has_same_name() {
             return true;
         }
         let are_both_named = self.has_name() && other_name != self.id;
@@ -99,6 +131,7 @@ mod tests {
             (Metabolite, "17", "17", "17", false),
             (Metabolite, "M123T45", "M123T45", "M123T45", false),
             (Metabolite, "m1", "lactate", "acetate", false),
+            (Metabolite, "m1", "butyrate", "Butyric acid", true),
             (Metabolite, "lactate", "lactate", "L-lactic acid", true),
             (Metabolite, "HMDB0000190", "lactate", "L-lactic acid", true),
             (Drug, "1003", "Camptothecin", "camptothecin", true),

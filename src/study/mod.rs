@@ -6,6 +6,7 @@
 mod assay;
 mod coexpression;
 mod counts;
+mod direction;
 mod identity;
 mod labels;
 mod order;
@@ -13,6 +14,7 @@ mod preparation;
 mod prior;
 mod samples;
 mod sketch;
+mod spelling;
 mod subgroup;
 mod subjects;
 mod view;
@@ -21,7 +23,8 @@ mod words;
 pub use crate::biology::{Edge, Entity, Membership, Relations};
 pub use assay::Assay;
 pub use counts::{Centring, LibrarySizes};
-pub use identity::Named;
+pub use direction::HighMeans;
+pub use identity::{Named, Synonyms};
 pub use labels::{name_with_id, short_id};
 pub use preparation::{Filters, Transform};
 pub use prior::{Connection, Network, Prior};
@@ -124,7 +127,10 @@ impl Study {
         let measured = if sizes.is_empty() { fingerprint(&content) } else { fingerprint(&(content, sizes)) };
         let declared = self.views.iter().map(|view| (view.assay, view.is_scale_declared)).collect_vec();
         let declares_nothing = self.plan.subject.is_none() && declared.iter().all(|&own| own == (None, false));
-        if declares_nothing { measured } else { fingerprint(&(measured, declared, &self.plan.subject)) }
+        let described =
+            if declares_nothing { measured } else { fingerprint(&(measured, declared, &self.plan.subject)) };
+        let directions = self.views.iter().map(|view| view.high_means).collect_vec();
+        if directions.iter().all(Option::is_none) { described } else { fingerprint(&(described, directions)) }
     }
 
     /// Gives each view that has no prior a co-expression graph.

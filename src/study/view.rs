@@ -1,8 +1,9 @@
 //! One omics table, with what is known of its features.
 
-use super::{Assay, Centring, Entity, LibrarySizes, Named, Prior, Transform};
+use super::{Assay, Centring, Entity, HighMeans, LibrarySizes, Named, Prior, Transform};
 use crate::numeric::Matrix;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
@@ -11,10 +12,16 @@ pub struct View {
     /// As the study file declares it.
     #[serde(default)]
     pub assay: Option<Assay>,
+    /// Of a screen, as the study file declares it.
+    #[serde(default)]
+    pub high_means: Option<HighMeans>,
     /// Sorted ids.
     pub features: Vec<String>,
     /// What to call each feature.
     pub names: Vec<String>,
+    /// By id, what else the study's files call a feature. Each alias is of one feature only.
+    #[serde(default)]
+    pub aliases: BTreeMap<String, Vec<String>>,
     /// Sorted ids.
     pub samples: Vec<String>,
     /// Features by samples, as measured; NaN where missing.
@@ -38,6 +45,10 @@ pub struct View {
 impl View {
     pub fn named(&self) -> impl Iterator<Item = Named<'_>> {
         self.features.iter().zip(&self.names).map(|(id, name)| Named { entity: self.entity, id, name })
+    }
+
+    pub fn aliases_of(&self, id: &str) -> &[String] {
+        self.aliases.get(id).map_or(&[], Vec::as_slice)
     }
 
     pub fn feature_position(&self, id: &str) -> Option<usize> {

@@ -7,10 +7,12 @@
 mod assessment;
 mod fit;
 mod half_widths;
+mod new_cohort;
 mod quality;
 mod regression;
 mod responses;
 
+pub use new_cohort::TargetScore;
 pub use quality::{Quality, USEFUL_CORRELATION};
 pub(super) use responses::Responses;
 
@@ -20,8 +22,8 @@ use super::logarithm::Logarithm;
 use super::partition::{Fold, Partition};
 use super::schema::Cohort;
 use super::task::Plan;
-use super::{Role, Schema, Settings};
-use crate::study::Entity;
+use super::{Role, Schema, Settings, Validation};
+use crate::study::{Entity, HighMeans};
 use crate::work::Work;
 use anyhow::Result;
 use assessment::{Assessed, assess};
@@ -39,6 +41,8 @@ pub struct Screen {
     /// The view that is predicted.
     pub view: String,
     pub entity: Entity,
+    #[serde(default)]
+    pub high_means: Option<HighMeans>,
     pub targets: Vec<ScreenTarget>,
     /// The inputs.
     pub views: Vec<Schema>,
@@ -51,6 +55,9 @@ pub struct Screen {
     /// DeepIMV, then the baselines, on held-out samples of the study that it was trained on.
     pub methods: Vec<Method>,
     pub held_out: usize,
+    /// In the new cohort that it was applied to, where that has the view.
+    #[serde(default)]
+    pub validation: Option<Validation>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -148,6 +155,7 @@ impl Screen {
         let mut screen = Self {
             view: responses.view.clone(),
             entity: responses.entity,
+            high_means: responses.high_means,
             targets: targets(responses, &predictor, qualities, drivers),
             half_widths: HalfWidths::new(&trials, &responses.values, &partition.subjects, &cohort.tables),
             profiles: Vec::new(),
@@ -157,6 +165,7 @@ impl Screen {
             predictor,
             methods,
             held_out,
+            validation: None,
         };
         screen.apply(cohort);
         if screen.settings.split.is_none() {

@@ -6,7 +6,7 @@ use crate::deepimv::partition::Partition;
 use crate::deepimv::source::wanted_logarithm;
 use crate::deepimv::{Kind, Label, Role, Settings, Target};
 use crate::numeric::{Matrix, stats};
-use crate::study::{Entity, Study};
+use crate::study::{Entity, HighMeans, Study};
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
@@ -16,6 +16,7 @@ const FEWEST_VALUES: usize = 10;
 pub struct Responses {
     pub view: String,
     pub entity: Entity,
+    pub high_means: Option<HighMeans>,
     pub targets: Vec<String>,
     /// Of each target.
     pub logarithms: Vec<Option<Logarithm>>,
@@ -69,6 +70,7 @@ impl Responses {
         Ok(Self {
             view: view.name.clone(),
             entity: view.entity,
+            high_means: view.high_means,
             targets: kept.iter().map(|&feature| view.features[feature].clone()).collect(),
             values: Matrix::from_fn(samples.len(), kept.len(), modelled),
             logarithms,

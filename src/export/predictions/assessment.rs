@@ -21,6 +21,20 @@ pub fn sections(model: &Model) -> Vec<Section<'_>> {
         }
         Model::Screen(screen) => sections.push(screen::targets(screen)),
     }
+    sections.splice(..0, in_new_cohort(model));
+    sections
+}
+
+/// Empty unless the model was scored in a new cohort.
+fn in_new_cohort(model: &Model) -> Vec<Section<'_>> {
+    let Some(validation) = model.validation() else { return Vec::new() };
+    let Method { metrics, intervals, .. } = &validation.method;
+    let rows = metrics.iter().map(|(name, &value)| [row![name, value], ends(intervals.get(name).copied())].concat());
+    let title = format!("In the new cohort, on {} samples, with 95% intervals", validation.samples);
+    let mut sections = vec![Section::new("new_cohort", title, &["metric", "value", "low", "high"], rows)];
+    if let Model::Screen(model) = model {
+        sections.push(screen::targets_in_new_cohort(model, &validation.targets));
+    }
     sections
 }
 

@@ -1,6 +1,6 @@
 //! The tables of a run that predicts a whole view.
 
-use crate::deepimv::screen::{ScreenTarget, USEFUL_CORRELATION};
+use crate::deepimv::screen::{ScreenTarget, TargetScore, USEFUL_CORRELATION};
 use crate::deepimv::{Screen, view_names};
 use crate::table::row;
 use crate::table::{Format, Section, Writer};
@@ -83,6 +83,38 @@ pub fn targets(model: &Screen) -> Section<'_> {
         "targets",
         format!("Each target on held-out samples (predictable where the 95% interval lies above {USEFUL_CORRELATION})"),
         &["target", "samples", "correlation", "low", "high", "r_squared", "best_baseline", "predictable", "drivers"],
+        rows,
+    )
+}
+
+/// The best predicted first.
+pub fn targets_in_new_cohort<'a>(model: &'a Screen, scores: &'a [TargetScore]) -> Section<'a> {
+    let correlation = |score: &TargetScore| score.overall.correlation.unwrap_or(f64::NEG_INFINITY);
+    let rows = scores.iter().sorted_by(|a, b| correlation(b).total_cmp(&correlation(a))).map(|score| {
+        let target = &model.targets[score.target];
+        let mut row = row![&target.id, &score.other_id, score.overall.samples];
+        for quality in [&score.overall, &score.specific] {
+            let interval = quality.interval;
+            row.extend(row![quality.correlation, interval.map(|ends| ends.low), interval.map(|ends| ends.high)]);
+        }
+        row.push(target.quality.correlation.into());
+        row
+    });
+    Section::new(
+        "new_cohort_targets",
+        "Each target in the new cohort (specific: beyond a sample's general sensitivity; held_out: in the run's own study)",
+        &[
+            "target",
+            "other_id",
+            "samples",
+            "correlation",
+            "low",
+            "high",
+            "specific_correlation",
+            "specific_low",
+            "specific_high",
+            "held_out",
+        ],
         rows,
     )
 }

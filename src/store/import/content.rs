@@ -7,7 +7,8 @@ use itertools::Itertools;
 use neo4rs::BoltType;
 use std::collections::HashMap;
 
-pub const MEASURED_IN: Kind = Kind { name: "MEASURED_IN", properties: &["values", "missing", "name"], identifying: 0 };
+pub const MEASURED_IN: Kind =
+    Kind { name: "MEASURED_IN", properties: &["values", "missing", "name", "id", "aliases"], identifying: 0 };
 const EDGE_PROPERTIES: &[&str] = &["source", "view", "weight", "sign", "derived"];
 pub const REGULATES: Kind = Kind { name: "REGULATES", properties: EDGE_PROPERTIES, identifying: 2 };
 pub const SIMILAR_TO: Kind = Kind { name: "SIMILAR_TO", properties: EDGE_PROPERTIES, identifying: 2 };
@@ -48,14 +49,24 @@ impl Size {
 }
 
 /// Neo4j lists hold no null, so a gap holds NaN. `missing` says where they are.
-pub fn measurements<'a>(view: &'a View, features: &'a [i64], view_node: i64) -> impl Iterator<Item = Relationship> {
-    itertools::izip!(features, view.values.rows(), view.named()).map(move |(&from, row, feature)| {
-        let values = row.iter().map(|&x| if x.is_nan() { f64::NAN.into() } else { number(x) });
-        let gaps = row.iter().positions(|x| x.is_nan()).map(|gap| gap as i64).collect_vec();
-        let missing = if gaps.is_empty() { None } else { Some(gaps) };
-        let name = feature.has_name().then_some(feature.name);
-        Relationship { from, to: view_node, values: vec![list(values.collect()), missing.into(), name.into()] }
-    })
+pub fn measurements<'a>(
+    view: &'a View,
+    features: &'a [i64],
+    is_respelt: &'a [bool],
+    view_node: i64,
+) -> impl Iterator<Item = Relationship> {
+    itertools::izip!(features, view.values.rows(), view.named(), is_respelt).map(
+        move |(&from, row, feature, &is_respelt)| {
+            let values = row.iter().map(|&x| if x.is_nan() { f64::NAN.into() } else { number(x) });
+            let gaps = row.iter().positions(|x| x.is_nan()).map(|gap| gap as i64).collect_vec();
+            let missing = if gaps.is_empty() { None } else { Some(gaps) };
+            let name = feature.has_name().then_some(feature.name);
+            let id = is_respelt.then_some(feature.id);
+            let aliases = view.aliases.get(feature.id).cloned();
+            let values = vec![list(values.collect()), missing.into(), name.into(), id.into(), aliases.into()];
+            Relationship { from, to: view_node, values }
+        },
+    )
 }
 
 pub fn classes(study: &Study) -> Vec<&str> {

@@ -1,39 +1,20 @@
 //! Finds or makes the node of each feature. An entity is one node for all studies, unless its id
 //! means something else in each ([`Named`]). Then the node belongs to one view of one study.
 
-use crate::store::captions::caption;
+use super::joining::Joins;
+use super::owner::{NODES_PER_BATCH, Owner, naming};
+use super::staging::Writer;
+use crate::progress::Progress;
 use crate::store::connection::Transaction;
 use crate::store::cypher;
 use crate::store::values::{bolt, list};
-use crate::study::{Entity, Named, View};
+use crate::study::{Named, Prior, Study, View};
 use anyhow::Result;
 use itertools::Itertools;
-use neo4rs::{Query, query};
+use neo4rs::Query;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::HashSet;
-
-/// Nodes in one statement.
-pub const NODES_PER_BATCH: usize = 10_000;
-
-/// The view whose features are wanted.
-#[derive(Clone, Copy)]
-pub struct Owner<'a> {
-    pub study: &'a str,
-    pub view: &'a str,
-    pub entity: Entity,
-}
-
-impl<'a> Owner<'a> {
-    pub fn new(study: &'a str, view: &'a View) -> Self {
-        Self { study, view: &view.name, entity: view.entity }
-    }
-
-    fn statement(&self, text: &str) -> Query {
-        let label = self.entity.label();
-        query(&text.replace("LABEL", label)).param("kind", label).param("study", self.study).param("view", self.view)
-    }
-}
+use std::collections::HashMap;
 
 /// A node that has a feature's id, and is not local to another view.
 #[derive(Deserialize)]
@@ -42,8 +23,11 @@ struct Candidate {
     node: i64,
     name: String,
     is_local: bool,
+    has_key: bool,
     is_measured_here: bool,
+    /// In any other view, of this study or another.
     is_measured_elsewhere: bool,
+    is_of_another_study: bool,
 }
 
 impl Candidate {
@@ -73,38 +57,71 @@ impl Candidate {
 #[derive(Default)]
 pub struct Placed {
     pub nodes: Vec<i64>,
-    /// Each as a node and its new name.
+    /// For each feature, whether its node has another study's id.
+    pub is_respelt: Vec<bool>,
+    /// The nodes that the view calls something else than they are called.
+    pub with_synonyms: Vec<i64>,
+    /// What it shares with other studies.
+    pub account: Option<String>,
+    /// Each as a node and its new properties.
     renamed: Vec<Value>,
-    /// Each as the shared node that a feature leaves, and its own new one.
+    /// Each as the node that a feature leaves, and its new one.
     moved: Vec<Value>,
 }
 
 impl Placed {
-    /// Adds `features` for an import. `taken` holds the nodes of the study's earlier views.
-    pub fn extend(
-        &mut self,
-        transaction: &mut Transaction,
-        owner: Owner,
-        features: &[Named],
-        taken: &HashSet<i64>,
-    ) -> Result<()> {
-        let mut candidates = transaction.candidates(owner, features)?;
+    /// For an import. `taken` has the id of each node of the study's earlier views.
+    pub fn new(
+        writer: &mut Writer,
+        study: &Study,
+        view: &View,
+        taken: &HashMap<i64, &str>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let owner = Owner::new(&study.name, view);
+        let features = view.named().collect_vec();
+        let mut candidates = writer.transaction.candidates(owner, &features)?;
         for candidate in candidates.iter_mut().flatten() {
-            candidate.is_measured_elsewhere |= taken.contains(&candidate.node);
+            candidate.is_measured_elsewhere |= taken.contains_key(&candidate.node);
         }
-        let chosen =
+        let suiting =
             features.iter().zip(&candidates).map(|(&feature, found)| found.iter().find(|one| one.suits(feature)));
-        let chosen = chosen.collect_vec();
-        let nodes = transaction.chosen_or_new(owner, features, &candidates, &chosen)?;
-        for (place, &feature) in features.iter().enumerate() {
-            if chosen[place].is_some_and(|chosen| chosen.takes_name_of(feature)) {
-                self.renamed.push(json!([nodes[place], feature.name, caption(feature.name)]));
-            }
-            let left = candidates[place].iter().filter(|former| former.is_measured_here && former.node != nodes[place]);
-            self.moved.extend(left.map(|former| json!([former.node, nodes[place]])));
+        let suiting = suiting.collect_vec();
+        let shared = suiting.iter().map(|found| found.filter(|one| one.is_of_another_study).map(|one| one.node));
+        let Joins { nodes: joined, account } = writer.transaction.join(study, view, &shared.collect_vec(), taken)?;
+        let formerly_joined = writer.transaction.respelt_nodes(owner)?;
+
+        let node_of = |place: usize| joined.get(&place).map(|join| join.node).or(suiting[place].map(|one| one.node));
+        let chosen = (0..features.len()).map(node_of).collect_vec();
+        let mut placed = Self { account, ..Self::default() };
+        for (features, candidates, chosen) in itertools::izip!(
+            features.chunks(NODES_PER_BATCH),
+            candidates.chunks(NODES_PER_BATCH),
+            chosen.chunks(NODES_PER_BATCH)
+        ) {
+            placed.nodes.extend(writer.batch(|batch| batch.chosen_or_new(owner, features, candidates, chosen))?);
+            features.iter().for_each(|_| progress.step_done());
         }
-        self.nodes.extend(nodes);
-        Ok(())
+
+        for (place, &feature) in features.iter().enumerate() {
+            let node = placed.nodes[place];
+            placed.is_respelt.push(joined.get(&place).is_some_and(|join| join.is_respelt));
+            let mut has_synonyms = joined.contains_key(&place) || !view.aliases_of(feature.id).is_empty();
+            if let Some(kept) = suiting[place].filter(|one| one.node == node) {
+                let name = if kept.takes_name_of(feature) { feature.name } else { &kept.name };
+                if name != kept.name || (view.entity.is_compound() && !kept.has_key) {
+                    placed.renamed.push(json!([node, naming(view.entity, name)]));
+                }
+                has_synonyms |= feature.has_name() && name != feature.name;
+            }
+            if has_synonyms {
+                placed.with_synonyms.push(node);
+            }
+            let former = candidates[place].iter().filter(|one| one.is_measured_here).map(|one| one.node);
+            let left = former.chain(formerly_joined.get(feature.id).copied()).filter(|&former| former != node);
+            placed.moved.extend(left.map(|former| json!([former, node])));
+        }
+        Ok(placed)
     }
 
     /// Renames nodes, and takes the results of the study's runs along to the nodes that are new.
@@ -113,7 +130,8 @@ impl Placed {
             [(cypher!("writes/rename-entities"), &self.renamed), (cypher!("writes/move-results"), &self.moved)]
         {
             for batch in rows.chunks(NODES_PER_BATCH) {
-                transaction.run(owner.statement(text).param("rows", bolt(batch)))?;
+                transaction
+                    .run(owner.statement(text).param("rows", bolt(batch)).param("derived", Prior::TREE_ENSEMBLE))?;
             }
         }
         Ok(())
@@ -143,17 +161,25 @@ impl Transaction<'_> {
 
     /// For each feature, the view's own node first.
     fn candidates(&mut self, owner: Owner, features: &[Named]) -> Result<Vec<Vec<Candidate>>> {
-        let ids = features.iter().map(|feature| feature.id).collect_vec();
         let mut candidates = features.iter().map(|_| Vec::new()).collect_vec();
-        self.stream(owner.statement(cypher!("reads/candidates")).param("ids", ids), |row| {
-            let candidate: Candidate = row.to()?;
-            candidates[candidate.place].push(candidate);
-            Ok(())
-        })?;
+        for (features, candidates) in features.chunks(NODES_PER_BATCH).zip(candidates.chunks_mut(NODES_PER_BATCH)) {
+            let ids = features.iter().map(|feature| feature.id).collect_vec();
+            self.stream(owner.statement(cypher!("reads/candidates")).param("ids", ids), |row| {
+                let candidate: Candidate = row.to()?;
+                candidates[candidate.place].push(candidate);
+                Ok(())
+            })?;
+        }
         for found in &mut candidates {
             found.sort_by_key(|candidate| (!candidate.is_local, candidate.node));
         }
         Ok(candidates)
+    }
+
+    /// By the view's own id, the nodes that have another study's.
+    fn respelt_nodes(&mut self, owner: Owner) -> Result<HashMap<String, i64>> {
+        let rows = self.read(owner.statement(cypher!("reads/own-ids")))?;
+        rows.iter().map(|row| Ok((row.get("id")?, row.get("node")?))).collect()
     }
 
     /// A new node is local where its id is, or where the shared node of that id means something else.
@@ -162,22 +188,15 @@ impl Transaction<'_> {
         owner: Owner,
         features: &[Named],
         candidates: &[Vec<Candidate>],
-        chosen: &[Option<&Candidate>],
+        chosen: &[Option<i64>],
     ) -> Result<Vec<i64>> {
         let rows = chosen.iter().positions(Option::is_none).map(|place| {
             let feature = features[place];
             let is_local = feature.is_local() || !candidates[place].is_empty();
-            json!([feature.id, feature.name, is_local, caption(feature.name)])
+            json!([feature.id, naming(owner.entity, feature.name), is_local])
         });
         let mut created = self.merge_nodes(&owner.statement(cypher!("writes/entities")), rows)?.into_iter();
-        let mut nodes = Vec::with_capacity(chosen.len());
-        for choice in chosen {
-            match choice {
-                Some(candidate) => nodes.push(candidate.node),
-                None => nodes.extend(created.next()),
-            }
-        }
-        Ok(nodes)
+        Ok(chosen.iter().filter_map(|node| node.or_else(|| created.next())).collect())
     }
 
     /// The nodes for a run's results, of features given as (id, name). One that the study has lost
@@ -188,16 +207,14 @@ impl Transaction<'_> {
         features: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Vec<i64>> {
         let features = features.map(|(id, name)| Named { entity: owner.entity, id, name }).collect_vec();
-        let mut nodes = Vec::new();
-        for batch in features.chunks(NODES_PER_BATCH) {
-            let candidates = self.candidates(owner, batch)?;
-            let chosen = batch.iter().zip(&candidates).map(|(&feature, found)| {
-                let measured = found.iter().find(|one| one.is_measured_here);
-                measured.or_else(|| found.iter().find(|one| one.suits(feature)))
-            });
-            nodes.extend(self.chosen_or_new(owner, batch, &candidates, &chosen.collect_vec())?);
-        }
-        Ok(nodes)
+        let respelt = self.respelt_nodes(owner)?;
+        let candidates = self.candidates(owner, &features)?;
+        let chosen = features.iter().zip(&candidates).map(|(&feature, found)| {
+            let measured = found.iter().find(|one| one.is_measured_here);
+            let by_id = measured.or_else(|| found.iter().find(|one| one.suits(feature)));
+            respelt.get(feature.id).copied().or(by_id.map(|one| one.node))
+        });
+        self.chosen_or_new(owner, &features, &candidates, &chosen.collect_vec())
     }
 
     pub(in crate::store) fn merge_features(&mut self, study: &str, view: &View) -> Result<Vec<i64>> {

@@ -3,9 +3,11 @@
 mod content;
 mod difference;
 mod entities;
+mod joining;
+mod owner;
 mod staging;
 
-pub(super) use entities::Owner;
+pub(super) use owner::Owner;
 
 use super::connection::Transaction;
 use super::relationships::{Kind, Relationship};
@@ -18,13 +20,14 @@ use crate::work::Cost;
 use anyhow::{Result, ensure};
 use content::{HAS_MECHANISM, MEASURED_IN, REGULATES, SIMILAR_TO, Size, VALIDATED};
 use difference::Stored;
-use entities::{NODES_PER_BATCH, Placed};
+use entities::Placed;
 use itertools::Itertools;
 use neo4rs::query;
+use owner::NODES_PER_BATCH;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use staging::Writer;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 const HAS_VIEW: Kind = Kind { name: "HAS_VIEW", properties: &[], identifying: 0 };
 const HAS_SAMPLE: Kind = Kind { name: "HAS_SAMPLE", properties: &[], identifying: 0 };
@@ -41,7 +44,7 @@ const SECONDS_PER_FEATURE: f64 = 6e-5;
 const SECONDS_PER_RELATIONSHIP: f64 = 2e-5;
 const SECONDS_PER_VALUE: f64 = 4e-7;
 
-/// Counts of relationships.
+/// What an import did. The counts are of relationships.
 #[derive(Debug, Default, PartialEq)]
 pub struct Changes {
     pub created: usize,
@@ -49,6 +52,8 @@ pub struct Changes {
     pub removed: usize,
     /// The content differs from that of the last import.
     pub is_different: bool,
+    /// For each view, what it shares with other studies.
+    pub joins: Vec<String>,
 }
 
 /// The study as the graph has it.
@@ -74,28 +79,22 @@ struct Import<'a> {
 impl Import<'_> {
     fn place_features(&self, writer: &mut Writer) -> Result<Vec<Placed>> {
         self.progress.stage("features", Size::of(self.study).features);
-        let mut taken = HashSet::new();
+        let mut taken = HashMap::new();
         let mut views = Vec::new();
         for view in &self.study.views {
-            let owner = Owner::new(&self.study.name, view);
-            let mut placed = Placed::default();
-            for features in view.named().collect_vec().chunks(NODES_PER_BATCH) {
-                writer.batch(|batch| placed.extend(batch, owner, features, &taken))?;
-                for _ in features {
-                    self.progress.step_done();
-                }
-            }
-            taken.extend(&placed.nodes);
+            let placed = Placed::new(writer, self.study, view, &taken, self.progress)?;
+            taken.extend(placed.nodes.iter().copied().zip(view.features.iter().map(String::as_str)));
             views.push(placed);
         }
         Ok(views)
     }
 
     /// The part that may be too large for one transaction.
-    fn write_content(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
+    fn write_content(&mut self, writer: &mut Writer, placed: &[Placed]) -> Result<()> {
+        let features = &placed.iter().map(|view| view.nodes.as_slice()).collect_vec();
         let size = Size::of(self.study);
         self.progress.stage("measurements", size.features);
-        self.write_measurements(writer, features)?;
+        self.write_measurements(writer, placed)?;
 
         self.progress.stage("networks", size.relationships - size.features);
         self.write_priors(writer, features)?;
@@ -114,13 +113,14 @@ impl Import<'_> {
         stored.replace(writer, wanted.inspect(|_| progress.step_done()), &mut self.changes)
     }
 
-    fn write_measurements(&mut self, writer: &mut Writer, features: &[&[i64]]) -> Result<()> {
+    fn write_measurements(&mut self, writer: &mut Writer, placed: &[Placed]) -> Result<()> {
         let study = self.study;
         let names = study.views.iter().map(|view| view.name.as_str().into());
         let reserve = query(cypher!("writes/reserve-views")).param("study", study.name.as_str());
         let view_nodes = writer.batch(|batch| batch.merge_nodes(&reserve, names))?;
-        let measured = itertools::izip!(&study.views, features, view_nodes)
-            .flat_map(|(view, nodes, view_node)| content::measurements(view, nodes, view_node));
+        let measured = itertools::izip!(&study.views, placed, view_nodes).flat_map(|(view, placed, view_node)| {
+            content::measurements(view, &placed.nodes, &placed.is_respelt, view_node)
+        });
         let width = Some(self.earlier.width).filter(|&width| width > 0);
         let stored = Stored::read(writer, &MEASURED_IN, None, width)?;
         self.replace(writer, stored, measured)
@@ -204,6 +204,7 @@ fn view_properties(view: &View, position: usize) -> Value {
         "position": position,
         "entity": view.entity.label(),
         "assay": view.assay,
+        "high_means": view.high_means,
         "likely_assay": view.likely_assay(),
         "transform": view.transform,
         "is_scale_declared": view.is_scale_declared.then_some(true),
@@ -227,9 +228,10 @@ fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Prog
     let changes = Changes { is_different: earlier.hash.as_ref() != Some(&hash), ..Changes::default() };
     let mut import = Import { study, hash, earlier, changes, progress };
 
+    let mut with_synonyms = transaction.nodes_with_synonyms(name)?;
     let writer = &mut Writer { transaction, study: name, version };
     let placed = import.place_features(writer)?;
-    import.write_content(writer, &placed.iter().map(|view| view.nodes.as_slice()).collect_vec())?;
+    import.write_content(writer, &placed)?;
     let Changes { created, updated, removed, .. } = import.changes;
 
     for (view, placed) in study.views.iter().zip(&placed) {
@@ -240,7 +242,9 @@ fn write_study(transaction: &mut Transaction, study: &Study, progress: &dyn Prog
         let show = query(cypher!("writes/show-version")).param("study", name).param("import_number", version);
         transaction.run(show.param("adds", created + updated > 0).param("drops", updated + removed > 0))?;
     }
-    Ok(import.changes)
+    with_synonyms.extend(placed.iter().flat_map(|view| &view.with_synonyms));
+    transaction.refresh_synonyms(&with_synonyms.into_iter().sorted().dedup().collect_vec())?;
+    Ok(Changes { joins: placed.into_iter().filter_map(|view| view.account).collect(), ..import.changes })
 }
 
 impl Database {
