@@ -48,6 +48,24 @@ pub enum Relations {
     Mechanism(Vec<Membership>),
 }
 
+impl Relations {
+    pub fn renumber(&mut self, new_positions: &[usize]) {
+        match self {
+            Self::Regulation(edges) | Self::Similarity(edges) => {
+                for edge in edges {
+                    edge.source = new_positions[edge.source];
+                    edge.target = new_positions[edge.target];
+                }
+            }
+            Self::Mechanism(members) => {
+                for member in members {
+                    member.feature = new_positions[member.feature];
+                }
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub source: usize,

@@ -67,6 +67,9 @@ pub enum Command {
     /// Train a model on an imported study (and publish the run) or on a study file (and touch no database)
     #[command(subcommand, after_help = "Example: omilink train bayrel brca")]
     Train(TrainCommand),
+    /// Find the links that several cohorts show together, and print the run's id
+    #[command(after_help = "Example: omilink combine gut_kim gut_mars gut_sinha --covariates age")]
+    Combine(CombineArgs),
     /// Find the links that differ between two groups of samples, and print the run's id
     #[command(after_help = "Example: omilink contrast brca --by pam50 Basal LumA")]
     Contrast(ContrastArgs),
@@ -182,6 +185,9 @@ pub enum TrainCommand {
         training: Training,
         #[command(flatten)]
         flags: BayrelFlags,
+        /// Take prior odds, signs and sizes from another study's run, or with `graph` from every other study's latest; may be repeated
+        #[arg(long, value_name = "RUN")]
+        borrow_from: Vec<String>,
     },
     /// Predict a sample column, a measured feature, or every feature of a view
     #[command(after_help = "Example: omilink train deepimv tcga --target os_days --event os_event --within 365")]
@@ -240,6 +246,34 @@ pub struct BayrelFlags {
     /// [default: gcn]
     #[arg(long, value_parser = ["gcn", "sage", "graphsage", "gin"])]
     encoder: Option<String>,
+    #[command(flatten)]
+    #[serde(skip)]
+    pub matching: Matching,
+}
+
+/// How features are matched with those of other studies.
+#[derive(Args)]
+pub struct Matching {
+    /// A table whose rows each give one feature's ids in the different studies
+    #[arg(long, value_name = "FILE")]
+    pub aliases: Option<PathBuf>,
+    /// Match ids such as OTU_1 in these views, since the studies were cut from one table
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
+    pub same_ids: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct CombineArgs {
+    #[command(flatten)]
+    pub training: Training,
+    /// The other cohorts, given in the same way. The first study names the views and gives their direction
+    #[arg(required = true, value_name = "STUDY")]
+    pub others: Vec<String>,
+    /// What the combination is called, in the graph too [default: the studies' names]
+    #[arg(long)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub flags: BayrelFlags,
 }
 
 #[derive(Args)]
@@ -269,6 +303,13 @@ pub enum ExportCommand {
         /// Every pair
         #[arg(long)]
         all: bool,
+        #[command(flatten)]
+        shortlist: Shortlist,
+    },
+    /// A combined run's links, with a row for each cohort
+    #[command(after_help = "Example: omilink export studies results/gut --inferred")]
+    Studies {
+        run: String,
         #[command(flatten)]
         shortlist: Shortlist,
     },

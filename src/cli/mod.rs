@@ -3,6 +3,7 @@
 mod args;
 mod browser;
 mod check;
+mod cohorts;
 mod console;
 mod db;
 mod guide;
@@ -74,9 +75,10 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Check { study } => check::check(&study, to_read),
         Command::Import { study } => studies::import(&check::read(&study)?, &db::connect()?),
         Command::Prior(PriorCommand::Grn(args)) => network::derive(&args, to_keep),
-        Command::Train(TrainCommand::Bayrel { training, flags }) => {
-            train::train(&training, Request::bayrel, &training.options(&flags))
+        Command::Train(TrainCommand::Bayrel { training, flags, borrow_from }) => {
+            cohorts::train_bayrel(&training, &flags, &borrow_from)
         }
+        Command::Combine(args) => cohorts::combine(&args),
         Command::Train(TrainCommand::Deepimv { training, flags }) => {
             train::train(&training, Request::deepimv, &training.options(&flags))
         }

@@ -58,6 +58,9 @@ pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
         ExportCommand::Pairs { run, all, shortlist } => {
             sifted(run, shortlist, *all, |run, filter| export::shortlist(run, *all, filter, format, out))
         }
+        ExportCommand::Studies { run, shortlist } => {
+            sifted(run, shortlist, false, |run, filter| export::cohorts::studies(run, filter, format, out))
+        }
         ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
         ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
         ExportCommand::Followers { run } => export::followers(&runs::open(run)?.0, format, out),

@@ -64,9 +64,10 @@ fn list(format: Format) -> Result<()> {
     let damaged = run::damaged_runs()?;
     let mut rows = Vec::new();
     if let Some(database) = &database {
+        let studies = database.studies()?.into_keys().collect_vec();
         for run in &stored {
             let is_damaged = damaged.iter().any(|(id, _)| *id == run.id);
-            let note = if is_damaged { Some(DAMAGED) } else { run.is_stale.then_some(CHANGED) };
+            let note = if is_damaged { Some(DAMAGED.to_owned()) } else { what_has_changed(run, &studies) };
             let samples = run::selection(&database.run_details(&run.id)?.settings);
             rows.push(row![&run.id, &run.study, &run.model, &run.created, &run.status, note, &run.folder, samples]);
         }
@@ -90,13 +91,25 @@ fn list(format: Format) -> Result<()> {
     console::print_table(&Section::new("runs", "", &columns, rows), format)
 }
 
+/// `studies` are those of the graph.
+fn what_has_changed(run: &StoredRun, studies: &[String]) -> Option<String> {
+    let gone = run
+        .drawn_on
+        .iter()
+        .filter(|name| !studies.contains(name))
+        .map(|name| format!("{name}, which it drew on, is not in the graph"));
+    let changed = run.changed_studies.iter().map(|name| format!("{name} has changed since this run drew on it"));
+    let notes = run.is_stale.then(|| CHANGED.to_owned()).into_iter().chain(changed).chain(gone).join("; ");
+    (!notes.is_empty()).then_some(notes)
+}
+
 /// The content itself is compared, so an edit in Cypher shows too.
-fn has_study_changed(database: Option<&Database>, manifest: &Manifest) -> Result<bool> {
+fn has_study_changed(database: Option<&Database>, study: &str, hash: &str) -> Result<bool> {
     let Some(database) = database else { return Ok(false) };
-    if !database.studies()?.contains_key(&manifest.study) {
+    if !database.studies()?.contains_key(study) {
         return Ok(false);
     }
-    Ok(database.load(&manifest.study)?.study.fingerprint() != manifest.study_hash)
+    Ok(database.load(study)?.study.fingerprint() != hash)
 }
 
 fn show(given: &str, format: Format) -> Result<()> {
@@ -104,7 +117,7 @@ fn show(given: &str, format: Format) -> Result<()> {
     let manifest = Manifest::open(&folder)?;
     let database = db::connect_if_any()?;
     let status = stored_run(database.as_ref(), &manifest.id)?.map_or(NOT_PUBLISHED.into(), |run| run.status);
-    let has_changed = has_study_changed(database.as_ref(), &manifest)?;
+    let has_changed = has_study_changed(database.as_ref(), &manifest.study, &manifest.study_hash)?;
     let mut shown = json!(manifest);
     shown["status"] = json!(status);
     shown["study_changed"] = json!(has_changed);
@@ -120,9 +133,17 @@ fn show(given: &str, format: Format) -> Result<()> {
     let all_settings = manifest.settings.as_object().into_iter().flatten();
     let settings = all_settings.filter(|(_, value)| !value.is_null()).map(|(key, value)| row![key, value.clone()]);
     let inputs = manifest.inputs.iter().map(|input| row![&input.file, &input.summary, &input.sha256]);
+    for drawn_on in &manifest.drawn_on {
+        let has_changed = has_study_changed(database.as_ref(), &drawn_on.study, &drawn_on.hash)?;
+        fields.push(row![
+            "drew on",
+            format!("{}{}", drawn_on.study, if has_changed { ", which has changed since" } else { "" })
+        ]);
+    }
+    let summary = manifest.summary.iter().chain(&manifest.matching).map(|line| row![line]);
     let sections = [
         Section::new("run", "Run", &["field", "value"], fields),
-        Section::new("summary", "Summary", &["summary"], manifest.summary.iter().map(|line| row![line])),
+        Section::new("summary", "Summary", &["summary"], summary),
         Section::new("settings", "Settings", &["setting", "value"], settings),
         Section::new("inputs", "Inputs", &["file", "read", "sha256"], inputs),
     ];

@@ -9,6 +9,7 @@ use crate::progress::Progress;
 use crate::run::{self, Request, Run, UnfinishedRun};
 use crate::store::Database;
 use crate::study::{Options, Study};
+use crate::wording::examples;
 use crate::work::Work;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ pub struct Saved {
     pub folder: PathBuf,
 }
 
-fn device(name: DeviceName) -> Result<tch::Device> {
+pub fn device(name: DeviceName) -> Result<tch::Device> {
     let DeviceName::Cuda = name else { return Ok(tch::Device::Cpu) };
     ensure!(
         tch::Cuda::is_available(),
@@ -30,6 +31,7 @@ fn device(name: DeviceName) -> Result<tch::Device> {
 /// Trains and saves. `None` for a shard.
 pub fn execute(request: Request, study: Study, training: &Training) -> Result<Option<Saved>> {
     crate::reading::ensure_none_is_modelled(&study.plan, &request.manifest.settings)?;
+    console::say_each(&request.manifest.matching);
     request.notes.iter().for_each(|note| say(note));
     let progress = Bar::new();
     let id = request.manifest.id.clone();
@@ -68,8 +70,24 @@ pub fn complete(mut request: Request, Opened { study, imported }: Opened, traini
     let Some(Saved { run, folder }) = execute(request, study, training)? else { return Ok(None) };
     if let Some(imported) = &imported {
         publish(&imported.database, &run, &folder)?;
+        suggest_borrowing(&imported.database, &run)?;
     }
     Ok(Some(run))
+}
+
+/// Where other studies have direct links between features that this one measures.
+fn suggest_borrowing(database: &Database, run: &Run) -> Result<()> {
+    if run.manifest.model != "bayrel" || run.manifest.settings.get("borrow_from").is_some() {
+        return Ok(());
+    }
+    let lenders = database.lenders(&run.study.name)?;
+    if !lenders.is_empty() {
+        say(&format!(
+            "Other studies in the graph have links between these features: {}. Add --borrow-from graph to ask which hold here.",
+            examples(lenders.iter().map(|lender| format!("{} ({})", lender.study, lender.links)))
+        ));
+    }
+    Ok(())
 }
 
 pub fn train(training: &Training, request: fn(&Study, &Options) -> Result<Request>, options: &Options) -> Result<()> {

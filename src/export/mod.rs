@@ -1,5 +1,6 @@
 //! A run's results as tables and as GraphML.
 
+pub mod cohorts;
 pub mod enrichment;
 pub mod evaluation;
 pub mod explanation;

@@ -30,7 +30,7 @@ pub fn test(study: &Study, model: &Model, link: &Link, given: &[String]) -> Resu
             Correlations::of_views(study, block.views, design).measure(source, target, &mut scores);
             Ok(scores)
         }
-        Answer::Associated(_) => {
+        Answer::Associated(_) | Answer::Pooled(_) => {
             let evidence = Evidence::new(study, block.views, &covariates)?;
             Ok(evidence.correlations.association(source, target, evidence.statistics(&[source])[(0, target)]))
         }

@@ -118,13 +118,19 @@ impl Correlations {
     }
 
     fn of_pair(&self, source: usize, target: usize) -> f32 {
-        if self.has_gaps {
+        let (correlation, samples) = self.with_samples(source, target);
+        let is_measured = !self.has_gaps || self.standard_error((source, target), samples, 0).is_some();
+        if is_measured { correlation } else { f32::NAN }
+    }
+
+    /// One pair's correlation, and its number of samples.
+    pub fn with_samples(&self, source: usize, target: usize) -> (f32, f32) {
+        if !self.sources.ranks.gaps()[source].is_empty() || !self.targets.ranks.gaps()[target].is_empty() {
             let tile = self.between(&[source], &[target]);
-            let is_measured = self.standard_error((source, target), tile.samples[(0, 0)], 0).is_some();
-            return if is_measured { tile.correlations[(0, 0)] } else { f32::NAN };
+            return (tile.correlations[(0, 0)], tile.samples[(0, 0)]);
         }
         let [sources, targets] = self.ranks();
-        dot(sources.row(source), targets.row(target)).clamp(-1.0, 1.0)
+        (dot(sources.row(source), targets.row(target)).clamp(-1.0, 1.0), self.design.samples.len() as f32)
     }
 
     /// The numbers of sources and of targets.

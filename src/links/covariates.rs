@@ -1,6 +1,7 @@
 //! What a run adjusts for, and whether each covariate is a factor or a quantity.
 
 use super::Contrast;
+use super::cohorts::{Cohort, OwnCovariate};
 use crate::study::{Samples, Study, Subjects, View};
 use anyhow::Result;
 use itertools::Itertools;
@@ -40,6 +41,9 @@ pub struct Covariates {
     /// The samples that are not independent.
     #[serde(default)]
     pub subjects: Subjects,
+    /// Of a combined run. Each has covariates of its own, beside those above.
+    #[serde(default)]
+    pub cohorts: Vec<Cohort>,
 }
 
 /// How one covariate enters the models.
@@ -95,6 +99,16 @@ impl Covariates {
             Ok(Treatment { name: name.clone(), levels: self.is_factor(name, &values).then_some(levels), missing })
         };
         self.names.iter().map(treatment).collect()
+    }
+
+    /// With their values in all of the study's samples, for a run that has the study as a cohort.
+    pub fn with_values(&self, study: &Study) -> Result<Vec<OwnCovariate>> {
+        let samples = study.samples.ids.iter().map(String::as_str).collect_vec();
+        let own = |name: &String| {
+            let values = column_values(study, name, &samples)?;
+            Ok(OwnCovariate { name: name.clone(), is_factor: self.is_factor(name, &values), values })
+        };
+        self.names.iter().map(own).collect()
     }
 
     pub(super) fn is_factor(&self, name: &String, values: &[Value]) -> bool {

@@ -1,36 +1,32 @@
 //! The samples that two views share, the covariates to remove, and the strata to shuffle within.
 
 use super::Contrast;
+use super::cohorts::Cohort;
 use super::covariates::{Covariates, column_values};
+use super::effects::Effects;
+pub use super::effects::Levels;
 use super::repeats::{Repeats, design_effect};
-use crate::numeric::components::{orthonormal, remove_axis};
+use crate::numeric::components::{orthonormal, remove_axis, remove_span};
 use crate::numeric::random::Rng;
-use crate::numeric::{Gaps, Matrix, dot, stats};
-use crate::study::{Samples, Study, View};
+use crate::numeric::{Matrix, dot, stats};
+use crate::study::{Study, View};
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
-use serde_json::Value;
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A correlation needs so many samples, and so many degrees of freedom beyond the covariates.
 const LEAST_SAMPLES: usize = 3;
 pub const LEAST_DEGREES_OF_FREEDOM: f32 = 2.0;
-/// Strata of sequencing depth: a shallow sample is noisier as well as emptier.
-const DEPTH_STRATA: usize = 4;
-const SAMPLES_PER_DEPTH_STRATUM: usize = 15;
 /// Totals whose logarithms differ less are equal but for rounding. Fewer samples cannot spare the regressors.
 const LEAST_DEPTH_DEVIATION: f32 = 0.01;
 const LEAST_SAMPLES_FOR_DEPTH: usize = 10;
 /// A group of a contrast has means, variances and slopes of its own, which fewer samples cannot give.
 pub const LEAST_GROUP: usize = 10;
-/// Each combination of levels gets its own mean where they have so many samples on average.
-const SAMPLES_PER_CELL: usize = 4;
-/// A quantity enters as a cubic at most, with one power for so many samples.
-const MOST_POWERS: usize = 3;
-const SAMPLES_PER_POWER: usize = 15;
 /// Projecting and zeroing the gaps in turn converges to the regression on the observed samples.
 const ROUNDS_WITH_GAPS: usize = 20;
+/// Of a shared covariate of which the cohorts' own leave less, only rounding error is left.
+const LEAST_NEW_SHARE: f32 = 1e-4;
 /// Enough for their mean autocovariance.
 const CHANCE_SIGNALS: usize = 32;
 
@@ -68,115 +64,22 @@ pub struct Design {
     pub baseline: f32,
     /// The samples of each level that has a mean of its own.
     pub levels: Levels,
+    /// Of a combined run: one for each cohort, even if it has none of these samples.
+    pub parts: Vec<Part>,
     effects: Effects,
     held: Vec<HeldFeature>,
 }
 
-#[derive(Clone, Default)]
-pub struct Levels(Vec<Vec<usize>>);
-
-impl Levels {
-    /// The degrees of freedom that leaving out some samples costs. A level that goes whole gives its mean's back.
-    pub fn cost_of(&self, gaps: &Gaps) -> f32 {
-        let is_gone = |members: &&Vec<usize>| members.iter().all(|&sample| gaps.contains(sample));
-        gaps.len().saturating_sub(self.0.iter().filter(is_gone).count()) as f32
-    }
+/// One cohort's samples, with its own covariates.
+pub struct Part {
+    pub samples: Range<usize>,
+    pub design: Design,
 }
 
 /// A feature that is among the covariates.
 struct HeldFeature {
     view: String,
     feature: usize,
-}
-
-/// The covariates in some samples, before they are made orthonormal.
-#[derive(Default)]
-struct Effects {
-    samples: usize,
-    /// Each has a label for each sample.
-    factors: Vec<Vec<Option<String>>>,
-    regressors: Vec<Vec<f32>>,
-}
-
-impl Effects {
-    fn mean_alone(samples: usize) -> Self {
-        Self { samples, factors: Vec::new(), regressors: vec![vec![1.0; samples]] }
-    }
-
-    fn add_groups(&mut self, groups: &[Vec<usize>; 2]) {
-        let mut labels = vec![None; self.samples];
-        for (side, members) in groups.iter().enumerate() {
-            for &sample in members {
-                labels[sample] = Some(side.to_string());
-            }
-        }
-        self.factors.push(labels);
-    }
-
-    fn add_factor(&mut self, name: &str, values: &[Value]) -> Result<()> {
-        let labels = values.iter().map(Samples::label).collect_vec();
-        ensure!(
-            !labels.iter().all_unique(),
-            "the covariate `{name}` differs in every sample, so nothing would be left. Leave it out"
-        );
-        self.factors.push(labels);
-        Ok(())
-    }
-
-    fn add_quantity(&mut self, values: &[Value]) {
-        // Centred before it is narrowed, so that a date in seconds keeps its digits.
-        let centre = values.iter().find_map(Value::as_f64).unwrap_or(0.0);
-        let centred = values.iter().map(|value| value.as_f64().map_or(f32::NAN, |x| (x - centre) as f32));
-        self.regressors.extend(curves(&centred.collect_vec()));
-    }
-
-    fn add_depths(&mut self, log_depths: &[f32]) {
-        let strata = (self.samples / SAMPLES_PER_DEPTH_STRATUM).clamp(1, DEPTH_STRATA);
-        let stratum = |rank: f32| (rank - 1.0) as usize * strata / self.samples;
-        let labels = stats::ranks(log_depths).into_iter().map(|rank| Some(stratum(rank).to_string()));
-        self.factors.push(labels.collect());
-        self.regressors.extend(curves(log_depths));
-    }
-
-    /// The samples of each combination of levels.
-    fn cells(&self) -> Vec<Vec<usize>> {
-        groups((0..self.samples).map(|s| self.factors.iter().map(|labels| &labels[s]).collect_vec()))
-    }
-
-    fn levels(&self) -> Levels {
-        // Ranks bend additive effects, so interactions are removed too where the samples allow it.
-        let cells = self.cells();
-        if SAMPLES_PER_CELL * cells.len() <= self.samples {
-            return Levels(cells);
-        }
-        Levels(self.factors.iter().flat_map(|labels| groups(labels.iter())).collect())
-    }
-
-    fn basis(&self) -> Matrix {
-        let mut regressors = self.regressors.clone();
-        for members in self.levels().0 {
-            regressors.push((0..self.samples).map(|s| f32::from(members.binary_search(&s).is_ok())).collect());
-        }
-        orthonormal(regressors, self.samples)
-    }
-
-    /// A factor that mostly differs from sample to sample there, such as the patient within one tissue, is dropped:
-    /// it would leave nothing.
-    fn among(&self, members: &[usize]) -> Self {
-        let factors = self.factors.iter().map(|labels| members.iter().map(|&s| labels[s].clone()).collect_vec());
-        let factors = factors.filter(|labels| 2 * labels.iter().unique().count() <= members.len());
-        let regressors = self.regressors.iter().map(|values| members.iter().map(|&s| values[s]).collect());
-        Self { samples: members.len(), factors: factors.collect(), regressors: regressors.collect() }
-    }
-
-    /// The cells. Samples that are alone in theirs are shuffled with each other.
-    fn strata(&self) -> Vec<Vec<usize>> {
-        let (mut strata, alone): (Vec<_>, Vec<_>) = self.cells().into_iter().partition(|cell| cell.len() > 1);
-        if !alone.is_empty() {
-            strata.push(alone.concat());
-        }
-        strata
-    }
 }
 
 /// The places among `samples` of each group's members.
@@ -227,7 +130,11 @@ impl Design {
 
         let ids = samples.iter().map(|&id| id.to_owned()).collect();
         let repeats = Repeats::new(covariates.subjects.among(&samples));
-        let mut design = Self { groups, repeats, held, ..Self::of_effects(ids, effects) };
+        let part = |cohort: &Cohort| Part::new(cohort, views, &samples, covariates);
+        let parts: Vec<Part> = covariates.cohorts.iter().map(part).try_collect()?;
+        let adjusted =
+            if parts.is_empty() { Self::of_effects(ids, effects) } else { Self::of_parts(ids, parts, effects) };
+        let mut design = Self { groups, repeats, held, ..adjusted };
         design.baseline = design.repeats.as_ref().map_or(0.0, |repeats| repeats.baseline(&design.basis));
         ensure!(
             design.degrees_of_freedom() >= LEAST_DEGREES_OF_FREEDOM,
@@ -241,10 +148,42 @@ impl Design {
         Self { samples, basis, strata: effects.strata(), levels: effects.levels(), effects, ..Self::default() }
     }
 
+    /// The `effects` are those that the cohorts share.
+    fn of_parts(samples: Vec<String>, parts: Vec<Part>, effects: Effects) -> Self {
+        let mut design = Self { basis: Matrix::zeros(0, samples.len()), samples, effects, ..Self::default() };
+        for Part { samples, design: own } in &parts {
+            let mut rows = Matrix::zeros(own.basis.height(), design.samples.len());
+            rows.update(|k, row| row[samples.clone()].copy_from_slice(own.basis.row(k)));
+            design.basis.append(&rows);
+            let shifted = |members: &Vec<usize>| members.iter().map(|member| samples.start + member).collect_vec();
+            design.strata.extend(own.strata.iter().map(shifted));
+            design.levels.0.extend(own.levels.0.iter().map(shifted));
+        }
+        if !design.effects.is_mean_alone() {
+            let mut shared = design.effects.basis();
+            remove_span(&mut shared, &design.basis);
+            let new = shared.rows().filter(|row| dot(row, row) > LEAST_NEW_SHARE).map(<[f32]>::to_vec);
+            design.basis.append(&orthonormal(new.collect(), shared.width()));
+        }
+        Self { parts, ..design }
+    }
+
+    /// The runs of samples that are each standardised by themselves: the cohorts, or else all.
+    pub fn stretches(&self) -> Vec<Range<usize>> {
+        if self.parts.is_empty() {
+            return std::iter::once(0..self.samples.len()).collect();
+        }
+        self.parts.iter().map(|part| part.samples.clone()).filter(|samples| !samples.is_empty()).collect()
+    }
+
     /// The same covariates in some of the samples.
     pub fn of_samples(&self, members: &[usize]) -> Self {
         let samples = members.iter().map(|&s| self.samples[s].clone()).collect();
-        Self::of_effects(samples, self.effects.among(members))
+        let mut effects = self.effects.among(members);
+        if !self.parts.is_empty() {
+            effects.add_regressors(&self.basis.select_columns(members));
+        }
+        Self::of_effects(samples, effects)
     }
 
     /// A view's normalised values in these samples. A feature that is a covariate is held constant.
@@ -280,6 +219,10 @@ impl Design {
 
     /// Replaces a profile by its residual, of length 1. Missing values become 0.
     pub fn residualise(&self, profile: &mut [f32]) {
+        if !self.parts.is_empty() && self.effects.is_mean_alone() {
+            self.parts.iter().for_each(|part| part.residualise(profile));
+            return stats::normalise(profile);
+        }
         let missing = profile.iter().positions(|x| x.is_nan()).collect_vec();
         stats::standardise(profile);
         if self.basis.height() == 1 {
@@ -311,33 +254,49 @@ impl Design {
     }
 }
 
+impl Part {
+    /// `all` are the samples of every cohort.
+    fn new(cohort: &Cohort, views: [usize; 2], all: &[&str], covariates: &Covariates) -> Result<Self> {
+        let range = cohort.among(all);
+        let samples = &all[range.clone()];
+        if samples.is_empty() {
+            return Ok(Self { samples: range, design: Design::default() });
+        }
+        let places = samples.iter().map(|id| cohort.place_of(id)).collect_vec();
+        let mut effects = Effects::mean_alone(samples.len());
+        for own in &cohort.covariates {
+            let values = places.iter().map(|&place| own.values[place].clone()).collect_vec();
+            if own.is_factor {
+                effects.add_factor(&own.name, &values)?;
+            } else {
+                effects.add_quantity(&values);
+            }
+        }
+        for depths in views.iter().filter_map(|view| cohort.log_depths.get(view)) {
+            effects.add_depths(&places.iter().map(|&place| depths[place]).collect_vec());
+        }
+        let mut design = Design::of_effects(samples.iter().map(|&id| id.to_owned()).collect(), effects);
+        design.repeats = Repeats::new(covariates.subjects.among(samples));
+        design.baseline = design.repeats.as_ref().map_or(0.0, |repeats| repeats.baseline(&design.basis));
+        Ok(Self { samples: range, design })
+    }
+
+    /// Of its stretch of a whole profile, which then weighs by its number of values.
+    fn residualise(&self, profile: &mut [f32]) {
+        let own = &mut profile[self.samples.clone()];
+        let measured = own.iter().filter(|x| !x.is_nan()).count();
+        if measured == 0 {
+            return own.fill(0.0);
+        }
+        self.design.residualise(own);
+        own.iter_mut().for_each(|x| *x *= (measured as f32).sqrt());
+    }
+}
+
 /// `None` unless the view holds counts whose totals differ: proportions and rarefied counts have one total.
-fn log_depths(view: &View, samples: &[&str]) -> Option<Vec<f32>> {
+pub fn log_depths(view: &View, samples: &[&str]) -> Option<Vec<f32>> {
     let depths = view.depths()?;
     let logs = view.columns_of(samples).iter().map(|&j| depths[j].ln_1p()).collect_vec();
     let do_differ = stats::deviation(logs.iter().copied()) > LEAST_DEPTH_DEVIATION;
     (do_differ && samples.len() >= LEAST_SAMPLES_FOR_DEPTH).then_some(logs)
-}
-
-fn groups<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<Vec<usize>> {
-    let mut groups = BTreeMap::<K, Vec<usize>>::new();
-    for (sample, key) in keys.enumerate() {
-        groups.entry(key).or_default().push(sample);
-    }
-    groups.into_values().collect()
-}
-
-/// A numeric covariate, a polynomial of its normal scores, and where it is missing.
-fn curves(values: &[f32]) -> Vec<Vec<f32>> {
-    let scores = stats::normal_scores(&Matrix::from_rows(values.len(), [values]));
-    let powers = (values.len() / SAMPLES_PER_POWER).clamp(1, MOST_POWERS) as i32;
-    let mut curves: Vec<Vec<f32>> = Vec::new();
-    for power in 1..=powers {
-        curves.push(scores.row(0).iter().map(|score| score.powi(power)).collect());
-    }
-    let size = stats::deviation(values.iter().copied()).max(f32::MIN_POSITIVE);
-    curves.push(values.iter().map(|x| x / size).collect());
-    curves.push(values.iter().map(|x| f32::from(x.is_nan())).collect());
-    curves.iter_mut().for_each(|curve| stats::standardise(curve));
-    curves
 }

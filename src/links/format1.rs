@@ -53,6 +53,7 @@ impl Model {
             Neighbourhoods::new(Embeddings::new(&self.fits, view), &self.fits, &study.views[view].given_network())
         };
         Ok(super::Model {
+            loans: Vec::new(),
             modules: Catalogue::fit(study, &view_pairs, &covariates, neighbourhoods, &self.settings, Work::IN_MEMORY)?
                 .expect("not a shard"),
             settings: Settings { links: Question::Associated, ..self.settings },

@@ -12,6 +12,7 @@
 //! Pairs are scored in tiles and never all held. Time: O(pairs × samples).
 
 pub mod associated;
+pub mod cohorts;
 pub mod comparison;
 pub mod conditional;
 mod contrast;
@@ -20,6 +21,7 @@ mod cost;
 mod covariates;
 mod design;
 pub mod direct;
+mod effects;
 pub mod enrichment;
 pub mod evaluation;
 mod filter;
@@ -45,6 +47,7 @@ mod training;
 
 pub use contrast::Contrast;
 pub use covariates::{Covariates, Treatment};
+pub use design::log_depths;
 pub use filter::{Filter, Sieve};
 pub use model::{Answer, Block, Model};
 pub use ranking::{Link, Selection, Status};

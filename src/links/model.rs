@@ -1,8 +1,9 @@
 //! What a training leaves. With its study, it gives the numbers of any pair.
 
 use super::associated::Associations;
+use super::cohorts::meta_analysis::MetaAnalysis;
 use super::covariates::Covariates;
-use super::direct::{DirectLinks, Follower};
+use super::direct::{DirectLinks, Follower, Loan};
 use super::modules::Catalogue;
 use super::{Link, Question, Selection, Settings};
 use crate::bayrel::{Fit, Learned};
@@ -21,6 +22,9 @@ pub struct Model {
     pub expected: Vec<KnownSet>,
     pub modules: Catalogue,
     pub selection: Selection,
+    /// The runs that it borrowed prior odds from.
+    #[serde(default)]
+    pub loans: Vec<Loan>,
 }
 
 /// What was fitted for one pair of views.
@@ -37,6 +41,8 @@ pub struct Block {
 pub enum Answer {
     Direct(DirectLinks),
     Associated(Associations),
+    /// The associations of a combined run.
+    Pooled(MetaAnalysis),
 }
 
 impl Model {
@@ -54,11 +60,15 @@ impl Model {
         }
     }
 
+    pub fn is_combined(&self) -> bool {
+        !self.covariates.cohorts.is_empty()
+    }
+
     /// The features that are linked to a module as a whole.
     pub fn followers(&self) -> impl Iterator<Item = &Follower> {
         self.blocks.iter().flat_map(|block| match &block.answer {
             Answer::Direct(links) => links.followers.as_slice(),
-            Answer::Associated(_) => &[],
+            Answer::Associated(_) | Answer::Pooled(_) => &[],
         })
     }
 

@@ -242,7 +242,9 @@ fn test(model: &Model, other: &Study, covariates: &Covariates, replications: &mu
         let pairs = testable.iter().filter_map(|own| own.pair()).collect_vec();
         let tests = match &block.answer {
             Answer::Direct(DirectLinks { roles, .. }) => direct_tests(other, views, covariates, *roles, &pairs)?,
-            Answer::Associated(_) => association_tests(&Evidence::new(other, views, covariates)?, &pairs),
+            Answer::Associated(_) | Answer::Pooled(_) => {
+                association_tests(&Evidence::new(other, views, covariates)?, &pairs)
+            }
         };
         for (replication, retested) in testable.into_iter().zip(tests) {
             replication.test = Retest::new(retested, model.effect(&replication.link));

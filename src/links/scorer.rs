@@ -1,6 +1,8 @@
 //! Gives the numbers of any pair, from a model and its study.
 
 use super::associated::Evidence;
+use super::cohorts::CohortEffect;
+use super::cohorts::meta_analysis::Cohorts;
 use super::correlations::Correlations;
 use super::{Answer, Block, Link, Model, Scores, Status, direct};
 use crate::bayrel::{Affinities, Affinity, Recommender};
@@ -18,6 +20,7 @@ const COST_OF_PICKING: usize = 16;
 pub(super) enum Engine {
     Direct(Box<direct::Engine>),
     Associated(Box<Evidence>),
+    Pooled(Box<Cohorts>),
     /// Enough for the direct links that are listed, which is all that a training needs.
     Listed(Box<Correlations>),
 }
@@ -27,6 +30,7 @@ impl Engine {
         Ok(match &block.answer {
             Answer::Direct(links) => Self::Direct(direct::Engine::new(study, block.views, model, links)?.into()),
             Answer::Associated(_) => Self::Associated(Evidence::new(study, block.views, &model.covariates)?.into()),
+            Answer::Pooled(_) => Self::Pooled(Cohorts::new(study, block.views, &model.covariates)?.into()),
         })
     }
 
@@ -34,6 +38,7 @@ impl Engine {
         match self {
             Self::Direct(engine) => &engine.correlations,
             Self::Associated(evidence) => &evidence.correlations,
+            Self::Pooled(cohorts) => &cohorts.correlations,
             Self::Listed(correlations) => correlations,
         }
     }
@@ -46,6 +51,21 @@ pub struct Scorer<'a> {
     recommender: Option<Recommender<'a>>,
     /// Of each block, once a whole row is asked for.
     with_all_targets: Vec<OnceLock<Affinities>>,
+}
+
+impl Model {
+    /// Of a combined run: each of the `links` in each cohort that measures it. Stored direct links need no new fit.
+    pub fn by_cohort(&self, study: &Study, links: &[Link]) -> Result<Vec<Vec<CohortEffect>>> {
+        let stored = |link: &Link| match &self.blocks[link.block as usize].answer {
+            Answer::Direct(own) => Some(own.pair(link.source as usize, link.target as usize)?.cohorts.clone()),
+            _ => None,
+        };
+        if let Some(effects) = links.iter().map(stored).collect() {
+            return Ok(effects);
+        }
+        let scorer = Scorer::new(study, self)?;
+        Ok(links.par_iter().map(|link| stored(link).unwrap_or_else(|| scorer.by_cohort(link))).collect())
+    }
 }
 
 impl<'a> Scorer<'a> {
@@ -87,6 +107,9 @@ impl<'a> Scorer<'a> {
             (Answer::Associated(associations), Engine::Associated(evidence)) => {
                 sources.clone().zip(associations.score(evidence, sources)).map(visit_row).collect()
             }
+            (Answer::Pooled(analysis), Engine::Pooled(cohorts)) => {
+                sources.clone().zip(analysis.score(cohorts, sources)).map(visit_row).collect()
+            }
             _ => unreachable!("an engine is made for its block"),
         }
     }
@@ -108,6 +131,18 @@ impl<'a> Scorer<'a> {
         let visit_wanted = |source: usize, row: &[Scores]| is_wanted(source).then(|| visit(source, row));
         let of_tile = |sources: Range<usize>| self.scan_tile(block, sources, visit_wanted).into_iter().flatten();
         tiles.into_par_iter().flat_map_iter(of_tile).collect()
+    }
+
+    /// Of a combined run: the pair in each cohort that measures it.
+    pub fn by_cohort(&self, link: &Link) -> Vec<CohortEffect> {
+        let block = link.block as usize;
+        let source = link.source as usize;
+        let target = link.target as usize;
+        match (&self.model.blocks[block].answer, &self.engines[block]) {
+            (Answer::Direct(links), Engine::Direct(engine)) => engine.by_cohort(links, source, target),
+            (_, Engine::Pooled(cohorts)) => cohorts.effects(source, target),
+            _ => Vec::new(),
+        }
     }
 
     /// The affinity of `source` with each of `targets`.
@@ -153,7 +188,15 @@ impl<'a> Scorer<'a> {
             taught: self.model.was_taught(block, source, target),
             group_correlations: correlations.within_groups(source, target),
         };
-        targets.iter().zip(affinities).map(link).collect()
+        let mut links = targets.iter().zip(affinities).map(link).collect_vec();
+        // A tile does not hold each cohort's effect, which leaving one out needs.
+        if let Engine::Pooled(_) = self.engines[block] {
+            for link in &mut links {
+                let effects = self.by_cohort(link);
+                link.scores.pool(&effects);
+            }
+        }
+        links
     }
 
     /// The given (source, target) pairs, before they are judged.

@@ -1,5 +1,6 @@
 //! The numbers of one pair that come from the measurements.
 
+use super::cohorts::Pooling;
 use crate::numeric::stats;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,9 @@ pub struct Scores {
     pub strength: f32,
     pub samples: u32,
     pub signal: Option<Signal>,
+    /// Of a combined run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pooling: Option<Pooling>,
 }
 
 /// A credible set: partners of one feature that the data cannot tell apart.
@@ -58,10 +62,15 @@ impl Scores {
 
     /// The 95% interval of the specific correlation.
     pub fn interval(&self) -> Option<[f32; 2]> {
-        let margin = Z_95 * self.standard_error?;
-        let centre = self.specific_correlation.atanh();
-        Some([(centre - margin).tanh(), (centre + margin).tanh()])
+        Some(interval(self.specific_correlation, self.standard_error?))
     }
+}
+
+/// At 95%. The standard error is of the correlation's Fisher transform.
+pub fn interval(correlation: f32, standard_error: f32) -> [f32; 2] {
+    let margin = Z_95 * standard_error;
+    let centre = correlation.atanh();
+    [(centre - margin).tanh(), (centre + margin).tanh()]
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use super::covariates::Covariates;
 use super::design::{Design, TooFewSamples};
+use super::direct::Loan;
 use super::{Contrast, Question, Settings};
 use crate::limits;
 use crate::study::{KnownSet, Study};
@@ -17,6 +18,9 @@ pub struct Given {
     /// To learn the affinity from. Direct links expect these too.
     pub teacher: Option<KnownSet>,
     pub expected: Vec<KnownSet>,
+    /// What runs of other studies found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loans: Vec<Loan>,
 }
 
 pub struct Task {
@@ -29,27 +33,29 @@ pub struct Task {
 
 impl Task {
     pub fn new(study: &Study, settings: Settings, given: Given) -> Result<Self> {
-        ensure!(
-            settings.links != Question::Differential,
-            "links = \"differential\" needs two groups. Use `omilink contrast STUDY --by COLUMN A B`"
-        );
-        Self::checked(study, settings, given, None)
+        let covariates = Covariates::new(study, &settings.covariates)?;
+        Self::with_covariates(study, settings, given, covariates)
     }
 
     /// The study holds the two groups and no other sample.
     pub fn contrast(study: &Study, settings: Settings, given: Given, contrast: Contrast) -> Result<Self> {
-        Self::checked(study, settings, given, Some(contrast))
+        let covariates = Covariates { contrast: Some(contrast), ..Covariates::new(study, &settings.covariates)? };
+        Self::with_covariates(study, settings, given, covariates)
     }
 
-    fn checked(study: &Study, settings: Settings, given: Given, contrast: Option<Contrast>) -> Result<Self> {
+    pub fn with_covariates(study: &Study, settings: Settings, given: Given, covariates: Covariates) -> Result<Self> {
+        ensure!(
+            settings.links != Question::Differential || covariates.contrast.is_some(),
+            "links = \"differential\" needs two groups. Use `omilink contrast STUDY --by COLUMN A B`"
+        );
         settings.check()?;
         ensure!(study.views.len() >= 2, "BayReL links features across views, and the study has only one. Add a view");
         for name in &settings.responses {
             study.view_position(name)?;
         }
-        let covariates = Covariates { contrast, ..Covariates::new(study, &settings.covariates)? };
         let mut task = Self { settings, covariates, view_pairs: Vec::new(), given, notes: Vec::new() };
         task.choose_view_pairs(study)?;
+        task.given.loans.retain(|loan| task.view_pairs.contains(&loan.views));
         for set in task.given.teacher.iter().chain(&task.given.expected) {
             let name = &set.name;
             ensure!(
@@ -65,7 +71,9 @@ impl Task {
             );
         }
         limits::ensure_memory("training", task.cost(study).bytes)?;
-        task.notes.extend(crate::concordance::notes(study, &task.covariates.subjects));
+        if task.covariates.cohorts.is_empty() {
+            task.notes.extend(crate::concordance::notes(study, &task.covariates.subjects));
+        }
         Ok(task)
     }
 

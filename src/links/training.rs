@@ -1,6 +1,7 @@
 //! The steps of a training: embeddings, modules, the answer for each pair of views, and the links to keep.
 
 use super::associated::{self, Associations};
+use super::cohorts::meta_analysis::{Cohorts, MetaAnalysis};
 use super::direct::{self, DirectLinks};
 use super::modules::Catalogue;
 use super::scorer::Engine;
@@ -38,6 +39,7 @@ impl Task {
         let expected = self.expected_sets();
         let fitted = match self.settings.links {
             Question::Direct | Question::Differential => training.fit_direct(&expected)?,
+            Question::Associated if !self.covariates.cohorts.is_empty() => training.fit_pooled()?,
             Question::Associated => training.fit_associated()?,
         };
         let Some(Fitted { fits, modules, blocks, engines }) = fitted.filter(|_| !work.is_shard()) else {
@@ -49,7 +51,8 @@ impl Task {
             Learned::fit(study, &fits, known, settings.seed)
         });
         let selection = Selection::default();
-        let mut model = Model { settings, covariates, fits, blocks, learned, expected, modules, selection };
+        let mut model =
+            Model { settings, covariates, fits, blocks, learned, expected, modules, selection, loans: given.loans };
         // What was learnt recommends pairs that direct links have not listed.
         let scorer = if model.learned.is_some() && model.settings.links != Question::Associated {
             drop(engines);
@@ -89,11 +92,7 @@ impl Fitted {
 impl Training<'_> {
     fn fit_direct(&self, expected: &[KnownSet]) -> Result<Option<Fitted>> {
         let Self { task, study, device, work } = *self;
-        let Some(fits) = self.embed()? else { return Ok(None) };
-        work.progress.stage("modules", 1);
-        let Some(modules) = self.find_modules(|view| self.neighbourhoods(&fits, view))? else { return Ok(None) };
-        let mut fitted = Fitted::new(fits, modules);
-
+        let Some(mut fitted) = self.embed_and_find_modules()? else { return Ok(None) };
         work.progress.stage("fine-mapping", task.view_pairs.len());
         let mut so_far = direct::Progress::default();
         for &views in &task.view_pairs {
@@ -105,6 +104,7 @@ impl Training<'_> {
                 modules: &fitted.modules.modules,
                 expected,
                 known: task.given.teacher.as_ref(),
+                loans: &task.given.loans,
                 device,
                 work,
             };
@@ -114,6 +114,25 @@ impl Training<'_> {
             }
         }
         fitted.modules.modules.extend(so_far.modules_of_partners);
+        Ok(Some(fitted))
+    }
+
+    fn embed_and_find_modules(&self) -> Result<Option<Fitted>> {
+        let Some(fits) = self.embed()? else { return Ok(None) };
+        self.work.progress.stage("modules", 1);
+        let modules = self.find_modules(|view| self.neighbourhoods(&fits, view))?;
+        Ok(modules.map(|modules| Fitted::new(fits, modules)))
+    }
+
+    fn fit_pooled(&self) -> Result<Option<Fitted>> {
+        let Self { task, study, work, .. } = *self;
+        let Some(mut fitted) = self.embed_and_find_modules()?.filter(|_| !work.is_shard()) else { return Ok(None) };
+        work.progress.stage("pooling", task.view_pairs.len());
+        for &views in &task.view_pairs {
+            let cohorts = Cohorts::new(study, views, &task.covariates)?;
+            fitted.add(views, Answer::Pooled(MetaAnalysis::fit(&cohorts)), Engine::Pooled(cohorts.into()));
+            work.progress.step_done();
+        }
         Ok(Some(fitted))
     }
 

@@ -88,6 +88,15 @@ static EVIDENCE_COLUMNS: [Column; 2] = [
     of_link("support", Type::Text, |named| named.support().into()),
 ];
 
+/// A combined run has these last.
+static COHORT_COLUMNS: [Column; 3] = [
+    of_link("studies", Type::Integer, |named| named.link.scores.pooling.map(|own| own.studies).into()),
+    of_link("heterogeneity", Type::Number, |named| {
+        named.link.scores.pooling.filter(|own| own.studies > 1).map(|own| own.heterogeneity).into()
+    }),
+    of_link("survives", Type::Boolean, |named| named.link.scores.pooling.and_then(|own| own.survives).into()),
+];
+
 impl<'a> NamedLink<'a> {
     pub fn source_view(&self) -> &'a View {
         &self.study.views[self.model.blocks[self.link.block as usize].views[0]]
@@ -113,7 +122,7 @@ impl<'a> NamedLink<'a> {
             Answer::Associated(_) if self.link.scores.needs_modules && self.link.status == Status::Inferred => {
                 "modules".into()
             }
-            Answer::Associated(_) => String::new(),
+            Answer::Associated(_) | Answer::Pooled(_) => String::new(),
         }
     }
 
@@ -125,7 +134,8 @@ impl<'a> NamedLink<'a> {
 
 pub fn link_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Clone + use<> {
     let of_groups = if model.covariates.contrast.is_some() { &GROUP_COLUMNS[..] } else { &[] };
-    LINK_COLUMNS.iter().chain(of_groups).chain(&EVIDENCE_COLUMNS)
+    let of_cohorts = if model.is_combined() { &COHORT_COLUMNS[..] } else { &[] };
+    LINK_COLUMNS.iter().chain(of_groups).chain(&EVIDENCE_COLUMNS).chain(of_cohorts)
 }
 
 pub fn link_column_names(model: &Model) -> Vec<&'static str> {
@@ -139,5 +149,6 @@ pub fn edge_columns(model: &Model) -> impl Iterator<Item = &'static Column> + Cl
 
 /// Of any run. Those that a run does not have are empty.
 pub fn all_edge_columns() -> impl Iterator<Item = &'static Column> {
-    LINK_COLUMNS.iter().chain(&GROUP_COLUMNS).chain(&EVIDENCE_COLUMNS).filter(|column| column.subject == Subject::Link)
+    let all = LINK_COLUMNS.iter().chain(&GROUP_COLUMNS).chain(&EVIDENCE_COLUMNS).chain(&COHORT_COLUMNS);
+    all.filter(|column| column.subject == Subject::Link)
 }

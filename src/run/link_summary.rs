@@ -1,6 +1,6 @@
 //! A run's links in plain words.
 
-use super::{NamedLink, about_follower};
+use super::{NamedLink, about_follower, cohort_summary};
 use crate::links::direct::{DirectLinks, FittedSource, MainEffects, Reason};
 use crate::links::modules::Module;
 use crate::links::{Answer, Block, Contrast, Link, Model, Question, Status, Treatment};
@@ -18,6 +18,8 @@ const LEAST_LINKS_OF_A_FACTOR: f64 = 1.5;
 pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
     let labels = study.labels();
     let mut lines = vec![headline(model)];
+    lines.extend(cohort_summary::lines(study, model)?);
+    lines.extend(cohort_summary::borrowed(study, model));
     if let Some(contrast) = &model.covariates.contrast {
         lines.push(groups(study, contrast)?);
         lines.extend(kept_links(&labels, model));
@@ -39,7 +41,12 @@ pub fn lines(study: &Study, model: &Model) -> Result<Vec<String>> {
     for block in &model.blocks {
         lines.extend(method(study, model, block)?);
     }
-    lines.extend(model.covariates.subjects.describe().map(|subjects| format!("{subjects}. Every test allows for it.")));
+    let subjects = &model.covariates.subjects;
+    if !model.is_combined() {
+        lines.extend(subjects.describe().map(|subjects| format!("{subjects}. Every test allows for it.")));
+    } else if !subjects.repeated.is_empty() {
+        lines.push(format!("Subjects with several samples: {}. Every test allows for it.", subjects.repeated.len()));
+    }
     let of_counts =
         study.views.iter().filter(|view| view.transform == Transform::Clr).map(|view| &view.name).join(", ");
     if !of_counts.is_empty() {
@@ -224,6 +231,9 @@ fn method(study: &Study, model: &Model, block: &Block) -> Result<Vec<String>> {
     let [a, b] = block.views.map(|v| &study.views[v].name);
     let mut lines = match &block.answer {
         Answer::Direct(links) => direct_method(study, model, block, links),
+        Answer::Pooled(_) => vec![format!(
+            "Pooled each cohort's Spearman correlations of {a} with {b}, with random effects (DerSimonian and Laird)."
+        )],
         Answer::Associated(associations) => {
             let mut lines = vec![format!("Compared {a} with {b} in the {} samples that have both.", block.samples)];
             let global = &associations.global;

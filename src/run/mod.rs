@@ -1,5 +1,8 @@
 //! A run: a trained model with the study that it saw, saved as a folder that needs nothing else.
 
+mod borrowing;
+pub mod cohort_summary;
+mod cohorts;
 mod columns;
 mod counterparts;
 mod findings;
@@ -12,6 +15,8 @@ mod request;
 mod summary;
 mod support;
 
+pub use borrowing::Borrowing;
+pub use cohorts::Combination;
 pub use columns::{NamedLink, all_edge_columns, edge_columns, link_column_names, link_columns};
 pub use counterparts::Identities;
 pub use findings::{Finding, Kind};
@@ -63,6 +68,33 @@ pub struct Manifest {
     pub transforms: IndexMap<String, Transform>,
     pub summary: Vec<String>,
     pub metrics: IndexMap<String, Option<f64>>,
+    /// The other studies whose samples the run rests on, by combining or borrowing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drawn_on: Vec<DrawnOn>,
+    /// How those studies' features and samples were matched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matching: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DrawnOn {
+    pub study: String,
+    /// Of its content at the time.
+    pub hash: String,
+}
+
+impl DrawnOn {
+    fn study(study: &Study) -> Self {
+        Self { study: study.name.clone(), hash: study.fingerprint() }
+    }
+
+    /// A run's study; or a combined run's cohorts.
+    fn run(run: &Run) -> Vec<Self> {
+        if run.bayrel().is_ok_and(links::Model::is_combined) {
+            return run.manifest.drawn_on.clone();
+        }
+        vec![Self { study: run.study.name.clone(), hash: run.manifest.study_hash.clone() }]
+    }
 }
 
 impl Run {

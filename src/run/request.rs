@@ -2,7 +2,8 @@
 
 use super::{FORMAT, Manifest, Model, Run, given, summary};
 use crate::hashing::fingerprint;
-use crate::links::{Contrast, Covariates, Question};
+use crate::links::direct::Loan;
+use crate::links::{Contrast, Covariates, Given, Question};
 use crate::reading::lookup::Directory;
 use crate::reading::with_suggestion;
 use crate::study::{Condition, Options, Prior, Study};
@@ -15,7 +16,7 @@ use serde_json::{Value, json};
 use std::collections::HashMap;
 
 /// The settings that say which samples a run holds: its conditions, and a contrast's column and groups.
-const WHERE: &str = "where";
+pub(super) const WHERE: &str = "where";
 const BY: &str = "by";
 /// Of the digest that ends a run's id.
 const ID_DIGITS: usize = 10;
@@ -113,12 +114,14 @@ impl Request {
             transforms: study.views.iter().map(|view| (view.name.clone(), view.transform)).collect(),
             summary: Vec::new(),
             metrics: Default::default(),
+            drawn_on: Vec::new(),
+            matching: Vec::new(),
         };
         Self { manifest, notes, preface: None, task }
     }
 
     pub fn bayrel(study: &Study, options: &Options) -> Result<Self> {
-        Self::links(study, bayrel_settings(study, options)?, None)
+        Self::links(study, bayrel_settings(study, options)?, None, Vec::new())
     }
 
     /// Links that differ between two groups. The other samples are taken out of the study.
@@ -134,21 +137,35 @@ impl Request {
             "a contrast compares direct links. Leave out the setting links = \"{}\"",
             settings.links.name()
         );
-        Ok(Self::links(study, settings, Some(contrast))?.part_of(whole))
+        Ok(Self::links(study, settings, Some(contrast), Vec::new())?.part_of(whole))
     }
 
-    fn links(study: &Study, settings: links::Settings, contrast: Option<Contrast>) -> Result<Self> {
+    pub(super) fn links(
+        study: &Study,
+        settings: links::Settings,
+        contrast: Option<Contrast>,
+        loans: Vec<Loan>,
+    ) -> Result<Self> {
+        let covariates = Covariates { contrast, ..Covariates::new(study, &settings.covariates)? };
+        Self::with_covariates(study, settings, covariates, loans)
+    }
+
+    pub(super) fn with_covariates(
+        study: &Study,
+        settings: links::Settings,
+        covariates: Covariates,
+        loans: Vec<Loan>,
+    ) -> Result<Self> {
         let (given, inputs) = given::pairs(study, &settings)?;
-        let identity = fingerprint(&given);
+        let given = Given { loans, ..given };
+        let identity =
+            if covariates.cohorts.is_empty() { fingerprint(&given) } else { fingerprint(&(&given, &covariates)) };
         let mut recorded = serde_json::to_value(&settings)?;
-        let model = if contrast.is_some() { "contrast" } else { "bayrel" };
-        let mut task = match contrast {
-            None => links::Task::new(study, settings, given)?,
-            Some(contrast) => {
-                recorded[BY] = json!([contrast.column, contrast.groups[0], contrast.groups[1]]);
-                links::Task::contrast(study, settings, given, contrast)?
-            }
-        };
+        let model = if covariates.contrast.is_some() { "contrast" } else { "bayrel" };
+        if let Some(Contrast { column, groups: [first, second] }) = &covariates.contrast {
+            recorded[BY] = json!([column, first, second]);
+        }
+        let mut task = links::Task::with_covariates(study, settings, given, covariates)?;
         let notes = std::mem::take(&mut task.notes);
         let mut request = Self::new(study, model, recorded, identity, Task::Bayrel(task.into()), notes);
         request.manifest.inputs.extend(inputs);

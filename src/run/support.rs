@@ -2,7 +2,7 @@
 
 use super::NamedLink;
 use crate::bayrel::relational::{CHANNELS, Channel};
-use crate::links::direct::{Follower, GRAPH_SOURCES, MainEffects, Support};
+use crate::links::direct::{BORROWED_SOURCES, Follower, GRAPH_SOURCES, Loan, MainEffects, Support};
 use crate::links::{Answer, Model};
 use crate::study::Entity;
 use crate::table::Cell;
@@ -28,6 +28,7 @@ impl<'a> NamedLink<'a> {
             predictors: &labels[links.roles.predictors],
             response,
             predictor,
+            loans: &self.model.loans,
             known_as: if responses_are_drugs { "target" } else { "partner" },
         };
         let stored = links.pair(source, target).into_iter().flat_map(|pair| &pair.support);
@@ -42,12 +43,39 @@ struct Names<'a> {
     predictor: usize,
     /// What a known link of the response is called.
     known_as: &'static str,
+    loans: &'a [Loan],
 }
 
 impl Names<'_> {
+    /// `None` unless another study is the source.
+    fn borrowed(&self, support: &Support, response: &str, predictor: &str) -> Option<String> {
+        if let Some(loan) = self.loans.iter().find(|loan| [loan.name(), loan.reversed_name()].contains(&support.source))
+        {
+            return Some(format!("the pair is linked in {}", loan.study));
+        }
+        let [beside, similar, partner] = BORROWED_SOURCES.map(|name| name == support.source);
+        if partner {
+            return Some(format!("{predictor} is a partner in another study, with the same sign"));
+        }
+        let path = support.path?;
+        let lent_response = examples(path.response.map(|own| &self.responses[own]));
+        let lent_predictor = examples(path.predictor.map(|own| &self.predictors[own]));
+        if beside {
+            return Some(format!(
+                "{predictor} is next to {lent_predictor}, which is linked to {response} in another study"
+            ));
+        }
+        similar.then(|| {
+            format!("{lent_response}, a prior neighbour of {response}, is linked to {predictor} in another study")
+        })
+    }
+
     fn describe(&self, support: &Support) -> String {
         let response = examples([&self.responses[self.response]]);
         let predictor = examples([&self.predictors[self.predictor]]);
+        if let Some(words) = self.borrowed(support, &response, &predictor) {
+            return words;
+        }
         let channel = GRAPH_SOURCES.iter().position(|name| *name == support.source).map(|place| CHANNELS[place]);
         let Some((channel, path)) = channel.zip(support.path) else {
             return match support.source.as_str() {

@@ -23,12 +23,30 @@ pub struct StoredRun {
     pub is_stale: bool,
     /// It was trained with `--where`.
     pub is_subgroup: bool,
+    /// It holds direct links.
+    pub is_direct: bool,
+    pub is_combined: bool,
+    /// The studies that it combined or borrowed from, and those of them that the graph now has in another version.
+    pub drawn_on: Vec<String>,
+    pub changed_studies: Vec<String>,
+}
+
+/// Another study, with the number of its links that a study could borrow.
+#[derive(serde::Deserialize)]
+pub struct Lender {
+    pub study: String,
+    pub links: usize,
 }
 
 impl Database {
     /// Oldest first.
     pub fn runs(&self) -> Result<Vec<StoredRun>> {
         self.read(query(cypher!("reads/runs")))?.iter().map(|row| Ok(row.to()?)).collect()
+    }
+
+    /// Those with most links first.
+    pub fn lenders(&self, study: &str) -> Result<Vec<Lender>> {
+        self.read(query(cypher!("reads/lenders")).param("study", study))?.iter().map(|row| Ok(row.to()?)).collect()
     }
 
     /// The run leaves the saved queries first, so an interrupted deletion shows no part of it.

@@ -103,6 +103,11 @@ fn run_properties(run: &Run, folder: &Path) -> Value {
         "links": manifest.settings["links"],
         "is_subgroup": manifest.settings["where"].is_array().then_some(true),
     });
+    if !manifest.drawn_on.is_empty() {
+        properties["drawn_on"] = manifest.drawn_on.iter().map(|own| own.study.as_str()).collect();
+        properties["drawn_on_hashes"] = manifest.drawn_on.iter().map(|own| own.hash.as_str()).collect();
+        properties["is_combined"] = run.bayrel().is_ok_and(|model| model.is_combined()).then_some(true).into();
+    }
     if let Model::Deepimv(model) = &run.model {
         publish_predictions::describe(model, &mut properties);
     }

@@ -1,6 +1,6 @@
 //! The canonical order, in which a study gives the same numbers however its input was ordered.
 
-use super::{KnownSet, LibrarySizes, Relations, Samples, Study, View};
+use super::{KnownSet, LibrarySizes, Samples, Study, View};
 use itertools::Itertools;
 
 impl Study {
@@ -41,7 +41,7 @@ impl View {
             new_positions[old] = new;
         }
         for prior in &mut self.priors {
-            renumber(&mut prior.relations, &new_positions);
+            prior.relations.renumber(&new_positions);
         }
     }
 
@@ -88,22 +88,6 @@ fn sorting_order(ids: &[String]) -> Option<Vec<usize>> {
     Some((0..ids.len()).sorted_by_key(|&position| &ids[position]).collect())
 }
 
-fn renumber(relations: &mut Relations, new_positions: &[usize]) {
-    match relations {
-        Relations::Regulation(edges) | Relations::Similarity(edges) => {
-            for edge in edges {
-                edge.source = new_positions[edge.source];
-                edge.target = new_positions[edge.target];
-            }
-        }
-        Relations::Mechanism(members) => {
-            for member in members {
-                member.feature = new_positions[member.feature];
-            }
-        }
-    }
-}
-
 fn select<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
     positions.iter().map(|&position| items[position].clone()).collect()
 }
@@ -112,7 +96,7 @@ fn select<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
 mod tests {
     use super::*;
     use crate::numeric::Matrix;
-    use crate::study::{Edge, Prior};
+    use crate::study::{Edge, Prior, Relations};
 
     /// Feature `a` regulates `b`. Each value and each age is made from the letters of its ids.
     fn study(features: [char; 3], samples: [char; 3]) -> Study {

@@ -15,6 +15,8 @@ pub const SIZES: usize = 6;
 const EXPECTED_Z: [f64; SIZES] = [3.0, 4.5, 6.75, 10.125, 15.1875, 22.78125];
 /// Each size stands for its neighbourhood on the grid.
 const RELATIVE_SPREAD: f64 = 0.25;
+/// Keeps Fisher's z finite.
+const HIGHEST_CORRELATION: f32 = 0.999;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EffectSizes {
@@ -35,11 +37,7 @@ impl EffectSizes {
 
     fn log_bayes_factors_at(&self, z: f64, precision: f32) -> [f64; SIZES] {
         let relative_precision = f64::from(precision / self.typical_precision);
-        EXPECTED_Z.map(|expected| {
-            let mean = expected * relative_precision;
-            let variance = 1.0 + (RELATIVE_SPREAD * mean).powi(2);
-            0.5 * (z * z - (z - mean).powi(2) / variance - variance.ln())
-        })
+        EXPECTED_Z.map(|expected| log_bayes_factor_around(z, expected * relative_precision))
     }
 
     /// Over all sizes, for a positive effect.
@@ -67,6 +65,17 @@ impl EffectSizes {
             stats::normal_cdf((cut - mean) / deviation) / (1.0 - stats::two_sided_tail(cut))
         })
     }
+}
+
+fn log_bayes_factor_around(z: f64, mean: f64) -> f64 {
+    let variance = 1.0 + (RELATIVE_SPREAD * mean).powi(2);
+    0.5 * (z * z - (z - mean).powi(2) / variance - variance.ln())
+}
+
+/// For an effect of the test's sign and of about this specific `correlation`.
+pub fn log_bayes_factor_of_correlation(test: &Test, correlation: f32) -> f64 {
+    let mean = correlation.min(HIGHEST_CORRELATION).atanh() / test.standard_error;
+    log_bayes_factor_around(test.z.abs().into(), mean.into())
 }
 
 #[multiversion(targets = "simd")]

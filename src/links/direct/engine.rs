@@ -7,6 +7,7 @@ use super::score_test::{Test, Tester};
 use super::terms::Terms;
 use super::values::rival_modules;
 use super::{DirectLinks, LEAST_LISTED};
+use crate::links::cohorts::CohortEffect;
 use crate::links::correlations::Correlations;
 use crate::links::design::Design;
 use crate::links::{Model, Scores};
@@ -61,12 +62,16 @@ impl Engine {
             let scores_with = |target: usize| {
                 let (response, predictor) = links.roles.turn(place, target);
                 let effect = &effects[response][predictor];
-                Scores {
+                let mut scores = Scores {
                     correlation: measured.correlations[(place, target)],
                     samples: measured.samples[(place, target)] as u32,
                     own_probability: effect.own_probability,
                     ..effect.test.scores(f64::from(effect.probability).min(LEAST_LISTED))
+                };
+                if self.model.cohorts.is_some() {
+                    scores.pool(&self.by_cohort(links, source, target));
                 }
+                scores
             };
             let mut row = (0..targets).map(scores_with).collect_vec();
             for stored in links.of_source(source) {
@@ -74,6 +79,12 @@ impl Engine {
             }
             row
         })
+    }
+
+    /// Of a combined run: a pair that is not stored, in each cohort that measures it.
+    pub fn by_cohort(&self, links: &DirectLinks, source: usize, target: usize) -> Vec<CohortEffect> {
+        let (response, predictor) = links.roles.turn(source, target);
+        Tester::new(&self.model, &self.residuals[response], links.responses[response].inflation).by_cohort(predictor)
     }
 
     /// Responses by predictors.

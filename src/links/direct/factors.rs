@@ -9,9 +9,9 @@ use super::mixed_model::{AllResiduals, MixedModel, RESPONSES_AT_ONCE};
 use super::rotation::MOST_SAMPLES_EXACT;
 use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
-use crate::links::design::Design;
+use crate::links::design::{Design, Part};
 use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span, varimax};
-use crate::numeric::{Matrix, dot, random, runs};
+use crate::numeric::{Gaps, Matrix, dot, random, runs, stats};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -61,15 +61,18 @@ impl Adjustment {
     }
 
     /// `model` has no adjustment yet. So many of its predictors are features.
-    pub fn fit(model: MixedModel, searches: Vec<Search>, features: usize) -> Self {
+    pub fn fit(model: MixedModel, searches: Vec<Search>, features: usize, design: &Design) -> Self {
         let sure = sure_links(&searches, features);
         drop(searches);
-        let most = most_factors(&model);
+        let most = most_factors(model.degrees_of_freedom(), model.responses());
         let mut residuals = model.into_residuals(&sure);
 
         let axes = hidden_axes(&residuals, most, features);
-        let factors = factor_values(&residuals, &residuals.whitened.dots(&axes));
+        let mut factors = factor_values(&residuals, &residuals.whitened.dots(&axes));
         remove_span(&mut residuals.whitened, &axes);
+        if !design.parts.is_empty() {
+            factors.append(&factors_of_cohorts(&residuals, design));
+        }
         Self { factors, sample_weights: sample_weights(&residuals) }
     }
 }
@@ -78,9 +81,7 @@ impl Adjustment {
 fn hidden_axes(residuals: &AllResiduals, most: usize, predictors: usize) -> Matrix {
     let axes = leading_axes(&residuals.whitened, most);
     let loadings = residuals.whitened.dots(&axes);
-    let count = count_factors(&loadings, residuals.rotation.degrees_of_freedom());
-    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
-    let (general, narrow): (Vec<_>, Vec<_>) = (0..count).partition(|&k| eigenvalue(&loadings, k) >= least_general);
+    let (general, narrow) = general_and_narrow(&loadings, residuals.rotation.degrees_of_freedom());
     let mut hidden = axes.select_rows(&general);
     if !narrow.is_empty() {
         let of_classes = varimax(&loadings.select_columns(&narrow)).times(&axes.select_rows(&narrow));
@@ -95,11 +96,34 @@ fn eigenvalue(loadings: &Matrix, factor: usize) -> f32 {
     loadings.column(factor).map(|loading| loading * loading).sum()
 }
 
-fn most_factors(model: &MixedModel) -> usize {
-    let samples = model.degrees_of_freedom();
+fn most_factors(samples: f32, responses: usize) -> usize {
     let affordable = (samples + (samples - SMALL_STUDY).max(0.0)) / SAMPLES_PER_FACTOR;
-    let possible = model.responses() as f32 / LEAST_EIGENVALUE;
+    let possible = responses as f32 / LEAST_EIGENVALUE;
     MOST_FACTORS.min(affordable.min(possible) as usize)
+}
+
+/// Factors by samples: the general ones that each cohort has beyond those of all. Each is 0 in the other cohorts.
+fn factors_of_cohorts(residuals: &AllResiduals, design: &Design) -> Matrix {
+    let by_sample = residuals.whitened.map_pieces(|piece| residuals.rotation.restore(piece));
+    let mut factors = Matrix::zeros(0, by_sample.width());
+    for Part { samples, design } in design.parts.iter().filter(|part| !part.samples.is_empty()) {
+        let is_measured = |gaps: &Gaps| 2 * samples.clone().filter(|&s| gaps.contains(s)).count() < samples.len();
+        let measured = residuals.gaps.iter().positions(is_measured);
+        let mut own = Matrix::from_rows(samples.len(), measured.map(|one| &by_sample.row(one)[samples.clone()]));
+        own.rows_mut().for_each(stats::normalise);
+        let axes = leading_axes(&own, most_factors(design.degrees_of_freedom(), own.height()));
+        let (general, _) = general_and_narrow(&own.dots(&axes), design.degrees_of_freedom());
+        let mut rows = Matrix::zeros(general.len(), by_sample.width());
+        rows.update(|k, row| row[samples.clone()].copy_from_slice(axes.row(general[k])));
+        factors.append(&rows);
+    }
+    factors
+}
+
+/// The components that are factors. `loadings` is responses by components, strongest first.
+fn general_and_narrow(loadings: &Matrix, degrees_of_freedom: f32) -> (Vec<usize>, Vec<usize>) {
+    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
+    (0..count_factors(loadings, degrees_of_freedom)).partition(|&k| eigenvalue(loadings, k) >= least_general)
 }
 
 /// The weaker factors are of nearly equal strength. An approximation would choose among them by chance.

@@ -91,7 +91,9 @@ impl DirectLinks {
         let main_links = main_effects.as_ref().map(|effects| effects.links(roles, terms.predictors.features()));
         let Some((model, searches)) = fitting.search_links(&adjustment)? else { return Ok(None) };
         let weighing = Weighing { problem, views, roles, terms: &terms, factors: &adjustment.factors, main_links };
-        let weighed = weighing.weigh(model, searches);
+        let weighed = weighing.weigh(&model, searches);
+        // Only the cohorts' own effects still need it.
+        let model = Some(model).filter(|model| model.cohorts.is_some());
         let priors = weighing.priors(&weighed);
         let degrees_of_freedom = mixed_model::degrees_of_freedom(&terms, &design, &adjustment);
 
@@ -103,7 +105,7 @@ impl DirectLinks {
             roles,
             main_effects,
             adjustment,
-            pairs: listing.pairs(&correlations),
+            pairs: listing.pairs(&correlations, model.as_ref()),
             followers: listing.followers(&rival_places),
             logged_views: sides.into_iter().filter(|(_, values)| values.is_logged).map(|(view, _)| view).collect(),
             responses: response_fits(&weighed.searches, &weighed.fitted),
@@ -137,7 +139,7 @@ impl Fitting<'_> {
         let searches = stepwise::search_in_parts(&unadjusted, Goal::SureLinks, &self.part_name("sure-links"), work)?;
         let Some(searches) = searches else { return Ok(None) };
         let of_predictors = unadjusted.leading_directions().take(FACTORS_NAMED).map(<[f32]>::to_vec).collect_vec();
-        let adjustment = Adjustment::fit(unadjusted, searches, terms.predictors.features());
+        let adjustment = Adjustment::fit(unadjusted, searches, terms.predictors.features(), design);
         let factors = HiddenFactors { tracked: self.tracked_columns(&of_predictors, &adjustment), adjustment };
         work.leave_for_later_jobs(&name, &factors)?;
         Ok(Some(factors))

@@ -20,10 +20,12 @@
 //! 3. The effects' posteriors give each pair's probability, and the credible sets ([`signals`]).
 //!
 //! A missing value takes its sample out of the pair's regression ([`gaps`], [`refit`]).
+//! Several cohorts are fitted as one study, and each pair is also tested within each ([`by_cohort`]).
 //! A contrast takes the same steps with interactions for predictors ([`terms`]).
 //!
 //! Time: O(pairs × samples) for each effect, after O(samples³) for the eigenvectors of K.
 
+mod by_cohort;
 mod effect_sizes;
 mod engine;
 mod factors;
@@ -61,12 +63,12 @@ pub(super) use engine::Engine;
 pub(super) use fitting::Progress;
 pub use followers::Follower;
 pub use kernel::Kernel;
-pub use priors::{FittedSource, GRAPH_SOURCES, Path, PriorWeights, Support};
+pub use priors::{BORROWED_SOURCES, FittedSource, GRAPH_SOURCES, Lent, Loan, Path, PriorWeights, Support};
 pub(super) use problem::Problem;
 pub use roles::{Reason, Roles};
 pub use signals::Pair;
 pub use terms::MainEffects;
-pub use values::rival_modules;
+pub use values::{log_if_intensities, rival_modules};
 
 use super::design::LEAST_DEGREES_OF_FREEDOM;
 use super::profiles::Scale;

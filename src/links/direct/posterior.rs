@@ -53,8 +53,18 @@ struct Likelihood {
     effects: Vec<EffectLikelihood>,
     /// Effect sizes by candidates.
     bayes_factors: Matrix,
-    /// Sources by candidates.
+    /// Sources by candidates. 0 for a source whose pairs have sizes of their own.
     values: Matrix,
+    sized: Vec<OfKnownSize>,
+}
+
+/// A candidate that a source favours with a size of its own, and so with a Bayes factor of its own.
+struct OfKnownSize {
+    source: usize,
+    effect: usize,
+    candidate: usize,
+    /// The source's value, times that Bayes factor on the effect's scale.
+    claim: f64,
 }
 
 /// An effect's Bayes factors are divided by exp(`log_scale`), so that none overflows.
@@ -84,6 +94,8 @@ struct Weighted {
     /// o and B of each candidate.
     prior_odds: Vec<f32>,
     bayes_factors: Vec<f32>,
+    /// Of each candidate: o B from the sources that know its size.
+    sized_odds: Vec<f64>,
     /// 1 + Σ o B of each effect, on its scale.
     evidence: Vec<f64>,
 }
@@ -131,6 +143,8 @@ impl Likelihood {
     fn new(searches: &[Search], responses: Range<usize>, priors: &Priors, sizes: &EffectSizes) -> Self {
         let mut effects = Vec::new();
         let mut candidates = Vec::new();
+        let mut sized = Vec::new();
+        let with_sizes = priors.terms.iter().positions(|term| term.has_sizes).collect_vec();
         let mut bayes_factors: Vec<[f64; SIZES]> = Vec::new();
         for response in responses {
             for effect in &searches[response].effects {
@@ -145,16 +159,29 @@ impl Likelihood {
                 let unlisted =
                     EffectSizes::bayes_factors_below(effect.cut).map(|factor| unlisted_share * null * factor);
                 let first = candidates.len();
+                for (&source, (place, own)) in with_sizes.iter().cartesian_product(effect.candidates.iter().enumerate())
+                {
+                    if let Some((value, log)) = priors.of_size(&priors.terms[source], response, own) {
+                        let claim = f64::from(value) * scaled(log.min(log_scale + NEGLIGIBLE));
+                        sized.push(OfKnownSize { source, effect: effects.len(), candidate: first + place, claim });
+                    }
+                }
                 candidates.extend(effect.candidates.iter().map(|candidate| (response, candidate)));
                 effects.push(EffectLikelihood { candidates: first..candidates.len(), log_scale, null, unlisted });
             }
         }
         let value = |source: usize, column: usize| {
             let (response, candidate) = candidates[column];
-            priors.value(&priors.terms[source], response, candidate.predictor, Sign::of(candidate.test.z))
+            let term = &priors.terms[source];
+            if term.has_sizes {
+                0.0
+            } else {
+                priors.value(term, response, candidate.predictor, Sign::of(candidate.test.z))
+            }
         };
         Self {
             effects,
+            sized,
             bayes_factors: Matrix::from_fn(SIZES, candidates.len(), |size, column| bayes_factors[column][size] as f32),
             values: Matrix::from_fn(priors.terms.len(), candidates.len(), value),
         }
@@ -164,7 +191,7 @@ impl Likelihood {
 impl Weighted {
     /// o B, in double precision: a probability near 1 needs it.
     fn posterior_odds(&self, candidate: usize) -> f64 {
-        f64::from(self.prior_odds[candidate]) * f64::from(self.bayes_factors[candidate])
+        f64::from(self.prior_odds[candidate]) * f64::from(self.bayes_factors[candidate]) + self.sized_odds[candidate]
     }
 }
 
@@ -186,8 +213,12 @@ impl Prior<'_> {
         let mut weighted = Weighted {
             prior_odds: weighted_sum(&self.weights, &likelihood.values),
             bayes_factors: weighted_sum(&self.sizes.weights, &likelihood.bayes_factors),
+            sized_odds: vec![0.0; likelihood.values.width()],
             evidence: Vec::new(),
         };
+        for own in &likelihood.sized {
+            weighted.sized_odds[own.candidate] += self.weights[own.source] * own.claim;
+        }
         for effect in &likelihood.effects {
             let of_candidates: f64 = effect.candidates.clone().map(|column| weighted.posterior_odds(column)).sum();
             let of_unlisted = general_odds * self.unlisted_bayes_factor(effect);
@@ -207,11 +238,11 @@ impl Prior<'_> {
 
     /// The E step.
     fn expect(&self, likelihood: &Likelihood) -> Counts {
-        let Weighted { mut prior_odds, mut bayes_factors, evidence } = self.apply_to(likelihood);
+        let Weighted { mut prior_odds, mut bayes_factors, evidence, .. } = self.apply_to(likelihood);
         let general_odds = self.priors.general_odds(&self.weights);
         let mut unlisted = 0.0;
         let mut by_size = [0.0; SIZES];
-        for (effect, evidence) in likelihood.effects.iter().zip(evidence) {
+        for (effect, evidence) in likelihood.effects.iter().zip(&evidence) {
             let scale = evidence.recip() as f32;
             prior_odds[effect.candidates.clone()].iter_mut().for_each(|odds| *odds *= scale);
             bayes_factors[effect.candidates.clone()].iter_mut().for_each(|factor| *factor *= scale);
@@ -227,6 +258,9 @@ impl Prior<'_> {
         for (source, values) in self.priors.terms.iter().zip(likelihood.values.rows()) {
             let of_unlisted = if source.covers_all_predictors() { unlisted } else { 0.0 };
             by_source.push(f64::from(dot(values, &bayes_factors)) + of_unlisted);
+        }
+        for own in &likelihood.sized {
+            by_source[own.source] += own.claim / evidence[own.effect];
         }
         Counts { by_source, by_size }
     }

@@ -1,5 +1,6 @@
 //! What the fits of all pairs of views share.
 
+use super::priors::Loan;
 use crate::bayrel::Embeddings;
 use crate::links::Settings;
 use crate::links::covariates::Covariates;
@@ -18,6 +19,8 @@ pub struct Problem<'a> {
     pub expected: &'a [KnownSet],
     /// The known links that are edges of the graph.
     pub known: Option<&'a KnownSet>,
+    /// What runs of other studies found.
+    pub loans: &'a [Loan],
     pub device: tch::Device,
     pub work: Work<'a>,
 }

@@ -1,6 +1,7 @@
 //! Tests the pairs that a source of prior odds proposes, which a search may have passed over.
 
 use super::mixed_model::{MixedModel, REGRESSIONS_AT_ONCE};
+use super::priors::Source;
 use super::probe;
 use super::scan::Candidate;
 use super::score_test::{Test, Tester};
@@ -10,13 +11,31 @@ use rayon::prelude::*;
 
 /// A smaller statistic has a Bayes factor below 1, and no prior may make a link of that.
 const LEAST_Z: f32 = 1.5;
+/// The same for a pair that is expected to be weak.
+const LEAST_Z_OF_KNOWN_SIZE: f32 = 0.7;
+
+/// Of one response, by all the sources.
+pub struct Proposed {
+    /// Sorted.
+    predictors: Vec<usize>,
+    of_known_size: Vec<usize>,
+}
+
+impl Proposed {
+    pub fn new(sources: &[Box<dyn Source>], response: usize) -> Self {
+        Self {
+            predictors: sources.iter().flat_map(|own| own.proposals(response)).sorted().dedup().collect(),
+            of_known_size: sources.iter().flat_map(|own| own.proposals_of_known_size(response)).collect(),
+        }
+    }
+}
 
 /// Adds the promising ones to the candidates of each search, which comes with its response.
 /// Returns each search's tests of all proposals, in its further effect.
 pub fn add(
     model: &MixedModel,
     searches: &mut [(usize, &mut Search)],
-    proposals: &(impl Fn(usize) -> Vec<usize> + Sync),
+    proposals: &[Proposed],
 ) -> Vec<Vec<(usize, Test)>> {
     searches.par_chunks_mut(REGRESSIONS_AT_ONCE).flat_map_iter(|batch| add_to_batch(model, batch, proposals)).collect()
 }
@@ -24,21 +43,21 @@ pub fn add(
 fn add_to_batch(
     model: &MixedModel,
     searches: &mut [(usize, &mut Search)],
-    proposals: &impl Fn(usize) -> Vec<usize>,
+    proposals: &[Proposed],
 ) -> Vec<Vec<(usize, Test)>> {
-    let proposed = searches.iter().map(|(response, _)| proposals(*response)).collect_vec();
+    let proposed = searches.iter().map(|(response, _)| &proposals[*response].predictors).collect_vec();
     let asked = searches.iter().zip(&proposed).filter(|(_, proposed)| !proposed.is_empty());
     let conditionings =
         asked.flat_map(|((_, search), _)| search.effects.iter().map(|effect| effect.conditioning.clone()));
     let mut residuals = model.residuals(&conditionings.collect_vec()).into_iter();
     let mut of_further_effects = Vec::new();
-    for ((_, search), proposed) in searches.iter_mut().zip(proposed) {
+    for ((response, search), proposed) in searches.iter_mut().zip(proposed) {
         let mut of_further_effect = Vec::new();
         for (place, effect) in search.effects.iter_mut().enumerate().filter(|_| !proposed.is_empty()) {
             let residual = residuals.next().expect("one for each effect");
             let tester = Tester::new(model, &residual, effect.inflation);
             let mut candidates = Vec::new();
-            for (&predictor, partial) in proposed.iter().zip(probe::partials_of(model, &residual, &proposed)) {
+            for (&predictor, partial) in proposed.iter().zip(probe::partials_of(model, &residual, proposed)) {
                 let is_listed = effect.candidates.binary_search_by_key(&predictor, |own| own.predictor).is_ok();
                 // A constant predictor has no correlation, and nor has one that is held fixed.
                 if is_listed || partial.correlation == 0.0 || effect.conditioning.given().contains(&predictor) {
@@ -48,7 +67,8 @@ fn add_to_batch(
                 if place == 0 && test.is_measured() {
                     of_further_effect.push((predictor, test));
                 }
-                if test.z.abs() >= LEAST_Z {
+                let has_size = proposals[*response].of_known_size.contains(&predictor);
+                if test.z.abs() >= if has_size { LEAST_Z_OF_KNOWN_SIZE } else { LEAST_Z } {
                     candidates.push(Candidate::new(predictor, test));
                 }
             }

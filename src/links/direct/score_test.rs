@@ -1,9 +1,11 @@
 //! The test of one predictor against a residual. Its partial correlation is made into a normal deviate,
 //! allowing for gaps, missed structure, repeated subjects, uneven noise and heavy tails.
 
+use super::by_cohort::{self, Within};
 use super::mixed_model::{MixedModel, Residual};
 use super::probe::{Partial, Partials};
 use super::tails::{self, Shapes};
+use crate::links::cohorts::CohortEffect;
 use crate::links::design::{LEAST_DEGREES_OF_FREEDOM, LEAST_GROUP};
 use crate::links::profiles::Scale;
 use crate::links::repeats::design_effect;
@@ -16,6 +18,8 @@ use std::ops::Range;
 
 /// A smaller statistic decides nothing, so its robust variance is not worth a pass over the samples.
 const LEAST_ROBUST_Z: f32 = 1.5;
+/// Nor is it worth testing in each cohort.
+const LEAST_POOLED_Z: f32 = 2.0;
 /// Keeps the Fisher transform finite.
 const MOST_CORRELATION: f32 = 0.999;
 /// A feature with less of its variance in a pair's samples is constant there.
@@ -92,6 +96,7 @@ impl<'a> Tester<'a> {
         let mut tests = test_each(self.null, partials, shapes, &variances);
         for (predictor, test) in predictors.zip(&mut tests) {
             self.make_robust(predictor, test);
+            self.weigh_cohorts(predictor, test);
         }
         tests
     }
@@ -113,7 +118,41 @@ impl<'a> Tester<'a> {
     }
 
     fn test_under(&self, null: Null, predictor: usize, partial: Partial) -> Test {
-        null.test(partial, self.model.predictors.shapes[predictor], self.relative_variance(predictor))
+        let mut test = null.test(partial, self.model.predictors.shapes[predictor], self.relative_variance(predictor));
+        self.weigh_cohorts(predictor, &mut test);
+        test
+    }
+
+    fn weigh_cohorts(&self, predictor: usize, test: &mut Test) {
+        if self.model.cohorts.is_some() && test.z.abs() >= LEAST_POOLED_Z {
+            let squared = test.z * test.z + by_cohort::gain(&self.tests_by_cohort(predictor));
+            test.z = squared.max(0.0).sqrt().copysign(test.z);
+        }
+    }
+
+    fn tests_by_cohort(&self, predictor: usize) -> Vec<(Within, Test)> {
+        let (Some(cohorts), Some(regression)) = (&self.model.cohorts, &self.residual.across_samples) else {
+            return Vec::new();
+        };
+        let test = |own: Within| {
+            let null = self.null_in(predictor, own.samples as f32, own.degrees_of_freedom);
+            let partial = Partial { correlation: own.correlation, information: 0.0 };
+            let variance = self.null.inflation.max(own.design_effect);
+            (own, null.test(partial, self.model.predictors.shapes[predictor], variance))
+        };
+        let testable = cohorts.within(regression, predictor).into_iter();
+        testable.filter(|own| own.degrees_of_freedom >= LEAST_DEGREES_OF_FREEDOM).map(test).collect()
+    }
+
+    /// Of a combined run: the pair in each cohort that measures it.
+    pub fn by_cohort(&self, predictor: usize) -> Vec<CohortEffect> {
+        let effect = |(own, test): (Within, Test)| CohortEffect {
+            cohort: own.cohort as u32,
+            samples: own.samples as u32,
+            correlation: test.correlation,
+            standard_error: test.standard_error,
+        };
+        self.tests_by_cohort(predictor).into_iter().map(effect).collect()
     }
 
     fn samples_beside(&self, gaps: &Gaps) -> f32 {
@@ -121,9 +160,14 @@ impl<'a> Tester<'a> {
     }
 
     fn null_without(&self, predictor: usize, gaps: &Gaps, degrees_of_freedom: f32) -> Null {
+        self.null_in(predictor, self.samples_beside(gaps), degrees_of_freedom)
+    }
+
+    /// For a test in only so many `samples`.
+    fn null_in(&self, predictor: usize, samples: f32, degrees_of_freedom: f32) -> Null {
         let of_response = self.samples_beside(&self.residual.regression.gaps);
         let of_predictor = self.samples_beside(&self.model.predictors.gaps[predictor]);
-        let shapes = self.null.shapes.in_fewer_samples((of_response * of_predictor).sqrt() / self.samples_beside(gaps));
+        let shapes = self.null.shapes.in_fewer_samples((of_response * of_predictor).sqrt() / samples);
         Null { scale: Scale::new(degrees_of_freedom.max(LEAST_DEGREES_OF_FREEDOM)), shapes, ..self.null }
     }
 

@@ -1,20 +1,24 @@
 //! From the effects' posteriors to each pair's probability, and to signals: the credible sets of
 //! predictors that the data cannot tell apart.
 
+use super::mixed_model::{MixedModel, REGRESSIONS_AT_ONCE};
 use super::posterior::Fitted;
 use super::priors::{Priors, Support};
 use super::scan::Candidate;
-use super::score_test::Test;
+use super::score_test::{Test, Tester};
 use super::values::Values;
 use super::weighing::Weighed;
 use super::{DirectLinks, Follower, LEAST_LISTED, Roles, is_worth_a_look};
+use crate::links::cohorts::CohortEffect;
 use crate::links::correlations::Correlations;
 use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::{Scores, Signal};
+use crate::numeric::runs;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A signal takes members until it is this sure to hold the link, or has none left.
 const COVERAGE: f64 = 0.95;
@@ -32,6 +36,9 @@ pub struct Pair {
     /// The sources that raised its odds, the largest first.
     #[serde(default, alias = "prior_odds", deserialize_with = "super::format2::support")]
     pub support: Vec<Support>,
+    /// Of a combined run: its effect in each cohort that measures it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cohorts: Vec<CohortEffect>,
 }
 
 /// From `signals_so_far` on, best first. Until then, a signal's number is that of its effect.
@@ -111,13 +118,32 @@ struct Combined {
 }
 
 impl Listing<'_> {
-    /// By source and then target.
-    pub fn pairs(&self, correlations: &Correlations) -> Vec<Pair> {
-        let of_response = |response: usize| self.of_response(response, correlations);
-        let mut pairs: Vec<Pair> =
-            (0..self.weighed.searches.len()).into_par_iter().flat_map_iter(of_response).collect();
+    /// By source and then target. A combined run gives its `model`.
+    pub fn pairs(&self, correlations: &Correlations, model: Option<&MixedModel>) -> Vec<Pair> {
+        let of_responses = |responses: Range<usize>| {
+            let mut listed = responses.flat_map(|response| self.of_response(response, correlations)).collect_vec();
+            if let Some(model) = model {
+                self.add_cohorts(model, &mut listed);
+            }
+            listed.into_iter().map(|(_, pair)| pair)
+        };
+        let batches = runs(self.weighed.searches.len(), REGRESSIONS_AT_ONCE);
+        let mut pairs: Vec<Pair> = batches.into_par_iter().flat_map_iter(of_responses).collect();
         pairs.sort_by_key(|pair| (pair.source, pair.target));
         pairs
+    }
+
+    fn add_cohorts(&self, model: &MixedModel, listed: &mut [(Place, Pair)]) {
+        let effect_at = |(response, effect): (usize, usize)| &self.weighed.searches[response].effects[effect];
+        let effects = listed.iter().map(|(place, _)| (place.response, place.effect)).sorted().dedup().collect_vec();
+        let residuals = model.residuals(&effects.iter().map(|&own| effect_at(own).conditioning.clone()).collect_vec());
+        for (place, pair) in listed {
+            let effect = (place.response, place.effect);
+            let residual = &residuals[effects.binary_search(&effect).expect("it was listed")];
+            let tester = Tester::new(model, residual, effect_at(effect).inflation);
+            pair.cohorts = tester.by_cohort(self.candidate(*place).predictor);
+            pair.scores.pool(&pair.cohorts);
+        }
     }
 
     /// `modules` has the place in the catalogue of each signal among the predictors.
@@ -148,7 +174,7 @@ impl Listing<'_> {
     }
 
     /// Its signals are numbered by their effect.
-    fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<Pair> {
+    fn of_response(&self, response: usize, correlations: &Correlations) -> Vec<(Place, Pair)> {
         let own = self.combine(&self.weighed.own, response);
         let mut combined = self.combine(&self.weighed.fitted, response);
         // What lies at a module's signal is no link.
@@ -163,7 +189,8 @@ impl Listing<'_> {
             let own_probability = (1.0 - own[&predictor].absent).min(HIGHEST_PROBABILITY);
             // A prior may help a pair's own evidence, and never stands in for it.
             let has_evidence =
-                self.weighed.fitted.sizes.log_bayes_factor(candidate.weighed_z.abs(), candidate.test.precision) >= 0.0;
+                self.weighed.fitted.sizes.log_bayes_factor(candidate.weighed_z.abs(), candidate.test.precision) >= 0.0
+                    || self.priors.has_evidence_of_size(response, candidate);
             let probability =
                 if has_evidence { 1.0 - combined.absent } else { own_probability.min(1.0 - combined.absent) };
             let scores = Scores {
@@ -175,23 +202,15 @@ impl Listing<'_> {
             let is_special = is_lead || candidate.is_refitted || combined.highest == highest;
             if is_special || scores.probability >= LEAST_LISTED || is_worth_a_look(&scores) {
                 let (source, target) = self.roles.turn(response, predictor);
-                pairs.push(Pair {
-                    source,
-                    target,
-                    scores,
-                    support: self.priors.support(
-                        &self.weighed.fitted.weights,
-                        response,
-                        candidate,
-                        self.weighed.even_odds,
-                    ),
-                });
+                let Weighed { fitted, even_odds, .. } = self.weighed;
+                let support = self.priors.support(&fitted.weights, response, candidate, *even_odds);
+                pairs.push((place, Pair { source, target, scores, support, cohorts: Vec::new() }));
                 listed.push(predictor);
             }
         }
         let (sources, targets) = self.roles.turn(vec![response], listed);
         let measured = correlations.between(&sources, &targets);
-        for (pair, &correlation, &samples) in
+        for ((_, pair), &correlation, &samples) in
             itertools::izip!(&mut pairs, measured.correlations.data(), measured.samples.data())
         {
             pair.scores.correlation = correlation;

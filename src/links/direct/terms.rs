@@ -104,7 +104,7 @@ impl Terms {
         }
         let model = self.unadjusted(design);
         let searches = stepwise::search(&model, Goal::SureLinks);
-        Adjustment::fit(model, searches, self.predictors.features())
+        Adjustment::fit(model, searches, self.predictors.features(), design)
     }
 
     /// `None` unless the design has two groups.

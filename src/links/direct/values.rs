@@ -10,6 +10,7 @@ use crate::numeric::{Matrix, Moments, Observed, dot, runs, stats};
 use crate::study::{Transform, View};
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// A view whose median feature is more skewed than this holds intensities, and is logged.
 const MOST_SKEWNESS: f32 = 2.0;
@@ -69,28 +70,24 @@ impl Values {
 
     fn standardised(view: &View, design: &Design, is_drawn_in: bool) -> Self {
         let mut values = design.values_of(view);
-        let is_logged = view.transform == Transform::None && !view.is_scale_declared && are_intensities(&values);
-        if is_logged {
-            values.update(|_, row| {
-                let least = stats::quantile(row.iter().copied(), 0.0);
-                row.iter_mut().for_each(|x| *x -= least);
-                stats::take_logs(row);
-            });
-        }
-        values.update(|_, row| pull_in_errors(row));
+        let is_logged = log_if_intensities(view, &mut values);
+        let stretches = design.stretches();
+        values.update(|_, row| stretches.iter().for_each(|samples| pull_in_errors(&mut row[samples.clone()])));
         let moments = values.map_rows(Moments::of);
         let means = moments.iter().map(|moments| moments.mean as f32).collect();
         let deviations = moments.iter().map(|moments| moments.deviation as f32).collect();
         let standardise = |row: &mut [f32]| match &design.groups {
             Some(groups) => standardise_groups(row, groups),
             None => {
-                clipped_z_scores(row);
+                for samples in &stretches {
+                    clipped_z_scores(&mut row[samples.clone()]);
+                }
                 1.0
             }
         };
         let spread_ratios = values.par_rows_mut().map(standardise).collect();
         if is_drawn_in {
-            draw_towards_normal_scores(&mut values);
+            stretches.iter().for_each(|samples| draw_towards_normal_scores(&mut values, samples));
         }
         Self {
             standardised: Observed::new(values),
@@ -200,16 +197,29 @@ fn without_copies<'a>(values: &Observed, module: &'a Module) -> Vec<&'a Member> 
     kept
 }
 
-/// The rows are standardised, and stay so.
-fn draw_towards_normal_scores(values: &mut Matrix) {
+/// In some `samples`, within which the rows are standardised, and stay so.
+fn draw_towards_normal_scores(values: &mut Matrix, samples: &Range<usize>) {
     for rows in runs(values.height(), ROWS_AT_ONCE) {
-        let scores = stats::into_normal_scores(values.slice(rows.clone()).to_matrix());
-        for (row, scores) in rows.zip(scores.rows()) {
-            let row = values.row_mut(row);
+        let own = Matrix::from_rows(samples.len(), rows.clone().map(|row| &values.row(row)[samples.clone()]));
+        for (row, scores) in rows.zip(stats::into_normal_scores(own).rows()) {
+            let row = &mut values.row_mut(row)[samples.clone()];
             row.iter_mut().zip(scores).for_each(|(x, score)| *x += SHARE_OF_NORMAL_SCORES * (score - *x));
             z_scores(row);
         }
     }
+}
+
+/// `values` are the view's, normalised. Returns whether they were logged.
+pub fn log_if_intensities(view: &View, values: &mut Matrix) -> bool {
+    let is_logged = view.transform == Transform::None && !view.is_scale_declared && are_intensities(values);
+    if is_logged {
+        values.update(|_, row| {
+            let least = stats::quantile(row.iter().copied(), 0.0);
+            row.iter_mut().for_each(|x| *x -= least);
+            stats::take_logs(row);
+        });
+    }
+    is_logged
 }
 
 fn are_intensities(values: &Matrix) -> bool {

@@ -4,9 +4,9 @@ use super::Roles;
 use super::mixed_model::MixedModel;
 use super::posterior::{self, Fitted};
 use super::priors::bundles::{self, Bundle};
-use super::priors::{Evidence, Expected, Favour, Graph, GraphSource, Priors, Source, Trait};
+use super::priors::{Borrowed, Evidence, Expected, Favour, Graph, GraphSource, Priors, Source, Trait};
 use super::problem::Problem;
-use super::proposals;
+use super::proposals::{self, Proposed};
 use super::stepwise::{self, Search};
 use super::terms::Terms;
 use crate::bayrel::relational::Edges;
@@ -14,6 +14,7 @@ use crate::links::Ablation;
 use crate::numeric::{Matrix, random, stats};
 use crate::study::{Entity, KnownSet};
 use itertools::Itertools;
+use rayon::prelude::*;
 use std::collections::BTreeSet;
 
 /// One pair of views.
@@ -40,7 +41,7 @@ pub struct Weighed {
 }
 
 impl Weighing<'_> {
-    pub fn weigh(&self, model: MixedModel, mut searches: Vec<Search>) -> Weighed {
+    pub fn weigh(&self, model: &MixedModel, mut searches: Vec<Search>) -> Weighed {
         let even = self.even_priors();
         let mut own = posterior::fit_roughly(&searches, &even);
         let even_odds = even.typical_odds(&own.weights);
@@ -48,19 +49,18 @@ impl Weighing<'_> {
         let bundles = self.bundles(&evidence);
 
         let sources = self.sources(&evidence, &bundles.iter().map(|bundle| bundle.predictor).collect());
-        let proposed =
-            |response: usize| sources.iter().flat_map(|own| own.proposals(response)).sorted().dedup().collect();
-        evidence.add(proposals::add(&model, &mut searches.iter_mut().enumerate().collect_vec(), &proposed));
+        let proposed: Vec<Proposed> =
+            (0..self.responses()).into_par_iter().map(|response| Proposed::new(&sources, response)).collect();
+        evidence.add(proposals::add(model, &mut searches.iter_mut().enumerate().collect_vec(), &proposed));
         let favours: Vec<Favour> = sources.iter().flat_map(|source| source.favours(&evidence)).collect();
         drop(evidence);
 
         let traits = self.traits();
         let priors = self.even_priors().with(&traits, &favours);
         let mut fitted = posterior::fit_roughly(&searches, &priors);
-        while add_likely_leads(&model, &mut searches, &fitted, &proposed) {
+        while add_likely_leads(model, &mut searches, &fitted, &proposed) {
             fitted.update(&searches, &priors);
         }
-        drop(model);
         let fitted = posterior::fit(&searches, &priors);
         own.update(&searches, &even);
         Weighed { searches, traits, favours, fitted, own, even_odds, bundles }
@@ -85,7 +85,7 @@ impl Weighing<'_> {
         if self.problem.study.views[self.roles.responses].entity == Entity::Drug {
             return Vec::new();
         }
-        bundles::find(evidence, &self.factor_loadings())
+        bundles::find(evidence, || self.factor_loadings())
     }
 
     /// Responses by hidden factors: their correlations.
@@ -114,15 +114,19 @@ impl Weighing<'_> {
         traits.into_iter().flatten().collect()
     }
 
-    /// The given sets that lie between these views, a contrast's main links, and the graph.
+    /// The given sets that lie between these views, a contrast's main links, other studies' runs, and the graph.
     fn sources(&self, evidence: &Evidence, silent: &BTreeSet<usize>) -> Vec<Box<dyn Source>> {
         let mut sources: Vec<Box<dyn Source>> = Vec::new();
         for set in self.problem.expected.iter().chain(&self.main_links).filter(|set| set.views == self.views) {
             sources.push(Box::new(Expected::new(set, self.roles, self.responses())));
         }
-        if self.uses_graph() {
+        let graph = self.uses_graph().then(|| self.graph());
+        for loan in self.problem.loans.iter().filter(|loan| loan.views == self.views) {
+            sources.push(Box::new(Borrowed::new(loan, self.roles, self.responses(), graph.as_ref())));
+        }
+        if let Some(graph) = graph {
             let has_gates = self.problem.settings.ablation != Ablation::Network;
-            sources.push(Box::new(GraphSource::new(self.graph(), evidence, silent, has_gates)));
+            sources.push(Box::new(GraphSource::new(graph, evidence, silent, has_gates)));
         }
         sources
     }
@@ -150,12 +154,7 @@ impl Weighing<'_> {
 
 /// Makes a lead of each further effect that is likelier there than not, so that it no longer competes with the
 /// next. Returns whether there was any.
-fn add_likely_leads(
-    model: &MixedModel,
-    searches: &mut [Search],
-    fitted: &Fitted,
-    proposed: &(impl Fn(usize) -> Vec<usize> + Sync),
-) -> bool {
+fn add_likely_leads(model: &MixedModel, searches: &mut [Search], fitted: &Fitted, proposed: &[Proposed]) -> bool {
     let mut responses = Vec::new();
     let mut with_leads = Vec::new();
     for (response, search) in searches.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! A run of links in a paragraph for a manuscript.
 
 use crate::links::{Model, Question, Settings};
+use itertools::Itertools;
 
 fn about_probability(settings: &Settings) -> String {
     let adjusted = if settings.covariates.is_empty() {
@@ -27,16 +28,40 @@ fn about_probability(settings: &Settings) -> String {
     }
 }
 
+fn about_cohorts(model: &Model) -> String {
+    let count = model.covariates.cohorts.len();
+    let pooled = "pooled as Fisher's z with random effects (DerSimonian and Laird 1986)";
+    if model.settings.links == Question::Associated {
+        return format!(
+            "Spearman's correlations in each of {count} cohorts, given its own covariates, were {pooled}. Probabilities come \
+             from a mixture of normal distributions that was fitted to all pairs' statistics."
+        );
+    }
+    format!(
+        "The samples of {count} cohorts were modelled together, each cohort with its own transform, scale, covariates and \
+         further hidden factors. The cohorts' own partial correlations were {pooled}."
+    )
+}
+
 pub fn paragraph(model: &Model, version: &str) -> String {
     let Settings { fits, seed, fdr, .. } = model.settings;
     let encoder = format!("{:?}", model.settings.encoder).to_uppercase();
-    let mut sentences = vec![
-        format!(
-            "Cross-view links were inferred with omilink {version}. Features were embedded by {fits} fits of BayReL \
+    let mut sentences = vec![format!(
+        "Cross-view links were inferred with omilink {version}. Features were embedded by {fits} fits of BayReL \
              (Hajiramezanali et al., NeurIPS 2020) with a {encoder} encoder over each view's prior network (seed {seed})."
-        ),
-        about_probability(&model.settings),
-    ];
+    )];
+    if model.is_combined() {
+        sentences.push(about_cohorts(model));
+    }
+    if !model.is_combined() || model.settings.links != Question::Associated {
+        sentences.push(about_probability(&model.settings));
+    }
+    if !model.loans.is_empty() {
+        sentences.push(format!(
+            "The links of {}, fitted without any sample of this study, gave further prior odds with their own signs and sizes.",
+            model.loans.iter().map(|loan| &loan.study).unique().join(", ")
+        ));
+    }
     if !model.covariates.subjects.repeated.is_empty() {
         sentences.push(
             "The variance of each test allowed for repeated samples of one subject, by Bartlett's formula.".into(),

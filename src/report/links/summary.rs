@@ -2,7 +2,7 @@
 
 use crate::links::{Answer, Block, Model, Question, Status};
 use crate::run::link_summary::{followers, groups, modules};
-use crate::run::{Run, selection};
+use crate::run::{Run, cohort_summary, selection};
 use crate::study::{Entity, Study};
 use crate::wording::examples;
 use anyhow::Result;
@@ -16,6 +16,8 @@ pub fn lines(run: &Run, model: &Model) -> Result<Vec<String>> {
         lines.push(groups(study, contrast)?);
     }
     lines.push(found(model));
+    lines.extend(cohort_summary::lines(study, model)?);
+    lines.extend(cohort_summary::borrowed(study, model));
     lines.extend(best(&labels, model));
     lines.push(meaning(study, model));
     lines.extend(model.blocks.iter().filter_map(|block| caution(study, model, block)));

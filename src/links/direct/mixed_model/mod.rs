@@ -6,6 +6,7 @@ pub use regression::{
     AllResiduals, Conditioning, LEAST_INFORMATION_LEFT, REGRESSIONS_AT_ONCE, RESPONSES_AT_ONCE, Regression, Residual,
 };
 
+use super::by_cohort::Cohorts;
 use super::factors::Adjustment;
 use super::gaps::leave_out_of_rows;
 use super::predictors::{Predictors, TypicalNoise};
@@ -37,6 +38,8 @@ pub struct MixedModel {
     levels: Levels,
     /// Where the predictors are interactions: the samples of each group.
     pub groups: Option<[Vec<usize>; 2]>,
+    /// Of a combined run.
+    pub cohorts: Option<Cohorts>,
 }
 
 impl MixedModel {
@@ -45,7 +48,7 @@ impl MixedModel {
         let predictors = &terms.predictors.standardised;
         let fixed = fixed_effects(terms, design, adjustment);
         let residuals = beyond_fixed_effects(predictors, adjustment, &fixed);
-        let rotation = Rotation::new(&residuals, fixed, terms.device);
+        let rotation = Rotation::new(&residuals, fixed, !design.parts.is_empty(), terms.device);
         drop(residuals);
 
         let rotate =
@@ -64,7 +67,17 @@ impl MixedModel {
             repeats: repeats.as_ref(),
         };
         let needs_test_weights = terms.are_interactions() || responses.has_gaps();
+        let cohorts = (!design.parts.is_empty()).then(|| {
+            let whitening = variances.typical.iter().map(|variance| variance.sqrt().recip()).collect_vec();
+            let whiten = |piece: &Matrix| {
+                Matrix::from_rows(piece.width(), piece.rows().map(|row| rotation.scaled(row, &whitening)))
+            };
+            let mut whitened = rotated.map_pieces(|piece| rotation.restore(&whiten(piece)));
+            whitened.update(|predictor, row| predictors.gaps()[predictor].set(row, 0.0));
+            Cohorts::new(design, &rotation.fixed, whitened)
+        });
         Self {
+            cohorts,
             predictors: Predictors::new(rotated, predictors.gaps().to_vec(), noise, needs_test_weights, terms.device),
             predictors_have_gaps: predictors.has_gaps(),
             responses: rotated_responses,
@@ -81,6 +94,7 @@ impl MixedModel {
 
     /// With further predictors, which leave the samples' covariance as it is. The samples must be unweighted.
     pub fn with_predictors(mut self, values: &Matrix) -> Self {
+        self.cohorts = None;
         let Self { rotation, variances, trends, repeats, predictors, .. } = &mut self;
         let noise = TypicalNoise { rotation, variances: &variances.typical, trends, repeats: repeats.as_ref() };
         predictors.append(&rotation.rotate(values), noise);

@@ -2,6 +2,7 @@
 
 use super::MixedModel;
 use crate::links::design::LEAST_DEGREES_OF_FREEDOM;
+use crate::links::direct::by_cohort::AcrossSamples;
 use crate::links::direct::gaps::{Incomplete, leave_out};
 use crate::links::direct::predictors::Predictors;
 use crate::links::direct::rotation::Rotation;
@@ -89,6 +90,8 @@ pub struct Residual {
     pub noise: Option<Vec<f32>>,
     /// `None` where no subject repeats.
     pub autocovariances: Option<Vec<f32>>,
+    /// Of a combined run.
+    pub across_samples: Option<AcrossSamples>,
 }
 
 impl MixedModel {
@@ -197,6 +200,7 @@ impl MixedModel {
         let wholes = restored(&|fit| self.rotation.scaled(&fit.residual, &fit.deviations()));
         let autocovariances =
             self.repeats.as_ref().map(|repeats| repeats.of_rows(&restored(&|fit| fit.residual.clone())));
+        let mut across_samples = self.across_samples(&regressions).into_iter();
         let mut residuals = Vec::new();
         for (place, regression) in regressions.into_iter().enumerate() {
             let mut noise = noises.row(place).to_vec();
@@ -210,10 +214,27 @@ impl MixedModel {
                 scale: Scale::new(degrees_of_freedom.max(LEAST_DEGREES_OF_FREEDOM)),
                 noise: (self.groups.is_some() || self.predictors_have_gaps).then_some(noise),
                 autocovariances: autocovariances.as_ref().map(|all| all.row(place).to_vec()),
+                across_samples: across_samples.next(),
                 regression,
             });
         }
         residuals
+    }
+
+    /// None unless the run is combined.
+    fn across_samples(&self, regressions: &[Regression]) -> Vec<AcrossSamples> {
+        if self.cohorts.is_none() {
+            return Vec::new();
+        }
+        let vectors = regressions.iter().flat_map(|fit| std::iter::once(&fit.residual).chain(&fit.given));
+        let restored = self.rotation.restore(&Matrix::from_rows(self.responses.width(), vectors));
+        let mut rows = restored.rows().map(<[f32]>::to_vec);
+        let of_fit = |fit: &Regression| {
+            let mut residual = rows.next().expect("one for each vector");
+            fit.gaps.set(&mut residual, 0.0);
+            AcrossSamples { residual, given: rows.by_ref().take(fit.given.len()).collect() }
+        };
+        regressions.iter().map(of_fit).collect()
     }
 
     /// Of one lead, given the others.

@@ -4,6 +4,7 @@
 use super::evidence::Evidence;
 use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 /// Fewer partners are a list that a biologist can read.
@@ -27,8 +28,9 @@ struct Partner {
     sign: f32,
 }
 
-/// `loadings` are the responses' correlations with the hidden factors.
-pub fn find(evidence: &Evidence, loadings: &Matrix) -> Vec<Bundle> {
+/// `loadings` gives the responses' correlations with the hidden factors.
+pub fn find(evidence: &Evidence, loadings: impl FnOnce() -> Matrix) -> Vec<Bundle> {
+    let loadings = LazyCell::new(loadings);
     let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
     for (response, findings) in evidence.findings.iter().enumerate() {
         for (&predictor, finding) in findings.iter().filter(|(_, finding)| finding.probability > 0.5) {
@@ -37,7 +39,7 @@ pub fn find(evidence: &Evidence, loadings: &Matrix) -> Vec<Bundle> {
     }
     let many = partners.into_iter().filter(|(_, partners)| partners.len() >= LEAST_PARTNERS);
     many.filter_map(|(predictor, partners)| {
-        Some(Bundle { predictor, responses: varying_together(evidence, loadings, &partners)? })
+        Some(Bundle { predictor, responses: varying_together(evidence, &loadings, &partners)? })
     })
     .collect()
 }

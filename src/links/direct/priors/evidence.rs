@@ -5,7 +5,7 @@ use crate::links::direct::effect_sizes::EffectSizes;
 use crate::links::direct::posterior::{Fitted, Posterior};
 use crate::links::direct::score_test::Test;
 use crate::links::direct::stepwise::Search;
-use crate::numeric::dot;
+use crate::numeric::{Matrix, dot};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -38,13 +38,15 @@ pub struct Evidence {
     pub base_odds: f64,
     sizes: EffectSizes,
     /// Of each response, given its leads: whitened, and of length 1.
-    residuals: Vec<Vec<f32>>,
+    residuals: Matrix,
 }
 
 impl Evidence {
     /// So many of the predictors are `features`. The searches' residuals are moved here.
     pub fn new(searches: &mut [Search], fitted: &Fitted, features: usize, base_odds: f64) -> Self {
-        let residuals = searches.iter_mut().map(|search| std::mem::take(&mut search.residual)).collect();
+        let coordinates = searches[0].residual.len();
+        let residuals =
+            Matrix::from_rows(coordinates, searches.iter_mut().map(|search| std::mem::take(&mut search.residual)));
         let of_response = |(search, posteriors): (&Search, &Vec<Posterior>)| {
             let mut findings = BTreeMap::<usize, Finding>::new();
             for (effect, (own, posterior)) in search.effects.iter().zip(posteriors).enumerate() {
@@ -85,11 +87,17 @@ impl Evidence {
     }
 
     pub fn residual(&self, response: usize) -> &[f32] {
-        &self.residuals[response]
+        self.residuals.row(response)
     }
 
     pub fn noise_correlation(&self, first: usize, second: usize) -> f32 {
-        dot(&self.residuals[first], &self.residuals[second])
+        dot(self.residual(first), self.residual(second))
+    }
+
+    /// Every response by these.
+    pub fn noise_correlations_with(&self, responses: &[usize]) -> Matrix {
+        let chosen = self.residuals.select_rows(responses);
+        self.residuals.map_pieces(|piece| piece.dots(&chosen))
     }
 
     /// Responses that share their noise count as one between them. This is the part of one among `all`.

@@ -32,7 +32,7 @@ impl Source for Expected {
     fn favours(&self, _: &Evidence) -> Vec<Favour> {
         let total = self.predictors.iter().map(Vec::len).sum::<usize>() as f64;
         let of_sign = |sign: Sign| {
-            let favoured = |&predictor: &usize| Favoured { predictor, sign, value: 1.0, path: None };
+            let favoured = |&predictor: &usize| Favoured { predictor, sign, value: 1.0, path: None, size: None };
             let pairs = self.predictors.iter().map(|own| own.iter().map(favoured).collect()).collect();
             Favour { name: self.name.clone(), pairs, totals: Totals { values: total, squares: total } }
         };

@@ -32,6 +32,8 @@ pub const NAMES: [&str; CHANNELS.len()] = [
 pub struct GraphSource {
     graph: Graph,
     reaches: Reaches,
+    /// Of each response, sorted.
+    reached: Vec<Vec<usize>>,
     /// Without it, each channel is a class of pairs that are all alike: the baseline that the network is held to.
     has_gates: bool,
 }
@@ -39,7 +41,9 @@ pub struct GraphSource {
 impl GraphSource {
     /// The links of the `silent` predictors say nothing of other responses.
     pub fn new(graph: Graph, evidence: &Evidence, silent: &BTreeSet<usize>, has_gates: bool) -> Self {
-        Self { reaches: Reaches::new(&graph, evidence, silent), graph, has_gates }
+        let reaches = Reaches::new(&graph, evidence, silent);
+        let reached = reaches.of_responses.par_iter().map(|reach| reach.predictors(&graph)).collect();
+        Self { graph, reaches, reached, has_gates }
     }
 
     fn messages(&self, evidence: &Evidence, response: usize) -> Messages {
@@ -109,13 +113,7 @@ struct Served {
 
 impl Source for GraphSource {
     fn proposals(&self, response: usize) -> Vec<usize> {
-        let reach = &self.reaches.of_responses[response];
-        let mut senders = reach.shared.clone();
-        senders.extend(reach.leaning.iter().map(|&(predictor, _)| predictor));
-        senders.extend(reach.told.iter().map(|&(_, predictor)| predictor));
-        senders.extend(reach.steps.iter().map(|step| step.sender));
-        let stand_ins = senders.into_iter().map(|predictor| self.graph.stand_ins[predictor]);
-        stand_ins.chain(reach.steps.iter().map(|step| step.receiver)).sorted().dedup().collect()
+        self.reached[response].clone()
     }
 
     fn favours(&self, evidence: &Evidence) -> Vec<Favour> {
@@ -139,6 +137,7 @@ impl Source for GraphSource {
                             sign: part.sign,
                             value,
                             path,
+                            size: None,
                         });
                     }
                 }

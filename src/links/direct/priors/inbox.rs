@@ -17,7 +17,7 @@ pub struct Inbox<'a> {
     response: usize,
     /// Sorted. A message names a predictor by its place here.
     predictors: Vec<usize>,
-    /// By sender. Each costs a product over the samples, so it is kept.
+    /// By sender.
     edges: BTreeMap<usize, Edge>,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Inbox<'a> {
         *self.edges.entry(sender).or_insert_with(|| {
             let joined = reaches.of_responses[response].neighbours.iter().find(|(neighbour, _)| *neighbour == sender);
             let mut edge = joined.map_or_else(|| graph.responses.unjoined(response, sender), |(_, edge)| *edge);
-            edge.noise_correlation = evidence.noise_correlation(response, sender);
+            edge.noise_correlation = reaches.noise_correlation(evidence, response, sender);
             edge
         })
     }

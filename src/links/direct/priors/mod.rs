@@ -2,8 +2,9 @@
 //!
 //! A pair's prior odds are Σ weight × value over the terms of [`Priors`], and each weight is fitted
 //! ([`super::posterior`]). A term that says nothing about a study gets no weight there. Some terms are traits of the
-//! predictors. The others come from a [`Source`]: the pairs that the user expects, and the graph.
+//! predictors. The others come from a [`Source`]: the pairs that the user expects, the graph, and other studies.
 
+mod borrowed;
 pub mod bundles;
 mod evidence;
 mod expected;
@@ -13,6 +14,7 @@ mod reach;
 mod source;
 mod terms;
 
+pub use borrowed::{Borrowed, Lent, Loan, NAMES as BORROWED_SOURCES};
 pub use evidence::Evidence;
 pub use expected::Expected;
 pub use graph::{GraphSource, NAMES as GRAPH_SOURCES};

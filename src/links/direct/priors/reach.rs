@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, Finding};
 use crate::bayrel::relational::{Edge, Edges, Sign};
+use crate::numeric::Matrix;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,6 +52,18 @@ pub struct Reach {
     pub steps: Vec<Step>,
 }
 
+impl Reach {
+    /// All that send or get a message, sorted.
+    pub fn predictors(&self, graph: &Graph) -> Vec<usize> {
+        let mut senders = self.shared.clone();
+        senders.extend(self.leaning.iter().map(|&(predictor, _)| predictor));
+        senders.extend(self.told.iter().map(|&(_, predictor)| predictor));
+        senders.extend(self.steps.iter().map(|step| step.sender));
+        let stand_ins = senders.into_iter().map(|predictor| graph.stand_ins[predictor]);
+        stand_ins.chain(self.steps.iter().map(|step| step.receiver)).sorted_unstable().dedup().collect()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Step {
     pub sender: usize,
@@ -66,6 +79,9 @@ pub struct Reaches {
     pub senders: BTreeMap<usize, Vec<Sender>>,
     /// Of the predictors that send: their edges, the most conductive first.
     pub edges: BTreeMap<usize, Vec<(usize, Edge)>>,
+    /// The responses whose links all others hear of, sorted; and the noise correlation of every response with each.
+    heard_by_all: Vec<usize>,
+    noise_correlations: Matrix,
 }
 
 impl Reaches {
@@ -116,7 +132,17 @@ impl Reaches {
             .par_iter_mut()
             .zip(weights)
             .for_each(|(reach, weights)| reach.steps = steps(&weights, &edges, most));
-        Self { of_responses, senders, edges }
+        let heard = hubs.iter().flat_map(|(predictor, _)| &senders[predictor]).map(|sender| sender.response);
+        let heard_by_all = heard.sorted().dedup().collect_vec();
+        let noise_correlations = evidence.noise_correlations_with(&heard_by_all);
+        Self { of_responses, senders, edges, heard_by_all, noise_correlations }
+    }
+
+    pub fn noise_correlation(&self, evidence: &Evidence, response: usize, sender: usize) -> f32 {
+        match self.heard_by_all.binary_search(&sender) {
+            Ok(place) => self.noise_correlations[(response, place)],
+            Err(_) => evidence.noise_correlation(response, sender),
+        }
     }
 }
 

@@ -9,6 +9,11 @@ pub trait Source: Sync {
     /// The predictors that it may favour. They are tested however weak they look.
     fn proposals(&self, response: usize) -> Vec<usize>;
 
+    /// Those of them whose size it knows, which a smaller statistic can bear out.
+    fn proposals_of_known_size(&self, _response: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// Each of these gets a fitted weight of its own. A pair's value must not rest on the pair's own test.
     fn favours(&self, evidence: &Evidence) -> Vec<Favour>;
 }
@@ -54,6 +59,8 @@ pub struct Favoured {
     /// About 1 for the strongest reason of its kind.
     pub value: f32,
     pub path: Option<Path>,
+    /// The specific correlation that is expected, without its sign. `None` for that of any link of the study.
+    pub size: Option<f32>,
 }
 
 /// The way through the graph that did most for a pair.

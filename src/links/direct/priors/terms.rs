@@ -2,6 +2,7 @@
 
 use super::source::{Favour, Path, Totals};
 use crate::bayrel::relational::Sign;
+use crate::links::direct::effect_sizes::log_bayes_factor_of_correlation;
 use crate::links::direct::scan::Candidate;
 use crate::numeric::stats;
 use itertools::Itertools;
@@ -48,6 +49,8 @@ pub struct Term<'a> {
     kind: Kind<'a>,
     pub totals: Totals,
     pub prior_links: f64,
+    /// Whether its pairs come with sizes of their own.
+    pub has_sizes: bool,
 }
 
 impl Term<'_> {
@@ -118,7 +121,7 @@ impl<'a> Priors<'a> {
     /// The same odds for every pair. So many of the predictors are `features`, and the others signals of `modules`.
     pub fn even(responses: usize, features: usize, modules: usize) -> Self {
         let totals = Totals { values: responses as f64, squares: 0.0 };
-        let of_chance = |kind: Kind<'a>| Term { kind, totals, prior_links: PRIOR_LINKS_OF_CHANCE };
+        let of_chance = |kind: Kind<'a>| Term { kind, totals, prior_links: PRIOR_LINKS_OF_CHANCE, has_sizes: false };
         let mut terms = Sign::BOTH.into_iter().map(|sign| of_chance(Kind::Even(sign))).collect_vec();
         if modules > 0 {
             terms.push(of_chance(Kind::Modules(0.5 / modules as f32)));
@@ -129,10 +132,16 @@ impl<'a> Priors<'a> {
     pub fn with(mut self, traits: &'a [Trait], favours: &'a [Favour]) -> Self {
         let totals = Totals { values: self.responses as f64, squares: 0.0 };
         for (own, sign) in traits.iter().cartesian_product(Sign::BOTH) {
-            self.terms.push(Term { kind: Kind::Trait(own, sign), totals, prior_links: PRIOR_LINKS });
+            self.terms.push(Term { kind: Kind::Trait(own, sign), totals, prior_links: PRIOR_LINKS, has_sizes: false });
         }
         for favour in favours {
-            self.terms.push(Term { kind: Kind::Favour(favour), totals: favour.totals, prior_links: PRIOR_LINKS });
+            let has_sizes = favour.pairs.iter().flatten().any(|pair| pair.size.is_some());
+            self.terms.push(Term {
+                kind: Kind::Favour(favour),
+                totals: favour.totals,
+                prior_links: PRIOR_LINKS,
+                has_sizes,
+            });
         }
         self
     }
@@ -146,6 +155,19 @@ impl<'a> Priors<'a> {
             Kind::Trait(own, _) => own.shares[predictor],
             Kind::Favour(favour) => favour.find(response, predictor, sign).map_or(0.0, |pair| pair.value),
         }
+    }
+
+    /// Of the pairs that a term favours with a size of their own: the value, and the logarithm of the Bayes factor.
+    pub fn of_size(&self, term: &Term, response: usize, candidate: &Candidate) -> Option<(f32, f64)> {
+        let Kind::Favour(favour) = term.kind else { return None };
+        let pair = favour.find(response, candidate.predictor, Sign::of(candidate.test.z))?;
+        Some((pair.value, log_bayes_factor_of_correlation(&candidate.weighed(), pair.size?)))
+    }
+
+    /// Whether the candidate's test bears out a size that some source expects of it.
+    pub fn has_evidence_of_size(&self, response: usize, candidate: &Candidate) -> bool {
+        let mut sized = self.terms.iter().filter(|term| term.has_sizes);
+        sized.any(|term| self.of_size(term, response, candidate).is_some_and(|(_, log_factor)| log_factor >= 0.0))
     }
 
     fn weighted(&self, weights: &[f64]) -> impl Iterator<Item = (&Term<'a>, f64)> {
@@ -188,7 +210,7 @@ impl<'a> Priors<'a> {
             support.push(Support { source: name.to_owned(), factor, path });
         }
         support.sort_by(|a, b| b.factor.total_cmp(&a.factor));
-        support
+        support.into_iter().unique_by(|own| own.source.clone()).collect()
     }
 
     pub fn describe(&self, weights: &[f64]) -> PriorWeights {
