@@ -23,8 +23,11 @@ pub const SECTIONS: &[crate::sections::Section] = &[
     ("regulator", regulator),
     ("priors", priors),
     ("shortlists", shortlists),
-    ("confirmed", || confirmed("screens")),
-    ("confirmed-elsewhere", || confirmed("others")),
+    ("confirmed", || script("confirmed.py", "screens")),
+    ("confirmed-elsewhere", || script("confirmed.py", "others")),
+    ("cohorts", || script("cohorts.py", "planted")),
+    ("gut-cohorts", || script("cohorts.py", "gut")),
+    ("many-cohorts", || script("cohorts.py", "many")),
     ("hostile", hostile),
 ];
 
@@ -123,11 +126,11 @@ pub fn priors() {
     println!("| random classes | {} |", recovered(&seeded(1), with_random_classes));
 }
 
-/// Links that the other half of the samples confirms.
-fn confirmed(rows: &str) {
-    let mut script = Command::new(std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON"));
-    script.args(["-B", concat!(env!("CARGO_MANIFEST_DIR"), "/benches/confirmed.py"), env!("CARGO_BIN_EXE_omilink")]);
-    assert!(script.arg(shared("")).arg(rows).status().unwrap().success());
+/// One of the benchmarks that call the independent tools from Python.
+fn script(file: &str, rows: &str) {
+    let mut python = Command::new(std::env::var("OMILINK_PYTHON").expect("./x bench sets OMILINK_PYTHON"));
+    python.arg("-B").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches").join(file));
+    assert!(python.arg(env!("CARGO_BIN_EXE_omilink")).arg(shared("")).arg(rows).status().unwrap().success());
 }
 
 /// What could make prior odds from the graph wrong.

@@ -157,7 +157,6 @@ impl Design {
             design.basis.append(&rows);
             let shifted = |members: &Vec<usize>| members.iter().map(|member| samples.start + member).collect_vec();
             design.strata.extend(own.strata.iter().map(shifted));
-            design.levels.0.extend(own.levels.0.iter().map(shifted));
         }
         if !design.effects.is_mean_alone() {
             let mut shared = design.effects.basis();

@@ -1,44 +1,56 @@
 //! Values that know their gaps. A step that wants plain numbers has to ask for the zeros by name.
 
 use super::{Matrix, Rows, dot};
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use std::ops::Range;
 
-/// The samples that something lacks, in order.
+/// The samples that something lacks. It takes no room where there are none.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Gaps(Vec<u32>);
+pub struct Gaps {
+    samples: FixedBitSet,
+    count: usize,
+}
 
 impl Gaps {
     /// Where the values are NaN.
     pub fn of(values: &[f32]) -> Self {
-        Self(values.iter().positions(|x| x.is_nan()).map(|sample| sample as u32).collect())
+        Self::new(values.iter().positions(|x| x.is_nan()).collect())
+    }
+
+    fn new(samples: FixedBitSet) -> Self {
+        Self { count: samples.count_ones(..), samples }
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.count
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.count == 0
     }
 
+    /// In order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|&sample| sample as usize)
+        self.samples.ones()
     }
 
     pub fn contains(&self, sample: usize) -> bool {
-        self.0.binary_search(&(sample as u32)).is_ok()
+        self.samples.contains(sample)
+    }
+
+    pub fn count_among(&self, samples: Range<usize>) -> usize {
+        self.samples.count_ones(samples.start.min(self.samples.len())..samples.end.min(self.samples.len()))
     }
 
     /// The samples that either lacks.
     pub fn union(&self, other: &Self) -> Self {
-        Self(self.0.iter().merge(&other.0).dedup().copied().collect())
+        Self::new(&self.samples | &other.samples)
     }
 
     /// The others, among so many `samples`.
     pub fn complement(&self, samples: usize) -> Vec<usize> {
-        let mut lacking = self.iter().peekable();
-        (0..samples).filter(|sample| lacking.next_if_eq(sample).is_none()).collect()
+        (0..samples).filter(|&sample| !self.contains(sample)).collect()
     }
 
     /// Writes `value` into the gaps.

@@ -176,7 +176,9 @@ mod tests {
             pooled.random.z() as f32,
             pooled.fixed.z_without(&effects[3]) as f32,
         ];
-        for (found, expected) in found.into_iter().zip([0.316_82, 0.095_32, 0.508_43, 0.797_56, 0.043_25, 2.765_97, 3.791_66]) {
+        for (found, expected) in
+            found.into_iter().zip([0.316_82, 0.095_32, 0.508_43, 0.797_56, 0.043_25, 2.765_97, 3.791_66])
+        {
             assert!((found - expected).abs() < 1e-4, "{found} against {expected}");
         }
     }

@@ -9,8 +9,8 @@
 use super::score_test::Test;
 use crate::links::design::{Design, Part};
 use crate::links::repeats::{Repeats, design_effect};
-use crate::numeric::{Matrix, dot, stats};
-use itertools::Itertools;
+use crate::numeric::{Gaps, Matrix, dot, stats};
+use itertools::{Itertools, izip};
 use std::ops::Range;
 
 /// The prior probability that a link holds in only some cohorts. Each then has it with the probability 1/2.
@@ -22,12 +22,19 @@ pub struct Cohorts {
     members: Vec<Member>,
     /// Predictors by samples: whitened for the typical response, and 0 in their gaps.
     predictors: Matrix,
+    /// Cohorts by features: the share of the cohort's samples that have the feature.
+    responses_measured: Matrix,
+    predictors_measured: Matrix,
+    /// How many samples each predictor has.
+    predictor_samples: Vec<f32>,
 }
 
 struct Member {
     samples: Range<usize>,
     /// Of its samples' degrees of freedom, the share that the fixed effects leave.
     share_left: f32,
+    /// The fixed effects that are 0 in all other cohorts.
+    own_effects: usize,
     repeats: Option<Repeats>,
     baseline: f32,
 }
@@ -48,19 +55,65 @@ pub struct Within {
 }
 
 impl Cohorts {
-    /// `fixed` has the orthonormal fixed effects.
-    pub fn new(design: &Design, fixed: &Matrix, predictors: Matrix) -> Self {
+    /// `fixed` has the orthonormal fixed effects, which include the hidden `factors`.
+    pub fn new(design: &Design, fixed: &Matrix, factors: &Matrix, predictors: Matrix, gaps: [&[Gaps]; 2]) -> Self {
         let member = |part: &Part| {
             let own = fixed.rows().map(|row| &row[part.samples.clone()]);
             let leverage: f32 = own.map(|row| dot(row, row)).sum();
+            let is_own = |factor: &&[f32]| factor.iter().positions(|&x| x != 0.0).all(|s| part.samples.contains(&s));
             Member {
+                own_effects: part.design.basis.height() + factors.rows().filter(is_own).count(),
                 samples: part.samples.clone(),
                 share_left: 1.0 - leverage / part.samples.len().max(1) as f32,
                 repeats: part.design.repeats.clone(),
                 baseline: part.design.baseline,
             }
         };
-        Self { members: design.parts.iter().map(member).collect(), predictors }
+        let members = design.parts.iter().map(member).collect_vec();
+        let [responses_measured, predictors_measured] = gaps.map(|gaps| {
+            let share = |cohort: usize, feature: usize| {
+                let samples = members[cohort].samples.clone();
+                1.0 - gaps[feature].count_among(samples.clone()) as f32 / samples.len().max(1) as f32
+            };
+            Matrix::from_fn(members.len(), gaps.len(), share)
+        });
+        let [_, predictor_gaps] = gaps;
+        let predictor_samples = predictor_gaps.iter().map(|gaps| (design.samples.len() - gaps.len()) as f32).collect();
+        Self { members, predictors, responses_measured, predictors_measured, predictor_samples }
+    }
+
+    /// A scan's correlations vary by chance as if gaps fell at random, and two features of one cohort vary far more.
+    /// These are the same with the variance of complete data, and 0 for a pair that no cohort measures.
+    pub fn evened(&self, response: usize, predictors: Range<usize>, correlations: &[f32]) -> Vec<f32> {
+        let mut shared = vec![0.0; predictors.len()];
+        let mut of_response = 0.0;
+        for (member, share, measured) in
+            izip!(&self.members, self.responses_measured.column(response), self.predictors_measured.rows())
+        {
+            let samples = share * member.samples.len() as f32;
+            of_response += samples;
+            shared.iter_mut().zip(&measured[predictors.clone()]).for_each(|(shared, share)| *shared += samples * share);
+        }
+        let share_of_response = of_response / self.predictors.width() as f32;
+        let even = |(correlation, shared, own): (&f32, f32, &f32)| {
+            if shared < 1.0 { 0.0 } else { correlation * (share_of_response * own / shared).sqrt() }
+        };
+        izip!(correlations, shared, &self.predictor_samples[predictors]).map(even).collect()
+    }
+
+    /// The degrees of freedom that leaving out some samples costs. A cohort that goes whole gives its own effects' back.
+    pub fn cost_of(&self, gaps: &Gaps) -> f32 {
+        let gone =
+            self.members.iter().filter(|member| gaps.count_among(member.samples.clone()) == member.samples.len());
+        gaps.len().saturating_sub(gone.map(|member| member.own_effects).sum()) as f32
+    }
+
+    /// Those that one cohort measures, in its `samples`, each of length 1.
+    pub fn predictors_among(&self, samples: &Range<usize>) -> Matrix {
+        let own = self.predictors.rows().map(|row| &row[samples.clone()]);
+        let mut measured = Matrix::from_rows(samples.len(), own.filter(|row| row.iter().any(|&x| x != 0.0)));
+        measured.rows_mut().for_each(stats::normalise);
+        measured
     }
 
     /// In each cohort that has both.
@@ -80,7 +133,7 @@ impl Cohorts {
                 x.iter_mut().zip(&given[range.clone()]).for_each(|(x, along)| *x -= slope * along);
             }
             let mut samples = 0;
-            for (x, y, &measured) in itertools::izip!(&mut x, &mut y, &whole[range.clone()]) {
+            for (x, y, &measured) in izip!(&mut x, &mut y, &whole[range.clone()]) {
                 let is_shared = measured != 0.0 && *y != 0.0;
                 samples += usize::from(is_shared);
                 *x *= f32::from(is_shared);

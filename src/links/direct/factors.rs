@@ -5,6 +5,7 @@
 //! with many targets would be taken for a factor, and its links would be lost. Nor is what one class of responses
 //! shares a hidden factor, if a predictor goes with it: the MEK inhibitors vary together because of their markers.
 
+use super::by_cohort::Cohorts;
 use super::mixed_model::{AllResiduals, MixedModel, RESPONSES_AT_ONCE};
 use super::rotation::MOST_SAMPLES_EXACT;
 use super::scan::Candidate;
@@ -13,6 +14,7 @@ use crate::links::design::{Design, Part};
 use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span, varimax};
 use crate::numeric::{Gaps, Matrix, dot, random, runs, stats};
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -64,32 +66,53 @@ impl Adjustment {
     pub fn fit(model: MixedModel, searches: Vec<Search>, features: usize, design: &Design) -> Self {
         let sure = sure_links(&searches, features);
         drop(searches);
-        let most = most_factors(model.degrees_of_freedom(), model.responses());
         let mut residuals = model.into_residuals(&sure);
-
-        let axes = hidden_axes(&residuals, most, features);
+        let degrees_of_freedom = residuals.rotation.degrees_of_freedom();
+        let is_explained = |axes: &Matrix| beyond_chance(&residuals.highest_statistics(axes), features);
+        let axes = match design.parts.is_empty() {
+            true => hidden_axes(&residuals.whitened, degrees_of_freedom, is_explained),
+            // What only a few cohorts measure would cost the others their degrees of freedom, and explain nothing there.
+            false => {
+                let widely_measured = residuals.gaps.iter().positions(|gaps| 2 * gaps.len() < design.samples.len());
+                hidden_axes(
+                    &residuals.whitened.select_rows(&widely_measured.collect_vec()),
+                    degrees_of_freedom,
+                    is_explained,
+                )
+            }
+        };
         let mut factors = factor_values(&residuals, &residuals.whitened.dots(&axes));
         remove_span(&mut residuals.whitened, &axes);
-        if !design.parts.is_empty() {
-            factors.append(&factors_of_cohorts(&residuals, design));
+        if let Some(cohorts) = &residuals.cohorts {
+            factors.append(&factors_of_cohorts(&residuals, cohorts, design));
         }
         Self { factors, sample_weights: sample_weights(&residuals) }
     }
 }
 
-/// The general factors, and those of classes that go with none of so many `predictors` beyond chance.
-fn hidden_axes(residuals: &AllResiduals, most: usize, predictors: usize) -> Matrix {
-    let axes = leading_axes(&residuals.whitened, most);
-    let loadings = residuals.whitened.dots(&axes);
-    let (general, narrow) = general_and_narrow(&loadings, residuals.rotation.degrees_of_freedom());
+/// The general factors of the `residuals`, and those of classes that no predictor explains.
+fn hidden_axes(residuals: &Matrix, degrees_of_freedom: f32, is_explained: impl Fn(&Matrix) -> Vec<bool>) -> Matrix {
+    let most = most_factors(degrees_of_freedom, residuals.height());
+    if most == 0 {
+        return Matrix::zeros(0, residuals.width());
+    }
+    let axes = leading_axes(residuals, most);
+    let loadings = residuals.dots(&axes);
+    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
+    let factors = 0..count_factors(&loadings, degrees_of_freedom);
+    let (general, narrow): (Vec<_>, Vec<_>) = factors.partition(|&k| eigenvalue(&loadings, k) >= least_general);
     let mut hidden = axes.select_rows(&general);
     if !narrow.is_empty() {
         let of_classes = varimax(&loadings.select_columns(&narrow)).times(&axes.select_rows(&narrow));
-        let statistics = residuals.highest_statistics(&of_classes);
-        let unexplained = statistics.iter().positions(|&z| z < stepwise::highest_by_chance(predictors));
+        let unexplained = is_explained(&of_classes).into_iter().positions(|is_explained| !is_explained);
         hidden.append(&of_classes.select_rows(&unexplained.collect_vec()));
     }
     hidden
+}
+
+/// Of statistics that are each the highest among so many predictors.
+fn beyond_chance(statistics: &[f32], predictors: usize) -> Vec<bool> {
+    statistics.iter().map(|&z| z >= stepwise::highest_by_chance(predictors)).collect()
 }
 
 fn eigenvalue(loadings: &Matrix, factor: usize) -> f32 {
@@ -102,28 +125,29 @@ fn most_factors(samples: f32, responses: usize) -> usize {
     MOST_FACTORS.min(affordable.min(possible) as usize)
 }
 
-/// Factors by samples: the general ones that each cohort has beyond those of all. Each is 0 in the other cohorts.
-fn factors_of_cohorts(residuals: &AllResiduals, design: &Design) -> Matrix {
+/// Factors by samples: those that each cohort has beyond the shared ones. Each is 0 in the other cohorts.
+fn factors_of_cohorts(residuals: &AllResiduals, cohorts: &Cohorts, design: &Design) -> Matrix {
     let by_sample = residuals.whitened.map_pieces(|piece| residuals.rotation.restore(piece));
-    let mut factors = Matrix::zeros(0, by_sample.width());
-    for Part { samples, design } in design.parts.iter().filter(|part| !part.samples.is_empty()) {
-        let is_measured = |gaps: &Gaps| 2 * samples.clone().filter(|&s| gaps.contains(s)).count() < samples.len();
-        let measured = residuals.gaps.iter().positions(is_measured);
+    let of_cohort = |Part { samples, design }: &Part| {
+        let measured = residuals.gaps.iter().positions(|gaps| 2 * gaps.count_among(samples.clone()) < samples.len());
         let mut own = Matrix::from_rows(samples.len(), measured.map(|one| &by_sample.row(one)[samples.clone()]));
         own.rows_mut().for_each(stats::normalise);
-        let axes = leading_axes(&own, most_factors(design.degrees_of_freedom(), own.height()));
-        let (general, _) = general_and_narrow(&own.dots(&axes), design.degrees_of_freedom());
-        let mut rows = Matrix::zeros(general.len(), by_sample.width());
-        rows.update(|k, row| row[samples.clone()].copy_from_slice(axes.row(general[k])));
-        factors.append(&rows);
-    }
+        let degrees_of_freedom = design.degrees_of_freedom();
+        let is_explained = |axes: &Matrix| {
+            let predictors = cohorts.predictors_among(samples);
+            let highest = |correlations: &[f32]| correlations.iter().fold(0.0f32, |highest, r| highest.max(r.abs()));
+            let statistics = axes.dots(&predictors).map_rows(|row| highest(row) * degrees_of_freedom.sqrt());
+            beyond_chance(&statistics, predictors.height())
+        };
+        let axes = hidden_axes(&own, degrees_of_freedom, is_explained);
+        let mut rows = Matrix::zeros(axes.height(), by_sample.width());
+        rows.update(|k, row| row[samples.clone()].copy_from_slice(axes.row(k)));
+        rows
+    };
+    let parts = design.parts.par_iter().filter(|part| !part.samples.is_empty());
+    let mut factors = Matrix::zeros(0, by_sample.width());
+    parts.map(of_cohort).collect::<Vec<_>>().iter().for_each(|own| factors.append(own));
     factors
-}
-
-/// The components that are factors. `loadings` is responses by components, strongest first.
-fn general_and_narrow(loadings: &Matrix, degrees_of_freedom: f32) -> (Vec<usize>, Vec<usize>) {
-    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
-    (0..count_factors(loadings, degrees_of_freedom)).partition(|&k| eigenvalue(loadings, k) >= least_general)
 }
 
 /// The weaker factors are of nearly equal strength. An approximation would choose among them by chance.

@@ -72,7 +72,8 @@ fn add_to_batch(
                     candidates.push(Candidate::new(predictor, test));
                 }
             }
-            effect.unlisted_share -= candidates.len() as f32 / model.predictors() as f32;
+            effect.unlisted_share =
+                (effect.unlisted_share - candidates.len() as f32 / model.predictors() as f32).max(0.0);
             effect.candidates.extend(candidates);
             effect.candidates.sort_by_key(|candidate| candidate.predictor);
         }

@@ -82,7 +82,8 @@ fn retest(model: &MixedModel, hypotheses: &[Hypothesis], decoys: &[usize]) -> Ve
         Probe::new(model, &residuals).visit_partials(0..model.predictors(), |place, partials| {
             let own = batch[place].predictor;
             let residual = &residuals[place];
-            let inflation = inflation(&partials.correlations, residual.degrees_of_freedom());
+            let correlations = model.evened(batch[place].response, 0..model.predictors(), &partials.correlations);
+            let inflation = inflation(&correlations, residual.degrees_of_freedom());
             let tester = Tester::new(model, residual, inflation);
             let test = |predictor: usize| tester.test(predictor, partials.at(predictor));
             let others = decoys.iter().filter(|&&decoy| decoy != own).map(|&decoy| test(decoy));

@@ -37,14 +37,11 @@ pub struct Rotation {
 
 impl Rotation {
     /// `residuals` is what the fixed effects leave of the predictors, as features by samples.
-    pub fn new(residuals: &Matrix, fixed: Matrix, has_cohorts: bool, device: Device) -> Self {
-        let knob = std::env::var("AX").ok().and_then(|v| v.parse().ok()).unwrap_or(0usize);
-        if has_cohorts && knob > 0 {
-            Self::leading(residuals, fixed, knob, device)
-        } else if residuals.width() <= MOST_SAMPLES_EXACT {
+    pub fn new(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
+        if residuals.width() <= MOST_SAMPLES_EXACT {
             Self::exact(residuals, fixed, device)
         } else {
-            Self::leading(residuals, fixed, LEADING_AXES, device)
+            Self::leading(residuals, fixed, device)
         }
     }
 
@@ -61,10 +58,10 @@ impl Rotation {
         Self { fixed, axes: Resident::new(axes, device), has_remainder: false, bands: bands(&eigenvalues[..kept]) }
     }
 
-    fn leading(residuals: &Matrix, fixed: Matrix, most: usize, device: Device) -> Self {
+    fn leading(residuals: &Matrix, fixed: Matrix, device: Device) -> Self {
         let samples = residuals.width();
         let features = residuals.height() as f32;
-        let most = most.min((samples - fixed.height()) / 2);
+        let most = LEADING_AXES.min((samples - fixed.height()) / 2);
         let axes = principal_axes(residuals, most, &mut random::stream(0, "sample covariance", 0));
         let scores = residuals.dots(&axes);
         let eigenvalues =
@@ -86,7 +83,8 @@ impl Rotation {
         if self.has_remainder {
             let mut remainder = values.clone();
             remove_span(&mut remainder, &self.fixed);
-            remove_span(&mut remainder, &self.axes);
+            let along_axes = self.axes.combined_by(&rotated);
+            remainder.update(|i, row| row.iter_mut().zip(along_axes.row(i)).for_each(|(x, along)| *x -= along));
             rotated = Matrix::side_by_side(&[&rotated, &remainder]);
         }
         rotated.update(|i, row| {

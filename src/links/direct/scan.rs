@@ -42,7 +42,7 @@ pub struct Effect {
     pub inflation: f32,
     /// By predictor.
     pub candidates: Vec<Candidate>,
-    /// The share of the predictors that are not candidates. Their |z| lies below `cut`.
+    /// The share of the predictors that were tested, and are not candidates. Their |z| lies below `cut`.
     pub unlisted_share: f32,
     pub cut: f32,
 }
@@ -77,8 +77,17 @@ impl Effect {
 
 /// What one residual has met among the predictors so far.
 struct Seen {
-    best: Best<Partial>,
+    best: Best<Sighting>,
     capped_squares: f32,
+    /// The predictors that could be tested.
+    tested: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Sighting {
+    partial: Partial,
+    /// What it is ranked by.
+    size: f32,
 }
 
 /// One effect for each conditioning.
@@ -96,7 +105,8 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning]) -> Vec<Scanned> {
         for tile in runs(stripe.len(), TILE) {
             let tile = stripe.start + tile.start..stripe.start + tile.end;
             probe.visit_partials(tile.clone(), |place, partials| {
-                seen[place].add(&tile, partials, residuals[place].degrees_of_freedom());
+                let correlations = model.evened(batch[place].response, tile.clone(), &partials.correlations);
+                seen[place].add(&tile, partials, &correlations, residuals[place].degrees_of_freedom());
             });
         }
         seen
@@ -115,38 +125,39 @@ fn scan_batch(model: &MixedModel, batch: &[Conditioning]) -> Vec<Scanned> {
 
 impl Seen {
     fn new(most_candidates: usize) -> Self {
-        Self { best: Best::new(most_candidates), capped_squares: 0.0 }
+        Self { best: Best::new(most_candidates), capped_squares: 0.0, tested: 0 }
     }
 
-    fn add(&mut self, tile: &Range<usize>, partials: &Partials, degrees_of_freedom: f32) {
-        let correlations = &partials.correlations;
+    /// `correlations` are those of the `partials`, evened.
+    fn add(&mut self, tile: &Range<usize>, partials: &Partials, correlations: &[f32], degrees_of_freedom: f32) {
         self.best.sift(correlations, f32::abs, |best, place| {
-            best.offer(correlations[place].abs().into(), tile.start + place, partials.at(place));
+            let size = correlations[place].abs();
+            best.offer(size.into(), tile.start + place, Sighting { partial: partials.at(place), size });
         });
         self.capped_squares += capped_squares(correlations, degrees_of_freedom);
+        self.tested += count_tested(correlations);
     }
 
     fn merge(&mut self, other: Self) {
         self.best.merge(other.best);
         self.capped_squares += other.capped_squares;
+        self.tested += other.tested;
     }
 
     fn conclude(self, model: &MixedModel, conditioning: &Conditioning, residual: Residual) -> Scanned {
-        let inflation = steadied_mean(self.capped_squares, model.predictors());
-        let rough_z =
-            |partial: &Partial| partial.correlation.abs() * (residual.degrees_of_freedom() / inflation).sqrt();
+        let inflation = steadied_mean(self.capped_squares, self.tested);
+        let rough_z = |sighting: &Sighting| sighting.size * (residual.degrees_of_freedom() / inflation).sqrt();
         let mut chosen = self.best.into_items().collect_vec();
         let cut = chosen.last().map_or(0.0, |(_, weakest)| rough_z(weakest)).max(LEAST_CANDIDATE_Z);
-        let passing = chosen.partition_point(|(_, partial)| rough_z(partial) >= LEAST_CANDIDATE_Z);
+        let passing = chosen.partition_point(|(_, sighting)| rough_z(sighting) >= LEAST_CANDIDATE_Z);
         chosen.truncate(passing.max(1));
         chosen.sort_unstable_by_key(|(predictor, _)| *predictor);
-        // A constant predictor has no correlation, and nor has one that is held fixed.
-        chosen.retain(|(_, partial)| partial.correlation != 0.0);
+        chosen.retain(|(_, sighting)| sighting.size != 0.0);
 
         let tester = Tester::new(model, &residual, inflation);
         let candidate =
-            |&(predictor, partial): &(usize, Partial)| Candidate::new(predictor, tester.test(predictor, partial));
-        let unlisted_share = 1.0 - chosen.len() as f32 / model.predictors() as f32;
+            |&(predictor, own): &(usize, Sighting)| Candidate::new(predictor, tester.test(predictor, own.partial));
+        let unlisted_share = (self.tested - chosen.len()) as f32 / model.predictors() as f32;
         let effect = Effect {
             conditioning: conditioning.clone(),
             inflation,
@@ -171,7 +182,13 @@ fn thinned(residual: Vec<f32>) -> Vec<f32> {
 
 /// Genomic control (Devlin and Roeder 1999): structure that the model has missed widens all tests.
 pub fn inflation(correlations: &[f32], degrees_of_freedom: f32) -> f32 {
-    steadied_mean(capped_squares(correlations, degrees_of_freedom), correlations.len())
+    steadied_mean(capped_squares(correlations, degrees_of_freedom), count_tested(correlations))
+}
+
+/// A predictor has no correlation if it is constant, held fixed, or in no sample of the response.
+#[multiversion(targets = "simd")]
+fn count_tested(correlations: &[f32]) -> usize {
+    correlations.iter().map(|&correlation| u32::from(correlation != 0.0)).sum::<u32>() as usize
 }
 
 /// The sum of the squared statistics.

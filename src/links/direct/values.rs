@@ -139,7 +139,7 @@ impl Values {
 
 /// What the members of a module share.
 struct Factor {
-    /// NaN in a sample that has no member.
+    /// NaN in a sample that lacks most members, where it would be little more than a copy of the others.
     scores: Vec<f32>,
     /// The member with the highest loading.
     centre: usize,
@@ -174,10 +174,10 @@ impl Factor {
             }
         }
         let (first, _) = loadings[0];
-        for sample in values.gaps()[first].iter() {
-            if loadings.iter().all(|&(feature, _)| values.gaps()[feature].contains(sample)) {
-                scores[sample] = f32::NAN;
-            }
+        let mut lacking = vec![0; scores.len()];
+        loadings.iter().flat_map(|&(feature, _)| values.gaps()[feature].iter()).for_each(|sample| lacking[sample] += 1);
+        for (score, _) in scores.iter_mut().zip(lacking).filter(|(_, lacking)| 2 * lacking > loadings.len()) {
+            *score = f32::NAN;
         }
         z_scores(&mut scores);
         let closest = loadings.iter().max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));

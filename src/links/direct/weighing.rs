@@ -31,6 +31,8 @@ pub struct Weighing<'a> {
 
 pub struct Weighed {
     pub searches: Vec<Search>,
+    /// From [`tested_responses`].
+    exposure: f64,
     traits: Vec<Trait>,
     favours: Vec<Favour>,
     pub fitted: Fitted,
@@ -42,7 +44,8 @@ pub struct Weighed {
 
 impl Weighing<'_> {
     pub fn weigh(&self, model: &MixedModel, mut searches: Vec<Search>) -> Weighed {
-        let even = self.even_priors();
+        let exposure = tested_responses(model, &searches);
+        let even = self.even_priors(exposure);
         let mut own = posterior::fit_roughly(&searches, &even);
         let even_odds = even.typical_odds(&own.weights);
         let mut evidence = Evidence::new(&mut searches, &own, self.terms.predictors.features(), even_odds);
@@ -56,28 +59,28 @@ impl Weighing<'_> {
         drop(evidence);
 
         let traits = self.traits();
-        let priors = self.even_priors().with(&traits, &favours);
+        let priors = self.even_priors(exposure).with(&traits, &favours);
         let mut fitted = posterior::fit_roughly(&searches, &priors);
         while add_likely_leads(model, &mut searches, &fitted, &proposed) {
             fitted.update(&searches, &priors);
         }
         let fitted = posterior::fit(&searches, &priors);
         own.update(&searches, &even);
-        Weighed { searches, traits, favours, fitted, own, even_odds, bundles }
+        Weighed { searches, exposure, traits, favours, fitted, own, even_odds, bundles }
     }
 
     /// Those that `weighed` was fitted with.
     pub fn priors<'p>(&self, weighed: &'p Weighed) -> Priors<'p> {
-        self.even_priors().with(&weighed.traits, &weighed.favours)
+        self.even_priors(weighed.exposure).with(&weighed.traits, &weighed.favours)
     }
 
     fn responses(&self) -> usize {
         self.terms.responses.features()
     }
 
-    fn even_priors<'p>(&self) -> Priors<'p> {
+    fn even_priors<'p>(&self, exposure: f64) -> Priors<'p> {
         let predictors = &self.terms.predictors;
-        Priors::even(self.responses(), predictors.features(), predictors.modules())
+        Priors::even(exposure, predictors.features(), predictors.modules())
     }
 
     /// Drugs that share a marker vary together too, by their mechanism, but each is a treatment of its own.
@@ -150,6 +153,16 @@ impl Weighing<'_> {
             },
         }
     }
+}
+
+/// Each counts by the share of the predictors that it was tested with. A pair without samples is no absent link.
+fn tested_responses(model: &MixedModel, searches: &[Search]) -> f64 {
+    let share = |search: &Search| {
+        let effect = &search.effects[0];
+        f64::from(effect.unlisted_share)
+            + (effect.candidates.len() + search.leads.len()) as f64 / model.predictors() as f64
+    };
+    searches.iter().map(share).sum()
 }
 
 /// Makes a lead of each further effect that is likelier there than not, so that it no longer competes with the

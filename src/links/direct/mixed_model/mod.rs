@@ -20,6 +20,8 @@ use crate::numeric::components::{orthonormal, remove_span};
 use crate::numeric::{Gaps, Matrix, Observed, dot};
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
+use std::borrow::Cow;
+use std::ops::Range;
 
 const ROWS_AT_ONCE: usize = 128;
 
@@ -48,7 +50,7 @@ impl MixedModel {
         let predictors = &terms.predictors.standardised;
         let fixed = fixed_effects(terms, design, adjustment);
         let residuals = beyond_fixed_effects(predictors, adjustment, &fixed);
-        let rotation = Rotation::new(&residuals, fixed, !design.parts.is_empty(), terms.device);
+        let rotation = Rotation::new(&residuals, fixed, terms.device);
         drop(residuals);
 
         let rotate =
@@ -74,7 +76,7 @@ impl MixedModel {
             };
             let mut whitened = rotated.map_pieces(|piece| rotation.restore(&whiten(piece)));
             whitened.update(|predictor, row| predictors.gaps()[predictor].set(row, 0.0));
-            Cohorts::new(design, &rotation.fixed, whitened)
+            Cohorts::new(design, &rotation.fixed, &adjustment.factors, whitened, [responses.gaps(), predictors.gaps()])
         });
         Self {
             cohorts,
@@ -115,13 +117,22 @@ impl MixedModel {
 
     /// Those that are left without some samples, and with so many predictors `given`.
     pub fn degrees_of_freedom_without(&self, gaps: &Gaps, given: usize) -> f32 {
-        self.degrees_of_freedom() - self.levels.cost_of(gaps) - given as f32
+        let cost = self.cohorts.as_ref().map_or_else(|| self.levels.cost_of(gaps), |cohorts| cohorts.cost_of(gaps));
+        self.degrees_of_freedom() - cost - given as f32
     }
 
     /// Whether the response, a predictor that is held fixed or this `predictor` lacks a sample.
     pub fn has_gaps_with(&self, conditioning: &Conditioning, predictor: usize) -> bool {
         let mut predictors = conditioning.given().chain([predictor]);
         !self.response_gaps[conditioning.response].is_empty() || predictors.any(|x| !self.predictors.gaps[x].is_empty())
+    }
+
+    /// A scan's correlations of a response with some predictors, all with one variance by chance.
+    pub fn evened<'a>(&self, response: usize, predictors: Range<usize>, correlations: &'a [f32]) -> Cow<'a, [f32]> {
+        match &self.cohorts {
+            Some(cohorts) => cohorts.evened(response, predictors, correlations).into(),
+            None => correlations.into(),
+        }
     }
 
     /// Whether a scan's tests are only near the exact ones. Interactions have a test of their own for gaps.

@@ -2,7 +2,7 @@
 
 use super::MixedModel;
 use crate::links::design::LEAST_DEGREES_OF_FREEDOM;
-use crate::links::direct::by_cohort::AcrossSamples;
+use crate::links::direct::by_cohort::{AcrossSamples, Cohorts};
 use crate::links::direct::gaps::{Incomplete, leave_out};
 use crate::links::direct::predictors::Predictors;
 use crate::links::direct::rotation::Rotation;
@@ -60,6 +60,7 @@ pub struct AllResiduals {
     pub whitened: Matrix,
     pub whitenings: Vec<Vec<f32>>,
     pub gaps: Vec<Gaps>,
+    pub cohorts: Option<Cohorts>,
     predictors: Predictors,
     typical_whitening: Vec<f32>,
 }
@@ -178,6 +179,7 @@ impl MixedModel {
         AllResiduals {
             typical_whitening: self.typical_whitening(),
             predictors: self.predictors,
+            cohorts: self.cohorts,
             rotation: self.rotation,
             whitened: self.responses,
             whitenings,

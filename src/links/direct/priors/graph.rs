@@ -129,7 +129,9 @@ impl Source for GraphSource {
                 for part in parts {
                     let value = if self.has_gates { part.value } else { Self::class_of(messages, &part) };
                     let node = messages.nodes[part.node];
-                    own.totals[part.channel as usize].add(value);
+                    if evidence.findings[response].contains_key(&node.predictor) {
+                        own.totals[part.channel as usize].add(value);
+                    }
                     if part.sign == node.sign && node.bayes_factor >= 1.0 {
                         let path = Some(Self::path(messages, &part));
                         own.favoured[part.channel as usize].push(Favoured {

@@ -70,7 +70,8 @@ impl Term<'_> {
 
 pub struct Priors<'a> {
     pub terms: Vec<Term<'a>>,
-    responses: usize,
+    /// Each counts by the share of the predictors that it can be tested with.
+    responses: f64,
     features: usize,
 }
 
@@ -119,8 +120,8 @@ pub struct Support {
 
 impl<'a> Priors<'a> {
     /// The same odds for every pair. So many of the predictors are `features`, and the others signals of `modules`.
-    pub fn even(responses: usize, features: usize, modules: usize) -> Self {
-        let totals = Totals { values: responses as f64, squares: 0.0 };
+    pub fn even(responses: f64, features: usize, modules: usize) -> Self {
+        let totals = Totals { values: responses, squares: 0.0 };
         let of_chance = |kind: Kind<'a>| Term { kind, totals, prior_links: PRIOR_LINKS_OF_CHANCE, has_sizes: false };
         let mut terms = Sign::BOTH.into_iter().map(|sign| of_chance(Kind::Even(sign))).collect_vec();
         if modules > 0 {
@@ -130,7 +131,7 @@ impl<'a> Priors<'a> {
     }
 
     pub fn with(mut self, traits: &'a [Trait], favours: &'a [Favour]) -> Self {
-        let totals = Totals { values: self.responses as f64, squares: 0.0 };
+        let totals = Totals { values: self.responses, squares: 0.0 };
         for (own, sign) in traits.iter().cartesian_product(Sign::BOTH) {
             self.terms.push(Term { kind: Kind::Trait(own, sign), totals, prior_links: PRIOR_LINKS, has_sizes: false });
         }
