@@ -2,6 +2,7 @@
 
 use crate::drawing::*;
 use crate::harness::*;
+use crate::planting::{CLASS_SIZE, Planting};
 use crate::promises::{assert_few_are_false, assert_few_call_anything};
 use itertools::Itertools;
 use omilink::internal::numeric::random;
@@ -135,4 +136,49 @@ fn two_modest_partners_of_one_response_do_not_compete() {
     lab.write("both.tsv", planted.iter().map(|&(i, j)| format!("{}\t{}\n", drug(i), gene(j))).join(""));
     let found = calls(&lab, &study.train(&lab, &["--expected", "both.tsv"]), &planted).planted;
     assert!(found >= 135, "{found}");
+}
+
+#[test]
+fn neighbours_that_share_their_noise_count_as_one() {
+    let mut all = Calls { all: 0, planted: 0 };
+    for seed in 1..=3 {
+        let lab = Lab::new();
+        let mut simulated =
+            Planting { seed, samples: 400, drugs: 240, linked_classes: 30, ..Planting::default() }.generate();
+        let shared = random::normal_matrix(240 / CLASS_SIZE, 400, &mut random::stream(seed, "shared noise", 0));
+        simulated.study.views[0].values.update(|drug, row| {
+            row.iter_mut().zip(shared.row(drug / CLASS_SIZE)).for_each(|(y, noise)| *y += 0.9 * noise);
+        });
+        let links = lab.rows(&["export", "pairs", &lab.hold(&simulated).links("study.toml", &[]), "--inferred"]);
+        all.all += links.len();
+        all.planted += links.iter().filter(|row| row["known"] == "planted").count();
+    }
+    assert!(all.planted >= 100, "{}", all.planted);
+    assert_few_are_false(all.all - all.planted, all.all);
+}
+
+#[test]
+fn what_a_class_of_drugs_shares_is_no_hidden_factor_if_a_gene_goes_with_it() {
+    let mut study = Drawing::new(5, [200, PREDICTORS], 200);
+    let mut pathway = study.noise();
+    // Too weak for a sure link with any one drug.
+    mix(&mut pathway, study.predictors.row(0), 0.36);
+    (0..12).for_each(|member| mix(study.responses.row_mut(member), &pathway, 0.75));
+    (100..140).for_each(|i| study.link(i, i, 0.5));
+    let links = study.inferred(&[]);
+    let of_class = links.iter().filter(|row| row["target"] == gene(0)).count();
+    assert!(of_class >= 8, "{of_class}");
+}
+
+#[test]
+fn a_few_wild_values_of_a_response_do_not_hide_its_link() {
+    let mut study = Drawing::new(6, [60, 400], 150);
+    for response in 0..60 {
+        study.link(response, response, 0.45);
+        for sample in study.some_samples(0.04) {
+            study.responses.row_mut(response)[sample] += 8.0 * random::normal(&mut study.rng);
+        }
+    }
+    let found = study.inferred(&[]).iter().filter(|row| is_diagonal(row)).count();
+    assert!(found >= 50, "{found}");
 }
