@@ -15,6 +15,7 @@ CREATE INDEX omilink_regulates IF NOT EXISTS FOR ()-[r:REGULATES]-() ON (r.study
 CREATE INDEX omilink_similar IF NOT EXISTS FOR ()-[r:SIMILAR_TO]-() ON (r.study);
 CREATE INDEX omilink_mechanisms IF NOT EXISTS FOR ()-[r:HAS_MECHANISM]-() ON (r.study);
 CREATE INDEX omilink_measured IF NOT EXISTS FOR ()-[r:MEASURED_IN]-() ON (r.study);
+CREATE INDEX omilink_own_id IF NOT EXISTS FOR ()-[r:MEASURED_IN]-() ON (r.id);
 // A run's links, best first.
 CREATE INDEX omilink_inferred IF NOT EXISTS FOR ()-[r:INFERRED]-() ON (r.run, r.rank);
 CREATE INDEX omilink_candidate IF NOT EXISTS FOR ()-[r:CANDIDATE]-() ON (r.run, r.rank);

@@ -5,7 +5,8 @@
 // limit = 5: the most partners to draw
 // No rows. The feature has no inferred or candidate link.
 {{links-run}}
-MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
+WITH run, COLLECT { MATCH (e)-[:MEASURED_IN {id: $feature}]->() RETURN e.id } + $feature AS ids
+MATCH (a:Entity) WHERE a.id IN ids OR a.name = $feature
   OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND (l:INFERRED OR NOT EXISTS { (a)-[better:INFERRED]-() WHERE better.run + '' = run })

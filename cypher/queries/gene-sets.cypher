@@ -8,7 +8,7 @@ MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'comp
 WHERE $run IS NULL OR r.id = $run
 WITH r ORDER BY {{latest-first}} LIMIT 1
 MATCH (subject)-[found:ENRICHED]->(r) WHERE found.level <> 'none'
-  AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature
+  AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature OR $feature IN subject.synonyms
   OR subject.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate'))
 // A module may have been asked about alone, and with all the others.
 WITH subject, [found.collection, found.set, found.subject_view, found.view] AS question,

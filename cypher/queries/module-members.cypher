@@ -10,7 +10,7 @@
 MATCH (m:Module) WHERE m.run = run AND m.number > 0
   AND CASE WHEN $member IS NULL THEN m.number = $module
       ELSE EXISTS { (given)-[held:IN_MODULE]->(m) WHERE
-        (given.id IN [] + $member OR given.name = $member
+        (given.id IN [] + $member OR given.name = $member OR $member IN given.synonyms
           OR given.key = replace(replace(replace(toLower(toStringOrNull($member)), ' ', ''), '-', ''), 'icacid', 'ate')) AND ($view IS NULL OR held.view = $view)
       } END
 MATCH (e)-[member:IN_MODULE]->(m)

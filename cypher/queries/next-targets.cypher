@@ -6,7 +6,8 @@
 // limit = 20: the most rows to return
 // No rows. The feature has no kept link that is new. A run with --learn-from keeps some for every feature.
 {{links-run}}
-MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
+WITH run, COLLECT { MATCH (e)-[:MEASURED_IN {id: $feature}]->() RETURN e.id } + $feature AS ids
+MATCH (a:Entity) WHERE a.id IN ids OR a.name = $feature
   OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND l.learned_from IS NULL AND NOT EXISTS { (a)-[v:VALIDATED {study: $study}]-(b) WHERE

@@ -11,7 +11,7 @@ WITH s, COLLECT {
   RETURN r.id ORDER BY {{latest-first}} LIMIT 1
 }[0] AS run
 MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[t:PREDICTED]-(drug:Entity)
-WHERE (drug.id IN [] + $drug OR drug.name = $drug
+WHERE (drug.id IN [] + $drug OR drug.name = $drug OR $drug IN drug.synonyms
   OR drug.key = replace(replace(replace(toLower(toStringOrNull($drug)), ' ', ''), '-', ''), 'icacid', 'ate')) AND ($view IS NULL OR t.view = $view)
 WITH run, r, t, drug ORDER BY {{latest-first}} LIMIT 1
 WITH run, r, t, drug, coalesce([(drug)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], drug.id) AS drug_id

@@ -34,19 +34,17 @@ WITH a, l, b, again, [link IN [l, again] | CASE link.links WHEN 'direct' THEN li
      size([view IN views WHERE view.is_opposite]) = 1 AS is_declared,
      size([view IN views WHERE view.is_screen AND view.is_opposite IS NULL]) > 0 AS is_open
 WITH l.source_view AS source_view, l.target_view AS target_view, is_declared, is_open,
-     collect({link: l, again: again, agrees: (effects[0] * effects[1] > 0) XOR is_declared}) AS pairs
+     (effects[0] * effects[1] > 0) XOR is_declared AS agrees,
+     collect({link: l, again: again}) AS pairs, count(DISTINCT a) AS sources, count(DISTINCT b) AS targets,
+     max(EXISTS { (a)-[:RETESTED {run: l.run, rank: l.rank, cohort: $other, reversed: true}]->(b) }) AS was_reversed
 // A screen that no key orients is reversed if `replicate` found it so, or if its links say so, each feature having one vote.
-WITH pairs, is_declared, is_open, [agrees IN [true, false] | COLLECT {
-  UNWIND pairs AS pair WITH pair WHERE pair.agrees = agrees
-  WITH count(DISTINCT startNode(pair.link)) AS sources, count(DISTINCT endNode(pair.link)) AS targets
-  RETURN CASE WHEN sources < targets THEN sources ELSE targets END
-}[0]] AS votes, EXISTS {
-  UNWIND pairs AS pair WITH pair.link AS l, startNode(pair.link) AS a, endNode(pair.link) AS b
-  MATCH (a)-[test:RETESTED {run: l.run, rank: l.rank, cohort: $other, reversed: true}]->(b)
-} AS was_reversed
-WITH pairs, is_declared, is_open AND (was_reversed AND NOT is_declared OR votes[1] > 1 AND votes[1] > 3 * votes[0]) AS is_detected
-UNWIND pairs AS pair
-WITH pair.link AS l, pair.again AS again, pair.agrees XOR is_detected AS same_sign, is_declared XOR is_detected AS reversed
+WITH *, CASE WHEN sources < targets THEN sources ELSE targets END AS votes
+WITH source_view, target_view, is_declared, is_open, collect({agrees: agrees, pairs: pairs}) AS groups, max(was_reversed) AS was_reversed,
+     sum(CASE WHEN agrees THEN votes ELSE 0 END) AS in_favour, sum(CASE WHEN agrees THEN 0 ELSE votes END) AS against
+WITH groups, is_declared, is_open AND (was_reversed AND NOT is_declared OR against > 1 AND against > 3 * in_favour) AS is_detected
+UNWIND groups AS group
+UNWIND group.pairs AS pair
+WITH pair.link AS l, pair.again AS again, group.agrees XOR is_detected AS same_sign, is_declared XOR is_detected AS reversed
 WHERE same_sign = ($signs = 'same')
 WITH startNode(l) AS a, l, endNode(l) AS b, again, same_sign, reversed
 RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,

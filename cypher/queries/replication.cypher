@@ -7,7 +7,7 @@
 // No rows. `omilink replicate RUN STUDY` has not been run on this run, or no link had that feature or outcome.
 {{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND ($feature IS NULL OR any(e IN [a, b] WHERE
-  e.id IN [] + $feature OR e.name = $feature
+  e.id IN [] + $feature OR e.name = $feature OR $feature IN e.synonyms
   OR e.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')))
 MATCH (a)-[test:RETESTED {run: run, rank: l.rank}]->(b) WHERE $outcome IS NULL OR test.outcome = $outcome
 RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,

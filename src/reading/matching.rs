@@ -311,7 +311,8 @@ fn key(entity: Entity, text: &str) -> String {
 fn parts(text: &str, entity: Entity) -> Vec<String> {
     let mut parts = vec![text.to_owned()];
     if Lineage::is_one(text) {
-        parts.extend(Lineage::parse(text).short_name());
+        let is_classified = !Named { entity, id: text, name: text }.is_part_of_its_name();
+        parts.extend(Lineage::parse(text).short_name().filter(|_| is_classified));
     } else if entity == Entity::Drug {
         parts.extend(WITH_CODE.captures(text).into_iter().flat_map(|found| found.extract::<2>().1).map(str::to_owned));
     } else if let Some(both) = symbol_and_entrez(text).filter(|_| !entity.is_compound()) {

@@ -26,6 +26,9 @@ static NUMBER_IN_DATABASE: LazyLock<Regex> =
 /// which are named after their genus.
 static PART: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^((cg|rs|ENS[A-Z]*T|ILMN_|[NX][MR]_)\d.*|.+_at|[ACGTUN]{40,}|[0-9a-f]{32})$"));
+/// A lineage that ends in an unnamed taxon, which is named after the rank above.
+static UNCLASSIFIED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)[;|][^;|]*(__|(uncultured|unclassified|unidentified|unknown)[^;|]*);?$"));
 
 /// All that the graph's studies call one thing.
 pub struct Synonyms {
@@ -76,7 +79,9 @@ impl<'a> Named<'a> {
 
     /// Whether it is only a part of what its name stands for.
     pub fn is_part_of_its_name(&self) -> bool {
-        PART.is_match(self.id)
+        // As the phosphosite `EGFR_Y1068`, named EGFR.
+        let is_site = self.id.strip_prefix(self.name).is_some_and(|rest| rest.starts_with(['_', ':', '-']));
+        is_site || PART.is_match(self.id) || UNCLASSIFIED.is_match(self.id)
     }
 
     /// Whether one database lists the two apart, so that they differ whatever they are called.
@@ -114,6 +119,20 @@ impl<'a> Named<'a> {
 mod tests {
     use super::Entity::*;
     use super::*;
+
+    #[test]
+    fn probes_sites_and_unnamed_taxa_are_only_parts_of_their_names() {
+        let cases = [
+            ("cg00000029", "RBL2", true),
+            ("EGFR_Y1068", "EGFR", true),
+            ("d__Bacteria;f__Lachnospiraceae;g__", "Lachnospiraceae", true),
+            ("d__Bacteria;f__Lachnospiraceae;g__Blautia", "Blautia", false),
+            ("ENSG00000141510", "TP53", false),
+        ];
+        for (id, name, expected) in cases {
+            assert_eq!(Named { entity: Feature, id, name }.is_part_of_its_name(), expected, "{id}");
+        }
+    }
 
     #[test]
     fn public_ids_are_shared_and_running_numbers_are_not() {

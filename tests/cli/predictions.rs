@@ -3,6 +3,7 @@
 mod gaps;
 mod graph;
 mod local_ids;
+mod new_cohort;
 mod new_samples;
 mod page;
 mod screens;

@@ -1,0 +1,81 @@
+//! `predict` scores itself where the new cohort has the target.
+
+use super::*;
+use omilink::internal::numeric::Matrix;
+
+/// Writes the first half of the samples as `study.toml` of one lab, and the second half as another's.
+fn halves(simulated: &mut Simulated) -> [Lab; 2] {
+    simulated.study.views.truncate(2);
+    simulated.study.known.clear();
+    let whole = simulated.study.clone();
+    [0, 1].map(|half| {
+        simulated.study = whole.clone();
+        simulated.study.samples.columns.insert("half".into(), (0..SAMPLES).map(|s| (s % 2).into()).collect());
+        simulated.study.keep_where(&[format!("half={half}").parse().unwrap()]).unwrap();
+        let lab = Lab::new();
+        lab.hold(simulated);
+        lab
+    })
+}
+
+/// What `predict` says, and what `evaluate` gives of its run.
+fn scored(lab: &Lab, run: &str, other: &Lab, out: &str) -> (String, Value) {
+    let said = lab.said(&["predict", run, other.path("study.toml").to_str().unwrap(), "--out", out]);
+    (said, lab.json(&["evaluate", out]))
+}
+
+#[test]
+fn classes_and_times_are_scored_on_new_samples_only() {
+    let [first, second] = halves(&mut cohort("scored"));
+    let run = first.predictions("study.toml", "status", &["--folds", "2"]);
+    let (said, found) = scored(&first, &run, &second, "classes");
+    assert_mentions(&said, &["In this study, on 200 new samples, auroc is"]);
+
+    let study = second.study();
+    let is_case = study.samples.column("status").unwrap().iter().map(|status| status == "case");
+    let rows = first.rows(&["export", "predictions", "classes"]);
+    let (cases, controls): (Vec<_>, Vec<_>) = rows.iter().zip_eq(is_case).partition(|&(_, is_case)| is_case);
+    let pairs = cases.iter().cartesian_product(&controls);
+    let ordered = pairs.filter(|((case, _), (control, _))| number(case, "p_case") > number(control, "p_case")).count();
+    let auroc = ordered as f64 / (cases.len() * controls.len()) as f64;
+    let [value, low, high] = ["value", "low", "high"].map(|name| found["new_cohort"][0][name].as_f64().unwrap());
+    assert!((value - auroc).abs() < 1e-3 && 0.5 < low && low < value && value < high, "{auroc}: {found}");
+
+    let own = first.said(&["predict", &run, "study.toml"]);
+    assert_mentions(&own, &["not scored"]);
+    assert!(!own.contains("In this study"));
+
+    let run = first.predictions("study.toml", "days", &["--event", "died", "--folds", "2"]);
+    assert_mentions(&scored(&first, &run, &second, "times").0, &["on 200 new samples, concordance is"]);
+}
+
+#[test]
+fn a_screen_is_scored_beyond_general_sensitivity_in_either_direction() {
+    let mut simulated = cohort("general");
+    let genes = simulated.study.views[1].values.clone();
+    let mut rng = random::stream(1, "responses", 0);
+    // Every drug follows the first gene, and the first five also follow one of their own.
+    simulated.study.views[0].values = Matrix::from_fn(20, SAMPLES, |drug, s| {
+        let own = if drug < 5 { genes[(20 + 20 * drug, s)] } else { 0.0 };
+        genes[(0, s)] + own + 0.7 * random::normal(&mut rng)
+    });
+    let [first, second] = halves(&mut simulated);
+    let run = screens::train(&first, "study.toml", &["--folds", "2"]);
+    let (_, found) = scored(&first, &run, &second, "same");
+    let targets = found["new_cohort_targets"].as_array().unwrap();
+    assert!(targets.len() == 20 && targets.iter().all(|target| target["low"].as_f64().unwrap() > 0.3), "{found}");
+    let specific = targets.iter().filter(|target| target["specific_low"].as_f64().unwrap() > 0.3);
+    let specific = specific.map(|target| target["target"].as_str().unwrap()).sorted().collect_vec();
+    assert_eq!(specific, simulated.study.views[0].features[..5], "{found}");
+
+    let drug = simulated.study.views[0].features[0].clone();
+    simulated.study.views[0].values = simulated.study.views[0].values.map(|x| -x);
+    second.hold(&simulated);
+    let (said, turned) = scored(&first, &run, &second, "turned");
+    assert_mentions(&said, &["run the other way", "as the data show"]);
+    assert_eq!(turned["new_cohort_targets"], found["new_cohort_targets"]);
+
+    let run = first.predictions("study.toml", &drug, &["--folds", "2"]);
+    let (said, turned) = scored(&first, &run, &second, "one");
+    assert!(said.contains("run the other way") && turned["new_cohort"][0]["low"].as_f64().unwrap() > 0.5, "{said}");
+}
