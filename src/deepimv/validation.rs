@@ -9,7 +9,7 @@ use crate::account::Input;
 use crate::links::reversal;
 use crate::numeric::{Matrix, stats};
 use crate::study::{Study, View};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +139,12 @@ impl Single {
         let Some(column) = column.filter(|column| column.values.iter().any(|value| !value.is_null())) else {
             return Ok(None);
         };
+        let outcome_columns =
+            [Some(&self.settings.target), self.settings.event.as_ref(), self.settings.follow_up.as_ref()];
+        let mut coded = study.plan.coded_columns.iter().filter(|(name, _)| outcome_columns.contains(&Some(name)));
+        if let Some((_, refusal)) = coded.next() {
+            bail!("{refusal}");
+        }
         let ids = self.predictions.iter().map(|prediction| prediction.sample.as_str()).collect_vec();
         let samples = ids.iter().filter_map(|id| study.samples.position(id)).collect_vec();
         let labels = labelling::of_new_samples(study, &self.settings, &self.target, &column, &samples, input)?;

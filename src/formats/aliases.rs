@@ -2,7 +2,7 @@
 
 use super::numbers::is_missing;
 use super::table::Table;
-use super::vocabulary::without_decimal_zero;
+use super::vocabulary::{plain, spells_features, without_decimal_zero};
 use itertools::Itertools;
 
 /// Columns of current ids in HGNC's complete set and custom downloads, BioMart, NCBI's gene_info and STRING's proteins.
@@ -59,9 +59,14 @@ pub fn read_aliases(table: &Table) -> RawAliases {
     };
     // NCBI's table starts with the species, which is no id of a row.
     let leading = table.first_two().into_iter().filter(|&j| !is_recognised || !table.cells(j).all_equal());
-    let columns = leading.chain(named.iter().copied()).unique();
-    let current = columns.map(|j| column(j, is_recognised && named.contains(&j))).collect_vec();
-    let former = match table.find(&SYNONYMS).filter(|_| !is_recognised) {
+    let synonyms = table.find(&SYNONYMS).filter(|_| !is_recognised);
+    // A list of compounds also has columns such as their targets, which are no ids.
+    let heads_ids = |name: &String| spells_features(name) || plain(name) == "drugname";
+    let of_ids = table.header.iter().positions(heads_ids).filter(|_| synonyms.is_some()).collect_vec();
+    let is_list_of_compounds = !of_ids.is_empty() && table.header.len() > 2;
+    let columns = if is_list_of_compounds { of_ids } else { leading.chain(named.iter().copied()).unique().collect() };
+    let current = columns.into_iter().map(|j| column(j, is_recognised && named.contains(&j))).collect_vec();
+    let former = match synonyms {
         Some(j) => table.all_pairs([j, j]).map(|[cell, _]| synonyms_in(cell)).collect(),
         None => table.find(&FORMER).map(|j| column(j, true)).unwrap_or_default(),
     };
@@ -70,6 +75,7 @@ pub fn read_aliases(table: &Table) -> RawAliases {
 
 /// A comma without a space after it is part of a name, as in `1,3-dimethylurate`.
 fn synonyms_in(cell: &str) -> Vec<String> {
+    let cell = cell.split_whitespace().join(" ");
     let listed = cell.split(['|', ';']).flat_map(|part| part.split(", ")).map(|name| name.trim_matches([' ', ',']));
     listed.filter(|name| !is_missing(name)).unique().map(str::to_owned).collect()
 }

@@ -109,7 +109,7 @@ impl Entity {
         if self.is_compound() {
             !letter.is_alphanumeric() && !['+', MINUS, '\'', '*'].contains(&letter)
         } else {
-            ['-', '.', '_', ' '].contains(&letter)
+            letter.is_whitespace() || ['-', '.', '_'].contains(&letter)
         }
     }
 

@@ -29,14 +29,16 @@ fn classes_and_times_are_scored_on_new_samples_only() {
     let [first, second] = halves(&mut cohort("scored"));
     let run = first.predictions("study.toml", "status", &["--folds", "2"]);
     let (said, found) = scored(&first, &run, &second, "classes");
-    assert_mentions(&said, &["In this study, on 200 new samples, auroc is"]);
+    assert_mentions(&said, &["In this study, on 195 new samples, auroc is"]);
 
     let study = second.study();
-    let is_case = study.samples.column("status").unwrap().iter().map(|status| status == "case");
+    let statuses = study.samples.column("status").unwrap();
     let rows = first.rows(&["export", "predictions", "classes"]);
-    let (cases, controls): (Vec<_>, Vec<_>) = rows.iter().zip_eq(is_case).partition(|&(_, is_case)| is_case);
-    let pairs = cases.iter().cartesian_product(&controls);
-    let ordered = pairs.filter(|((case, _), (control, _))| number(case, "p_case") > number(control, "p_case")).count();
+    let [cases, controls] = ["case", "control"].map(|class| {
+        let members = rows.iter().zip_eq(statuses).filter(|(_, status)| *status == class);
+        members.map(|(row, _)| number(row, "p_case")).collect_vec()
+    });
+    let ordered = cases.iter().cartesian_product(&controls).filter(|(case, control)| case > control).count();
     let auroc = ordered as f64 / (cases.len() * controls.len()) as f64;
     let [value, low, high] = ["value", "low", "high"].map(|name| found["new_cohort"][0][name].as_f64().unwrap());
     assert!((value - auroc).abs() < 1e-3 && 0.5 < low && low < value && value < high, "{auroc}: {found}");
