@@ -1,7 +1,7 @@
 // Returns a row only if the run is complete.
 MATCH (r:Run {id: $run, status: 'complete'})
 CALL (r) {
-  MATCH ()-[old:ENRICHED {run: $run, question: $question}]->(r)
+  MATCH ()-[old:ENRICHED|ASSOCIATED|MEDIATES {run: $run, question: $question}]->(r)
   DELETE old
 }
 CALL () {

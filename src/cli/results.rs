@@ -4,16 +4,21 @@ use super::args::ExportCommand;
 use super::console::{self, say};
 use super::question_args::{Shortlist, Sign};
 use super::runs;
-use crate::export::{self, evaluation, explanation};
-use crate::links::{Filter, Status};
+use super::story::{ColumnReading, ExplainArgs};
+use crate::export::{self, evaluation, explanation, mediation, outcome};
+use crate::links::{Filter, Model, Status};
 use crate::reading::lookup::Directory;
 use crate::reading::read_pairs;
 use crate::report::Report;
-use crate::run::{Run, about_follower};
-use crate::table::Format;
-use anyhow::{Result, ensure};
+use crate::run::{Run, about_follower, covariate_names};
+use crate::study::{Study, View};
+use crate::table::{Format, Section};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
+
+/// A name may stand for many features, such as the variants of a genus. More verdicts would not be read.
+const MOST_TRIPLES: usize = 20;
 
 pub fn evaluate(given: &str, groups: Option<&Path>, format: Format) -> Result<()> {
     let (run, _) = runs::open(given)?;
@@ -28,16 +33,76 @@ pub fn evaluate(given: &str, groups: Option<&Path>, format: Format) -> Result<()
     console::print_sections(&sections, format)
 }
 
-pub fn explain(given: &str, features: [&str; 2], held: &[String], format: Format) -> Result<()> {
-    let (run, _) = runs::open(given)?;
-    let mut sections = explanation::sections(&run, features, held)?;
+pub fn explain(args: &ExplainArgs, format: Format) -> Result<()> {
+    let (run, _) = runs::open(&args.run)?;
+    let study = &run.study;
+    let directory = Directory::new(study);
+    let given = covariate_names(study, &args.given)?;
+    let (features, column) = match [end(study, &directory, &args.a)?, end(study, &directory, &args.b)?] {
+        [End::Features(features), End::Column] => (features, &args.b),
+        [End::Column, End::Features(features)] => (features, &args.a),
+        [End::Column, End::Column] => bail!("`{}` and `{}` are both sample columns. Give a feature", args.a, args.b),
+        [End::Features(exposures), End::Features(outcomes)] => {
+            ensure!(
+                args.reading == ColumnReading::default(),
+                "`{}` and `{}` are both features. --event, --compare and --as-number are for a sample column",
+                args.a,
+                args.b
+            );
+            let sections = explanation::sections(&run, [&args.a, &args.b], &args.given)?;
+            let pairs = linked_pairs(run.bayrel()?, exposures, outcomes);
+            return print_explanation(sections, mediation::of_features(&run, &pairs, &given)?, format);
+        }
+    };
+    let outcome_given = |covariates: &[String]| args.reading.read(&run, column, covariates);
+    let outcome = outcome_given(&given)?;
+    let sections = outcome::sections(&run, &outcome, &features)?;
+    print_explanation(sections, mediation::of_column(study, &features, &given, outcome_given)?, format)
+}
+
+/// What a name that `explain` was given stands for.
+enum End {
+    Features(Vec<(usize, usize)>),
+    Column,
+}
+
+/// What is spelt just so goes first, and then a feature before a column.
+fn end(study: &Study, directory: &Directory, name: &str) -> Result<End> {
+    let is_spelt_so = |view: &View| view.named().any(|feature| feature.id == name || feature.name == name);
+    if study.samples.columns.contains_key(name) && !study.views.iter().any(is_spelt_so) {
+        return Ok(End::Column);
+    }
+    match (directory.find(name), study.samples.column(name)) {
+        (Ok(features), _) => Ok(End::Features(features)),
+        (Err(_), Ok(_)) => Ok(End::Column),
+        (Err(no_feature), Err(_)) if study.samples.columns.is_empty() => Err(no_feature),
+        (Err(no_feature), Err(no_column)) => bail!("{no_feature}\nAs a sample column: {no_column}"),
+    }
+}
+
+/// Those in two views that the run linked, each once.
+fn linked_pairs(model: &Model, firsts: Vec<(usize, usize)>, seconds: Vec<(usize, usize)>) -> Vec<[(usize, usize); 2]> {
+    let is_linked =
+        |&[(a, _), (b, _)]: &[(usize, usize); 2]| model.blocks.iter().any(|block| block.views == [a.min(b), a.max(b)]);
+    let pairs = firsts.into_iter().cartesian_product(seconds).map(<[_; 2]>::from).filter(is_linked);
+    pairs.unique_by(|&[a, b]| [a.min(b), a.max(b)]).take(MOST_TRIPLES).collect()
+}
+
+/// The first of the `sections` has the verdicts, as has the last column of the `mediation`.
+fn print_explanation<'a>(mut sections: Vec<Section<'a>>, mut mediation: Section<'a>, format: Format) -> Result<()> {
     if format == Format::Table {
-        let verdicts = sections.remove(0);
-        verdicts.rows.iter().try_for_each(|row| console::print(&row[0].short()))?;
+        let verdicts = sections.remove(0).rows.into_iter().map(|mut row| row.remove(0));
+        mediation.columns.pop();
+        let of_mediators = mediation.rows.iter_mut().filter_map(Vec::pop);
+        verdicts.chain(of_mediators).try_for_each(|words| console::print(&words.short()))?;
         console::print("")?;
         // One pair reads better down the page than across it.
         sections[0] = sections[0].transposed();
+        if !mediation.rows.is_empty() {
+            mediation = mediation.transposed();
+        }
     }
+    sections.extend(Some(mediation).filter(|section| !section.rows.is_empty()));
     console::print_sections(&sections, format)
 }
 

@@ -19,6 +19,8 @@ const NAME_DIGITS: usize = 16;
 pub enum Kind {
     Replication,
     Enrichment,
+    Outcome,
+    Mediation,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +33,9 @@ pub struct Finding {
     pub summary: Vec<String>,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Value>>,
+    /// What the report draws, where the rows do not hold it.
+    #[serde(default)]
+    pub figures: Value,
 }
 
 impl Finding {
@@ -42,6 +47,7 @@ impl Finding {
             summary,
             columns: table.columns.clone(),
             rows: table.rows.iter().map(|row| row.iter().map(Cell::json).collect()).collect(),
+            figures: Value::Null,
         }
     }
 

@@ -2,4 +2,4 @@
 
 use super::queries::{SavedQuery, saved};
 
-pub const OUTCOME_QUERIES: &[SavedQuery] = &saved![];
+pub const OUTCOME_QUERIES: &[SavedQuery] = &saved!["outcome-features", "mediators", "mediators-picture"];

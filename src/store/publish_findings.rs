@@ -17,9 +17,12 @@ const BATCH: usize = 5000;
 impl Database {
     /// Replaces any earlier answer to the same question. Says whether the run is there to take it.
     pub fn publish_finding(&self, run: &Run, finding: &Finding) -> Result<bool> {
-        let creation = match finding.kind {
-            Kind::Replication => cypher!("writes/replications"),
-            Kind::Enrichment => cypher!("writes/enrichments"),
+        // With the column that has the view of a row's `feature`. Rows without one find their nodes by a link.
+        let (creation, view_column) = match finding.kind {
+            Kind::Replication => (cypher!("writes/replications"), None),
+            Kind::Enrichment => (cypher!("writes/enrichments"), Some("subject_view")),
+            Kind::Outcome => (cypher!("writes/associations"), Some("view")),
+            Kind::Mediation => (cypher!("writes/mediations"), None),
         };
         let statement = |text: &str| query(text).param("run", finding.run.as_str()).param("question", &*finding.title);
         let as_map =
@@ -30,8 +33,8 @@ impl Database {
             }
             for batch in finding.rows.chunks(BATCH) {
                 let mut rows = batch.iter().map(as_map).collect_vec();
-                if finding.kind == Kind::Enrichment {
-                    add_nodes(transaction, &run.study, &mut rows)?;
+                if let Some(view_column) = view_column {
+                    add_nodes(transaction, &run.study, view_column, &mut rows)?;
                 }
                 transaction.run(statement(creation).param("rows", bolt(rows)))?;
             }
@@ -41,14 +44,14 @@ impl Database {
 }
 
 /// Gives each row of a feature its `node`. The run's own study names it, since an import may have dropped it.
-fn add_nodes(transaction: &mut Transaction, study: &Study, rows: &mut [Value]) -> Result<()> {
+fn add_nodes(transaction: &mut Transaction, study: &Study, view_column: &str, rows: &mut [Value]) -> Result<()> {
     for view in &study.views {
         let feature_of = |row: &Value| view.feature_position(row["feature"].as_str()?);
-        let of_view = rows.iter().filter(|row| row["subject_view"] == view.name);
+        let of_view = rows.iter().filter(|row| row[view_column] == view.name);
         let features = of_view.filter_map(feature_of).sorted().dedup().collect_vec();
         let named = features.iter().map(|&feature| (view.features[feature].as_str(), view.names[feature].as_str()));
         let nodes = transaction.merge_entities(Owner::new(&study.name, view), named)?;
-        for row in rows.iter_mut().filter(|row| row["subject_view"] == view.name) {
+        for row in rows.iter_mut().filter(|row| row[view_column] == view.name) {
             let place = feature_of(row).and_then(|feature| features.binary_search(&feature).ok());
             row["node"] = place.map(|place| nodes[place]).into();
         }

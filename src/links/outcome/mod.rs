@@ -1,1 +1,126 @@
-//! Features against a sample column.
+//! Features against a sample column: classes, a number, or survival.
+//!
+//! The column becomes one more view of the study ([`Outcome`]), and each feature is tested twice:
+//! - plainly, beyond the covariates alone, by least squares ([`frame`]) or Cox regression ([`cox`]);
+//! - directly, beyond the other features of its view, as any direct link is ([`direct`]).
+//!
+//! The features' own hidden factors are removed in neither test, since a disease is often the first of them.
+//!
+//! Time: O(features × samples × covariates), and once more times the covariates for survival or with gaps.
+
+mod column;
+mod cox;
+mod direct;
+pub(super) mod frame;
+pub(super) mod profile;
+pub(super) mod slope;
+
+pub use column::{Kind, Outcome, Request};
+pub use direct::Direct;
+pub use slope::Slope;
+
+use super::Model;
+use super::design::{Design, TooFewSamples};
+use super::direct::{Follower, Progress};
+use crate::numeric::stats;
+use anyhow::{Result, ensure};
+use frame::Frame;
+use itertools::Itertools;
+use profile::{Profile, Response, profiles};
+use rayon::prelude::*;
+
+pub struct Association {
+    pub view: usize,
+    pub feature: usize,
+    /// One for each of [`Outcome::contrasts`]. Of the feature on the outcome, or else the logarithm of the hazard
+    /// ratio for one standard deviation of the feature.
+    pub slopes: Vec<Option<Slope>>,
+    /// The contrast that stands out most.
+    pub contrast: usize,
+    /// Of several classes: that they are all alike.
+    pub p_value: f64,
+    /// Among the features of its view.
+    pub q_value: f64,
+    /// `None` where a direct link is out of the question.
+    pub direct: Option<Direct>,
+}
+
+impl Association {
+    pub fn slope(&self) -> Slope {
+        self.slopes[self.contrast].expect("the contrast was chosen among those with a slope")
+    }
+}
+
+#[derive(Default)]
+pub struct Ranking {
+    /// By p-value.
+    pub associations: Vec<Association>,
+    /// The modules that the outcome follows as a whole. A follower's `feature` is a contrast.
+    pub followers: Vec<Follower>,
+    /// The (view, feature) that are constant or covariates, or have too few samples.
+    pub untested: Vec<(usize, usize)>,
+    /// Why each view that was left out could not be tested.
+    pub views_left_out: Vec<String>,
+}
+
+/// Tests every feature of the `views`.
+pub fn rank(outcome: &Outcome, model: &Model, views: &[usize]) -> Result<Ranking> {
+    let mut ranking = Ranking::default();
+    let mut so_far = Progress::default();
+    for &view in views {
+        let design = match Design::new(&outcome.study, [view, outcome.view()], &outcome.covariates) {
+            Err(error) if error.is::<TooFewSamples>() => {
+                ranking.views_left_out.push(error.to_string());
+                continue;
+            }
+            design => design?,
+        };
+        let tested = test_plainly(outcome, view, &design)?;
+        ranking.untested.extend(tested.iter().positions(Option::is_none).map(|feature| (view, feature)));
+        let mut associations = tested.into_iter().flatten().collect_vec();
+        if associations.is_empty() {
+            continue;
+        }
+        let q_values = stats::benjamini_hochberg(&associations.iter().map(|own| own.p_value).collect_vec());
+        let (links, followers) = direct::links(outcome, model, view, &mut so_far)?;
+        for (association, q_value) in associations.iter_mut().zip(q_values) {
+            association.q_value = q_value;
+            association.direct = links.get(&association.feature).copied();
+        }
+        ranking.associations.extend(associations);
+        ranking.followers.extend(followers);
+    }
+    ensure!(
+        !ranking.associations.is_empty(),
+        "no feature can be tested against `{}`: too few measured samples differ in it beyond the covariates. {}",
+        outcome.name,
+        column::MORE_SAMPLES
+    );
+    let strength = |association: &Association| association.slope().correlation.abs();
+    ranking.associations.sort_by(|a, b| a.p_value.total_cmp(&b.p_value).then(strength(b).total_cmp(&strength(a))));
+    Ok(ranking)
+}
+
+/// One for each feature, without a q-value yet.
+fn test_plainly(outcome: &Outcome, view: usize, design: &Design) -> Result<Vec<Option<Association>>> {
+    let responses = outcome.responses(&design.samples)?;
+    let frame = Frame::new(design);
+    let of_feature = |(feature, profile): (usize, &Profile)| {
+        let frame = frame.complete_for(&[profile]);
+        let slope = |response: &Response| match outcome.kind {
+            Kind::Survival => Some(frame.effect(response, profile)?.times(profile.deviation.into())),
+            _ => frame.slope(profile, &response.profile),
+        };
+        let slopes = responses.iter().map(slope).collect_vec();
+        let with_slope = slopes.iter().enumerate().filter_map(|(contrast, slope)| Some((contrast, (*slope)?)));
+        let (contrast, best) =
+            with_slope.max_by(|(_, a), (_, b)| a.statistic().abs().total_cmp(&b.statistic().abs()))?;
+        let p_value = match responses.len() {
+            1 => best.p_value(),
+            _ => frame.joint_p_value(profile, &responses.iter().map(|response| &response.profile).collect_vec())?,
+        };
+        Some(Association { view, feature, slopes, contrast, p_value, q_value: 1.0, direct: None })
+    };
+    let features = profiles(&outcome.study, view, &outcome.covariates, &design.samples)?;
+    Ok(features.par_iter().enumerate().map(of_feature).collect())
+}

@@ -62,6 +62,7 @@ function allFigures() {
     ...links.slice(0, 1).map((best) => networkFigure(best.a)),
     ...cohortFigures(),
     ...pathFigures(),
+    ...data.results.findings.flatMap(findingFigures),
     ...data.results.shuffles.map(shuffleFigure),
     ...recoveryFigures(),
     lossFigure(),

@@ -43,7 +43,7 @@ const MOST_LINKS: usize = 150_000;
 const LEAST_EXPLAINED: f64 = 0.05;
 /// More dots than this only hide each other.
 const MOST_SAMPLES: usize = 1000;
-/// Of one replication or enrichment.
+/// Of one finding.
 const MOST_ROWS_FOUND: usize = 1000;
 /// The histograms' own bins are too fine to draw.
 const BINS_PER_BAR: usize = 20;
@@ -80,6 +80,39 @@ fn finding_data(finding: &Finding) -> Value {
         Kind::Enrichment => {
             &["module", "set", "sign", "level", "q_value", "correlation", "measured", "view", "leading"]
         }
+        Kind::Outcome => &[
+            "name",
+            "view",
+            "class",
+            "level",
+            "effect",
+            "low",
+            "high",
+            "hazard_ratio",
+            "correlation",
+            "p_value",
+            "q_value",
+            "probability",
+            "signal",
+            "samples",
+        ],
+        Kind::Mediation => &[
+            "exposure_name",
+            "mediator_name",
+            "outcome",
+            "class",
+            "level",
+            "indirect",
+            "indirect_low",
+            "indirect_high",
+            "direct",
+            "share",
+            "p_value",
+            "q_value",
+            "first_step",
+            "second_step",
+            "confounding",
+        ],
     };
     let is_filled = |&place: &usize| finding.rows.iter().any(|row| !row[place].is_null());
     let places = wanted.iter().filter_map(|name| finding.columns.iter().position(|own| own == name));
@@ -87,6 +120,7 @@ fn finding_data(finding: &Finding) -> Value {
     let rows = finding.rows.iter().take(MOST_ROWS_FOUND).map(|row| places.iter().map(|&j| &row[j]).collect_vec());
     json!({
         "title": finding.title, "summary": finding.summary, "all": finding.rows.len(),
+        "kind": finding.kind, "figures": finding.figures,
         "columns": places.iter().map(|&j| &finding.columns[j]).collect_vec(), "rows": rows.collect_vec(),
     })
 }
@@ -176,6 +210,7 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
             include_str!("results.js"),
             include_str!("figures.js"),
             include_str!("network.js"),
+            include_str!("outcomes.js"),
             include_str!("cohorts.js"),
             include_str!("stories.js")
         ),

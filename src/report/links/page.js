@@ -41,11 +41,13 @@ function moduleSection() {
   );
 }
 
-// A replication or an enrichment.
-function findingSection({ title, summary, columns, rows, all }) {
+// The answer to a later question, such as a replication.
+function findingSection(finding) {
+  const { title, summary, columns, rows, all } = finding;
+  const heading = (name) => words(name.replace(/^(exposure|mediator)_name$/, "$1"));
   const cut = rows.length < all ? ` The first ${rows.length} of ${all} rows follow.` : "";
-  const listed = element("div", { className: "tall finding", tabIndex: 0 }, table({ columns: columns.map(words), rows }));
-  section(title, summary.join(" ") + cut, rows.length > 0 ? listed : []);
+  const listed = element("div", { className: "tall finding", tabIndex: 0 }, table({ columns: columns.map(heading), rows }));
+  section(title, summary.join(" ") + cut, figureRow(findingFigures(finding)), rows.length > 0 ? listed : []);
 }
 
 function recoverySection() {

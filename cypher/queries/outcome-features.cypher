@@ -1,0 +1,15 @@
+// The features that `omilink outcome` found to go with a sample column, the direct ones first.
+// study: the study's name
+// outcome = null: the sample column
+// feature = null: the id or name of one feature, or a list of ids; it is shown whether or not it passed
+// run = null: a run's id, in place of the latest complete one
+// limit = 100: the most rows to return
+// No rows. `omilink outcome RUN --outcome COLUMN` has not been run on this run or this column, or no feature passed.
+{{links-run}}
+MATCH (e)-[found:ASSOCIATED]->(:Run {id: run})
+WHERE ($outcome IS NULL OR toLower(found.outcome) = toLower($outcome))
+  AND CASE WHEN $feature IS NULL THEN found.level <> 'none' ELSE e.id IN [] + $feature OR e.name = $feature END
+RETURN e.id AS feature, e.name AS name, found.view AS view, found.outcome AS outcome, found.class AS class,
+       found.level AS level, found.effect AS effect, found.p_value AS p_value, found.q_value AS q_value,
+       found.probability AS probability, found.question AS question
+ORDER BY level = 'direct' DESC, p_value, feature, question LIMIT $limit

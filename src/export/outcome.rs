@@ -1,1 +1,0 @@
-//! The table and summary of features against a sample column.
