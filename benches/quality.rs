@@ -1,6 +1,7 @@
 //! Measures what docs/results.md reports: `./x bench quality [SECTION...]`.
 //!
-//! The sections other than `simulations`, `ablation` and `regulator` need the real studies under `OMILINK_DATA`.
+//! The sections other than `simulations`, `ablation`, `regulator` and `mediation` need the real studies under
+//! `OMILINK_DATA`.
 
 #[path = "common/associations.rs"]
 mod associations;
@@ -10,6 +11,8 @@ mod cohorts;
 mod direct;
 #[path = "../tests/common/halves.rs"]
 mod halves;
+#[path = "common/mediation.rs"]
+mod mediation;
 #[path = "../tests/common/planting.rs"]
 mod planting;
 #[path = "common/predictions.rs"]
@@ -66,7 +69,13 @@ fn mean(values: impl Iterator<Item = f64>) -> f32 {
 }
 
 fn main() {
-    let all =
-        [direct::SECTIONS, associations::SECTIONS, rankings::SECTIONS, questions::SECTIONS, predictions::SECTIONS];
-    sections::run(&all.concat(), &["regulator", "simulations", "ablation"]);
+    let all = [
+        direct::SECTIONS,
+        associations::SECTIONS,
+        rankings::SECTIONS,
+        questions::SECTIONS,
+        mediation::SECTIONS,
+        predictions::SECTIONS,
+    ];
+    sections::run(&all.concat(), &["regulator", "simulations", "ablation", "mediation"]);
 }

@@ -68,13 +68,16 @@ impl Named<'_> {
             );
         }
         let way = |estimate: f64| if estimate > 0.0 { "higher" } else { "lower" };
-        let share = match (0.0..=1.0).contains(&triple.share()) {
-            true => format!("That is {:.0}% of the total; the direct effect is {direct}.", 100.0 * triple.share()),
-            false => format!("The direct effect, {direct}, has the other sign, so no share can be given."),
+        let share = if (0.0..=1.0).contains(&triple.share()) {
+            format!("That is {:.0}% of the total; the direct effect is {direct}.", 100.0 * triple.share())
+        } else if triple.direct.p_value() >= CLEAR_P_VALUE {
+            format!("That may be all of the total, since the direct effect is {direct}.")
+        } else {
+            format!("The direct effect, {direct}, has the other sign, so no share can be given.")
         };
         format!(
-            "Where {exposure} is higher, {mediator} is {}, and by way of that {outcome} is {}: by {indirect} for each \
-             unit of {exposure}. {share} A hidden confounder would account for it if it explained {:.0}% of the \
+            "Where {exposure} is higher, {mediator} is {}, and by way of that {outcome} is {}: an indirect effect of \
+             {indirect} for each unit of {exposure}. {share} A hidden confounder would account for it if it explained {:.0}% of the \
              remaining variance of both {mediator} and the outcome.",
             way(triple.first.estimate),
             way(triple.indirect()),
@@ -102,7 +105,7 @@ pub fn table<'a>(run: &'a Run, outcome: &'a Outcome, exposures: Option<usize>) -
         outcome.name
     );
     let tested = Tested { study, outcome, fdr: model.settings.fdr, labels: study.labels() };
-    let tests = ["p_value", "q_value", "level", "specific_p_value"];
+    let tests = ["p_value", "q_value", "level", "specific_p_value", "link_probability"];
     let columns = [&ENDS[..], &EFFECTS, &tests, &STEPS, &NAMES, &["rank"]].concat();
     let from = exposures.map(|view| format!(", from {}", study.views[view].name)).unwrap_or_default();
     let title = format!("Mediators of {}{from}", question(outcome));
@@ -145,7 +148,7 @@ impl<'a> Tested<'a> {
             ends.map(|(view, feature)| Cell::from(&self.study.views[view].features[feature])).into(),
             effects(triple),
             row![of_test(|test| test.p_value), of_test(|test| test.q_value), self.level(link)],
-            row![of_test(|test| test.specific_p_value)],
+            row![of_test(|test| test.specific_p_value), link.link.scores.probability],
             steps(triple),
             ends.map(|end| Cell::from(self.label(end).to_owned())).into(),
             ends.map(|(view, _)| Cell::from(&self.study.views[view].name)).into(),

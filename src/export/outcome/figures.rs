@@ -20,7 +20,7 @@ pub fn data(outcome: &Outcome, associations: &[Association], levels: &[&str], la
     let dot = |place: usize| {
         let own = &associations[place];
         let strength = -own.p_value.max(f64::MIN_POSITIVE).log10();
-        json!([decimal(own.slope().correlation as f32), decimal(strength as f32), levels[place]])
+        json!([decimal(own.slope().estimate as f32), decimal(strength as f32), levels[place]])
     };
     let direct = levels.iter().positions(|&level| level == "direct").collect_vec();
     let best = 0..associations.len().min(MOST_DOTS);

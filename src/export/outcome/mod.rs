@@ -2,14 +2,13 @@
 
 mod figures;
 
-use crate::links::Model;
-use crate::links::direct::Follower;
 use crate::links::outcome::{self, Association, Kind, Outcome, Ranking};
 use crate::numeric::stats;
 use crate::run::{self, Finding, Run};
 use crate::table::{Cell, Section, row};
 use crate::wording::{counted, examples};
 use anyhow::{Context, Result};
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 const COLUMNS: [&str; 17] = [
@@ -96,7 +95,7 @@ pub(super) fn account(outcome: &Outcome) -> Vec<String> {
 
 struct Ranked<'a> {
     run: &'a Run,
-    model: &'a Model,
+    fdr: f64,
     outcome: &'a Outcome,
     ranking: Ranking,
     labels: Vec<Vec<String>>,
@@ -132,7 +131,7 @@ pub fn sections<'a>(run: &'a Run, outcome: &'a Outcome, features: &[(usize, usiz
         classes.extend(ranked.class_rows(own)?);
     }
     let is_rival = |other: &&Association| {
-        let is_likely = other.direct.is_some_and(|direct| direct.is_inferred || direct.scores.signal.is_some());
+        let is_likely = other.direct.is_some_and(|direct| direct.is_inferred || direct.signal.is_some());
         is_likely && !features.contains(&(other.view, other.feature))
     };
     let rivals = all.iter().filter(is_rival).map(|own| ranked.row(own));
@@ -157,8 +156,8 @@ pub fn sections<'a>(run: &'a Run, outcome: &'a Outcome, features: &[(usize, usiz
 
 impl<'a> Ranked<'a> {
     fn new(run: &'a Run, outcome: &'a Outcome, views: &[usize]) -> Result<Self> {
-        let model = run.bayrel()?;
-        Ok(Self { run, model, outcome, ranking: outcome::rank(outcome, model, views)?, labels: run.study.labels() })
+        let fdr = run.bayrel()?.settings.fdr;
+        Ok(Self { run, fdr, outcome, ranking: outcome::rank(outcome, views, fdr)?, labels: run.study.labels() })
     }
 
     fn label(&self, association: &Association) -> &str {
@@ -166,7 +165,7 @@ impl<'a> Ranked<'a> {
     }
 
     fn passes(&self, association: &Association) -> bool {
-        association.q_value <= self.model.settings.fdr
+        association.q_value <= self.fdr
     }
 
     fn level(&self, association: &Association) -> &'static str {
@@ -181,7 +180,6 @@ impl<'a> Ranked<'a> {
         let view = &self.run.study.views[association.view];
         let slope = association.slope();
         let [low, high] = slope.interval().map(rounded);
-        let scores = association.direct.map(|direct| direct.scores);
         // That of another class would seem to contradict the row's own sign.
         let of_class = association.direct.filter(|direct| direct.contrast == association.contrast);
         row![
@@ -198,9 +196,9 @@ impl<'a> Ranked<'a> {
             rounded(slope.correlation),
             association.p_value,
             association.q_value,
-            scores.map_or(0.0, |scores| scores.probability),
-            of_class.map(|direct| direct.scores.specific_correlation),
-            scores.and_then(|scores| Some(scores.signal?.number)),
+            association.direct.map_or(0.0, |direct| direct.probability),
+            of_class.map(|direct| rounded(direct.correlation)),
+            association.direct.and_then(|direct| direct.signal),
             slope.samples,
         ]
     }
@@ -230,7 +228,7 @@ impl<'a> Ranked<'a> {
         Ok(rows)
     }
 
-    /// What goes with higher values of a feature or module, which rise with a contrast if `is_positive`.
+    /// What goes with higher values of a feature, which rise with a contrast if `is_positive`.
     fn direction(&self, contrast: usize, is_positive: bool) -> String {
         let higher = if is_positive { "higher" } else { "lower" };
         match (&self.outcome.kind, self.outcome.class(contrast)) {
@@ -256,23 +254,13 @@ impl<'a> Ranked<'a> {
             Kind::Number => format!("slope {} ({} to {})", short(slope.estimate), short(low), short(high)),
             Kind::Classes(_) => format!("difference {} ({} to {})", short(slope.estimate), short(low), short(high)),
         };
-        format!("{size}, p = {}, q = {}", short_p(association.p_value), short_p(association.q_value))
+        let over = if association.slopes.len() > 1 { "; over all classes," } else { "," };
+        format!("{size}{over} p = {}, q = {}", short_p(association.p_value), short_p(association.q_value))
     }
 
     fn plain_words(&self, association: &Association) -> String {
         let direction = self.direction(association.contrast, association.slope().estimate > 0.0);
         format!("{} {direction}: {}.", self.label(association), self.in_numbers(association))
-    }
-
-    fn module_words(&self, follower: &Follower) -> String {
-        let module = &self.model.modules.modules[follower.module];
-        format!(
-            "Module {} ({}) {} as a whole, not through one of its members: probability {}.",
-            follower.module + 1,
-            examples(module.members.iter().map(|member| &self.labels[module.view][member.feature])),
-            self.direction(follower.feature, follower.specific_correlation > 0.0),
-            short(follower.probability)
-        )
     }
 
     fn verdict(&self, association: &Association) -> String {
@@ -293,29 +281,42 @@ impl<'a> Ranked<'a> {
         match association.direct {
             Some(direct) if direct.is_inferred => sentences.push(format!(
                 "Beyond the other features of its view, it {}: a direct link, with probability {}.",
-                self.direction(direct.contrast, direct.scores.specific_correlation > 0.0),
-                short(direct.scores.probability)
+                self.direction(direct.contrast, direct.correlation > 0.0),
+                short(direct.probability)
             )),
-            Some(direct) if direct.scores.signal.is_some() => sentences.push(format!(
+            Some(direct) if direct.signal.is_some() => sentences.push(format!(
                 "It may be linked directly (probability {}), but the data do not settle that.",
-                short(direct.scores.probability)
+                short(direct.probability)
             )),
             _ if self.passes(association) => {
                 sentences.push("It does not stand out beyond the other features of its view.".to_owned());
             }
             _ => {}
         }
-        let is_its_module = |follower: &&Follower| {
-            let module = &self.model.modules.modules[follower.module];
-            module.view == association.view && module.members.iter().any(|own| own.feature == association.feature)
-        };
-        let modules = self.ranking.followers.iter().filter(is_its_module);
-        sentences.extend(modules.map(|own| format!("It is in module {}. {}", own.module + 1, self.module_words(own))));
         sentences.join(" ")
     }
 
+    /// The effects that are likely, though no one feature passes for them.
+    fn open_signals(&self) -> Option<String> {
+        let probability = |own: &Association| own.direct.map_or(0.0, |direct| direct.probability);
+        let likeliest_first =
+            self.ranking.associations.iter().sorted_by(|a, b| probability(b).total_cmp(&probability(a)));
+        let mut signals = IndexMap::<u32, Vec<&Association>>::new();
+        for (signal, own) in likeliest_first.filter_map(|own| Some((own.direct?.signal?, own))) {
+            signals.entry(signal).or_default().push(own);
+        }
+        signals.retain(|_, members| self.level(members[0]) != "direct");
+        let named = |members: &Vec<&Association>| {
+            let rivals = if members.len() > 1 { " or a rival" } else { "" };
+            format!("{}{rivals}", self.label(members[0]))
+        };
+        let shown = examples(signals.values().map(named));
+        let count = signals.len();
+        (count > 0).then(|| format!("Signals that are likely, but in which no one feature passes: {count} ({shown})."))
+    }
+
     fn summary(&self) -> Vec<String> {
-        let Ranking { associations, followers, untested, views_left_out } = &self.ranking;
+        let Ranking { associations, untested, views_left_out } = &self.ranking;
         let by_view = associations.iter().into_group_map_by(|own| own.view);
         let of_view = |(&view, own): (&usize, &Vec<&Association>)| {
             let passing = own.iter().filter(|own| self.passes(own)).count();
@@ -324,7 +325,7 @@ impl<'a> Ranked<'a> {
         let mut lines = vec![format!(
             "Features that go with {}, at a false discovery rate of {}: {}.",
             self.outcome.name,
-            self.model.settings.fdr,
+            self.fdr,
             by_view.iter().sorted_by_key(|&(view, _)| view).map(of_view).join(", ")
         )];
         let best = associations.iter().find(|own| self.passes(own));
@@ -338,7 +339,7 @@ impl<'a> Ranked<'a> {
                 examples(direct.iter().map(|own| self.label(own)))
             ),
         });
-        lines.extend(followers.iter().map(|follower| self.module_words(follower)));
+        lines.extend(self.open_signals());
         lines.extend(account(self.outcome));
         if !untested.is_empty() {
             lines.push(format!(

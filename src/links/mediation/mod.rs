@@ -3,13 +3,13 @@
 //! Each link is a [`Triple`] of an exposure, a mediator and the outcome. It is no mediation if either step is absent,
 //! or both, so its p-value is the larger of the two steps', which is valid in all three cases. Two more things can
 //! make it false, and its q-value allows for both:
-//! - the mediator only resembles another feature that acts on the outcome ([`rivals`]);
+//! - the mediator only resembles another feature that acts on the outcome, so it is also tested beyond its rivals:
+//!   the features of both views that forward selection takes to explain the outcome;
 //! - the link is itself a chance find. It was chosen for its first step, whose p-value cannot show that.
 //!
 //! Time: O(links × samples × covariates), after one pass over both views for each rival.
 
 mod product;
-mod rivals;
 mod triple;
 
 pub use triple::Triple;
@@ -19,6 +19,7 @@ use super::direct::{Reason, Roles};
 use super::outcome::Outcome;
 use super::outcome::frame::Frame;
 use super::outcome::profile::{Profile, Response, profiles};
+use super::outcome::selection;
 use super::{Answer, Block, Covariates, Link, Model, Status};
 use crate::numeric::stats;
 use crate::study::Study;
@@ -113,7 +114,10 @@ fn test_links(outcome: &Outcome, views: [usize; 2], links: &mut [Mediation]) -> 
     let responses = outcome.responses(&design.samples)?;
     let frame = Frame::new(&design).complete_for(&[&responses[0].profile]);
     let rivals_of = |response: &Response| {
-        rivals::select(&frame, &response.profile, &all_profiles).into_iter().map(|place| features[place]).collect_vec()
+        selection::leads(&frame, &response.profile, &all_profiles)
+            .into_iter()
+            .map(|place| features[place])
+            .collect_vec()
     };
     let rivals = responses.iter().map(rivals_of).collect_vec();
 

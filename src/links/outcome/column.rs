@@ -196,7 +196,7 @@ impl Outcome {
             design => design?,
         };
         let frame = Frame::new(&design);
-        Ok(self.responses(&design.samples)?.iter().any(|response| frame.direction(&response.profile).is_none()))
+        Ok(self.responses(&design.samples)?.iter().any(|response| frame.determines(&response.profile)))
     }
 
     fn too_few_for(&self, covariates: &Covariates) -> String {

@@ -1,54 +1,111 @@
-//! The outcome as the response of direct links, which a view's features compete to explain.
+//! Which features are linked to the outcome beyond the others of their view.
+//!
+//! As for any direct link, each lead is one effect, which may lie at any feature, given the other leads. With o a
+//! feature's prior odds and B_j its Bayes factor,
+//!
+//! ```text
+//! P(the effect is at j) = o B_j / (1 + Σ_k o B_k)
+//! ```
+//!
+//! The mixed model of direct links would not do here. Its random effect stands for what many features share, and so
+//! takes up a disease that shifts them all.
 
-use super::Outcome;
-use crate::links::direct::{DirectLinks, Follower, Problem, Progress};
+use super::frame::Frame;
+use super::profile::{Profile, Response};
+use super::selection::{self, Candidate};
+use super::slope::Slope;
+use crate::links::Selection;
+use crate::links::profiles::Scale;
+use crate::links::scores::HIGHEST_PROBABILITY;
 use crate::links::tally::Tally;
-use crate::links::{Ablation, Model, Scores, Selection, Settings};
-use crate::work::Work;
-use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
+/// The best features of an effect, which hold all of its probability that matters.
+const CANDIDATES: usize = 40;
+/// The standard deviation of a real effect's statistic: about the least that can be found among many features.
+const EXPECTED_Z: f64 = 4.0;
+/// A signal takes members until it is this sure to hold the effect.
+const COVERAGE: f64 = 0.95;
+const LEAST_MEMBER_PROBABILITY: f64 = 0.01;
+/// A set that is more likely empty than not is no signal.
+const LEAST_SIGNAL_PROBABILITY: f64 = 0.5;
+
 #[derive(Clone, Copy)]
 pub struct Direct {
-    /// The one of [`Outcome::contrasts`] that the feature is likeliest to be linked to.
+    /// The one of [`super::Outcome::contrasts`] that the feature is likeliest to be linked to.
     pub contrast: usize,
-    pub scores: Scores,
-    /// It passes the run's false discovery rate.
+    pub probability: f64,
+    /// Given the leads of the other effects.
+    pub correlation: f64,
+    /// Features with the same number are rivals for one effect.
+    pub signal: Option<u32>,
+    /// It passes the false discovery rate.
     pub is_inferred: bool,
 }
 
-/// By feature, the links that are not out of the question; and the modules that the outcome follows.
-pub fn links(
-    outcome: &Outcome,
-    model: &Model,
-    view: usize,
-    so_far: &mut Progress,
-) -> Result<(BTreeMap<usize, Direct>, Vec<Follower>)> {
-    let responses = vec![outcome.study.views[outcome.view()].name.clone()];
-    let problem = Problem {
-        study: &outcome.study,
-        // A sample column has no place in the graph, to take prior odds from.
-        settings: &Settings { responses, ablation: Ablation::Priors, ..Settings::default() },
-        covariates: &outcome.covariates,
-        embeddings: &|_| unreachable!("only the graph's prior odds use them"),
-        modules: &model.modules.modules,
-        expected: &[],
-        known: None,
-        device: tch::Device::Cpu,
-        work: Work::IN_MEMORY,
-    };
-    let (links, _) = DirectLinks::fit(problem, [view, outcome.view()], so_far)?.expect("there are no shards");
+/// Wakefield's (2009).
+fn log_bayes_factor(slope: &Slope) -> f64 {
+    let degrees_of_freedom = slope.degrees_of_freedom.expect("it is a linear regression's");
+    let z = f64::from(Scale::new(degrees_of_freedom as f32 + 1.0).deviate(slope.correlation as f32));
+    let variance = 1.0 + EXPECTED_Z * EXPECTED_Z;
+    (z * z * (1.0 - variance.recip()) - variance.ln()) / 2.0
+}
 
-    let fdr = model.settings.fdr;
-    let tally = Tally::default();
-    tally.count(links.pairs.iter().map(|pair| pair.scores.probability));
-    let selection = Selection::from_counts(&tally.into_counts(), fdr);
-    let mut by_feature = BTreeMap::new();
-    // A feature's likeliest contrast comes last, and stays.
-    for pair in links.pairs.iter().sorted_by(|a, b| a.scores.merit().total_cmp(&b.scores.merit())) {
-        let is_inferred = selection.q_value(pair.scores.probability) <= fdr as f32;
-        by_feature.insert(pair.source, Direct { contrast: pair.target, scores: pair.scores, is_inferred });
+/// That one effect lies at each of its candidates, the likeliest first.
+fn posterior(candidates: Vec<Candidate>, prior_odds: f64) -> Vec<(Candidate, f64)> {
+    let log_odds = candidates.iter().map(|own| prior_odds.ln() + log_bayes_factor(&own.slope)).collect_vec();
+    let highest = log_odds.iter().copied().fold(0.0, f64::max);
+    let odds = log_odds.iter().map(|log| (log - highest).exp()).collect_vec();
+    let total = (-highest).exp() + odds.iter().sum::<f64>();
+    let probabilities = odds.iter().map(|odds| (odds / total).min(HIGHEST_PROBABILITY));
+    candidates.into_iter().zip(probabilities).sorted_by(|(_, a), (_, b)| b.total_cmp(a)).collect()
+}
+
+/// How many of the likeliest candidates make up the effect's signal; 0 where it has none.
+fn signal_size(posterior: &[(Candidate, f64)]) -> usize {
+    let mut members = 0;
+    let mut covered = 0.0;
+    for &(_, probability) in posterior {
+        if covered < COVERAGE && probability >= LEAST_MEMBER_PROBABILITY {
+            members += 1;
+            covered += probability;
+        }
     }
-    Ok((by_feature, links.followers))
+    if covered >= LEAST_SIGNAL_PROBABILITY { members } else { 0 }
+}
+
+/// By feature: its likeliest effect, unless it is a candidate for none. Signals are numbered from `signals_so_far` on.
+pub fn links(
+    frame: &Frame,
+    responses: &[Response],
+    features: &[Profile],
+    fdr: f64,
+    signals_so_far: &mut u32,
+) -> BTreeMap<usize, Direct> {
+    // Beforehand, an effect is as likely to be somewhere as nowhere.
+    let prior_odds = ((features.len() * responses.len()) as f64).recip();
+    let mut links = BTreeMap::<usize, Direct>::new();
+    for (contrast, Response { profile: outcome, .. }) in responses.iter().enumerate() {
+        let leads = selection::leads(frame, outcome, features);
+        for &freed in &leads {
+            let others = leads.iter().filter(|&&lead| lead != freed).map(|&lead| &features[lead]).collect_vec();
+            let candidates = selection::candidates(&frame.holding(&others), outcome, features, CANDIDATES);
+            let posterior = posterior(candidates, prior_odds);
+            let members = signal_size(&posterior);
+            *signals_so_far += u32::from(members > 0);
+            for (place, (Candidate { feature, slope }, probability)) in posterior.into_iter().enumerate() {
+                if links.get(&feature).is_none_or(|earlier| earlier.probability < probability) {
+                    let signal = (place < members).then_some(*signals_so_far);
+                    let correlation = slope.correlation;
+                    links.insert(feature, Direct { contrast, probability, correlation, signal, is_inferred: false });
+                }
+            }
+        }
+    }
+    let tally = Tally::default();
+    tally.count(links.values().map(|link| link.probability));
+    let selection = Selection::from_counts(&tally.into_counts(), fdr);
+    links.values_mut().for_each(|link| link.is_inferred = selection.q_value(link.probability) <= fdr as f32);
+    links
 }

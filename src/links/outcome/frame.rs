@@ -7,7 +7,7 @@ use super::profile::{Profile, Response};
 use super::slope::Slope;
 use crate::links::design::{Design, LEAST_DEGREES_OF_FREEDOM};
 use crate::links::repeats::design_effect;
-use crate::numeric::components::{orthonormal, remove_axis};
+use crate::numeric::components::{orthonormal, remove_axis, remove_span};
 use crate::numeric::{Matrix, dot, stats};
 use itertools::Itertools;
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
@@ -79,8 +79,7 @@ impl<'a> Frame<'a> {
         self.basis.rows().for_each(|axis| remove_axis(&mut values, axis));
         let squares = dot(&values, &values);
         stats::normalise(&mut values);
-        let varies = squares > LEAST_VARIANCE_LEFT * self.samples.len() as f32;
-        varies.then(|| Residual { direction: values, length: f64::from(squares).sqrt() })
+        self.is_more_than_rounding(squares).then(|| Residual { direction: values, length: f64::from(squares).sqrt() })
     }
 
     /// `None` where nothing is left.
@@ -89,9 +88,26 @@ impl<'a> Frame<'a> {
         Some(Residual { length: residual.length * f64::from(profile.deviation), ..residual })
     }
 
-    /// The residual, of length 1. A gap counts as the mean, so this is for choosing what to test, and for no test.
-    pub fn direction(&self, profile: &Profile) -> Option<Vec<f32>> {
-        Some(self.residual(profile)?.direction)
+    /// Whether the covariates leave nothing of it.
+    pub fn determines(&self, profile: &Profile) -> bool {
+        self.residual(profile).is_none()
+    }
+
+    /// Of each predictor with the response; 0 where nothing is left. A gap counts as the mean, so this is for choosing
+    /// what to test, and for no test.
+    pub fn rough_correlations(&self, response: &Profile, predictors: &[Profile]) -> Vec<f32> {
+        let Some(y) = self.residual(response) else { return vec![0.0; predictors.len()] };
+        let fill = |predictor: usize, row: &mut [f32]| row.copy_from_slice(&self.zero_filled(&predictors[predictor]));
+        let mut residuals = Matrix::build(predictors.len(), self.samples.len(), fill);
+        remove_span(&mut residuals, &self.basis);
+        residuals.map_rows(|x| {
+            let squares = dot(x, x);
+            if self.is_more_than_rounding(squares) { dot(x, &y.direction) / squares.sqrt() } else { 0.0 }
+        })
+    }
+
+    fn is_more_than_rounding(&self, squares: f32) -> bool {
+        squares > LEAST_VARIANCE_LEFT * self.samples.len() as f32
     }
 
     pub fn degrees_of_freedom(&self) -> f64 {

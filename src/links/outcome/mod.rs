@@ -2,7 +2,7 @@
 //!
 //! The column becomes one more view of the study ([`Outcome`]), and each feature is tested twice:
 //! - plainly, beyond the covariates alone, by least squares ([`frame`]) or Cox regression ([`cox`]);
-//! - directly, beyond the other features of its view, as any direct link is ([`direct`]).
+//! - directly, beyond the other features of its view ([`direct`]).
 //!
 //! The features' own hidden factors are removed in neither test, since a disease is often the first of them.
 //!
@@ -13,15 +13,14 @@ mod cox;
 mod direct;
 pub(super) mod frame;
 pub(super) mod profile;
+pub(super) mod selection;
 pub(super) mod slope;
 
 pub use column::{Kind, Outcome, Request};
 pub use direct::Direct;
 pub use slope::Slope;
 
-use super::Model;
 use super::design::{Design, TooFewSamples};
-use super::direct::{Follower, Progress};
 use crate::numeric::stats;
 use anyhow::{Result, ensure};
 use frame::Frame;
@@ -55,8 +54,6 @@ impl Association {
 pub struct Ranking {
     /// By p-value.
     pub associations: Vec<Association>,
-    /// The modules that the outcome follows as a whole. A follower's `feature` is a contrast.
-    pub followers: Vec<Follower>,
     /// The (view, feature) that are constant or covariates, or have too few samples.
     pub untested: Vec<(usize, usize)>,
     /// Why each view that was left out could not be tested.
@@ -64,9 +61,9 @@ pub struct Ranking {
 }
 
 /// Tests every feature of the `views`.
-pub fn rank(outcome: &Outcome, model: &Model, views: &[usize]) -> Result<Ranking> {
+pub fn rank(outcome: &Outcome, views: &[usize], fdr: f64) -> Result<Ranking> {
     let mut ranking = Ranking::default();
-    let mut so_far = Progress::default();
+    let mut signals = 0;
     for &view in views {
         let design = match Design::new(&outcome.study, [view, outcome.view()], &outcome.covariates) {
             Err(error) if error.is::<TooFewSamples>() => {
@@ -75,20 +72,22 @@ pub fn rank(outcome: &Outcome, model: &Model, views: &[usize]) -> Result<Ranking
             }
             design => design?,
         };
-        let tested = test_plainly(outcome, view, &design)?;
+        let frame = Frame::new(&design);
+        let responses = outcome.responses(&design.samples)?;
+        let features = profiles(&outcome.study, view, &outcome.covariates, &design.samples)?;
+        let tested = test_plainly(outcome, view, &frame, &responses, &features);
         ranking.untested.extend(tested.iter().positions(Option::is_none).map(|feature| (view, feature)));
         let mut associations = tested.into_iter().flatten().collect_vec();
         if associations.is_empty() {
             continue;
         }
         let q_values = stats::benjamini_hochberg(&associations.iter().map(|own| own.p_value).collect_vec());
-        let (links, followers) = direct::links(outcome, model, view, &mut so_far)?;
+        let links = direct::links(&frame, &responses, &features, fdr, &mut signals);
         for (association, q_value) in associations.iter_mut().zip(q_values) {
             association.q_value = q_value;
             association.direct = links.get(&association.feature).copied();
         }
         ranking.associations.extend(associations);
-        ranking.followers.extend(followers);
     }
     ensure!(
         !ranking.associations.is_empty(),
@@ -102,9 +101,13 @@ pub fn rank(outcome: &Outcome, model: &Model, views: &[usize]) -> Result<Ranking
 }
 
 /// One for each feature, without a q-value yet.
-fn test_plainly(outcome: &Outcome, view: usize, design: &Design) -> Result<Vec<Option<Association>>> {
-    let responses = outcome.responses(&design.samples)?;
-    let frame = Frame::new(design);
+fn test_plainly(
+    outcome: &Outcome,
+    view: usize,
+    frame: &Frame,
+    responses: &[Response],
+    features: &[Profile],
+) -> Vec<Option<Association>> {
     let of_feature = |(feature, profile): (usize, &Profile)| {
         let frame = frame.complete_for(&[profile]);
         let slope = |response: &Response| match outcome.kind {
@@ -121,6 +124,5 @@ fn test_plainly(outcome: &Outcome, view: usize, design: &Design) -> Result<Vec<O
         };
         Some(Association { view, feature, slopes, contrast, p_value, q_value: 1.0, direct: None })
     };
-    let features = profiles(&outcome.study, view, &outcome.covariates, &design.samples)?;
-    Ok(features.par_iter().enumerate().map(of_feature).collect())
+    features.par_iter().enumerate().map(of_feature).collect()
 }

@@ -112,6 +112,7 @@ fn finding_data(finding: &Finding) -> Value {
             "first_step",
             "second_step",
             "confounding",
+            "specific_p_value",
         ],
     };
     let is_filled = |&place: &usize| finding.rows.iter().any(|row| !row[place].is_null());

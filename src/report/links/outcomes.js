@@ -5,19 +5,19 @@
 const MEDIATORS_DRAWN = 12;
 const LEVEL_COLOURS = { direct: POSITIVE, specific: POSITIVE, associated: NEGATIVE, shared: NEGATIVE, none: GREY };
 const LEVEL_NAMES = {
-  direct: "direct", associated: "associated", specific: "beyond the other features", shared: "only alone", none: "does not pass",
+  direct: "direct", associated: "associated", specific: "beyond the other features", shared: "only if tested alone", none: "does not pass",
 };
 
-function volcanoFigure({ outcome, kind, classes, dots }) {
+function volcanoFigure({ outcome, kind, classes, dots }, all) {
   const ofLevel = (level) => ({
     name: LEVEL_NAMES[level], colour: LEVEL_COLOURS[level], dots: true, line: false, points: dots.filter((dot) => dot[2] === level),
   });
   const ofClasses = classes.length === 2 ? classes[1] : "the class that stands out most";
-  const other = { classes: ofClasses, number: outcome, survival: "the risk" }[kind];
+  const effects = { classes: `difference in ${ofClasses}`, number: `slope on ${outcome}`, survival: "log hazard ratio for one standard deviation" };
   return plot({
     title: `All features against ${outcome}`,
-    note: "A dot is a feature, given the covariates. Beyond the best thousand, only some are drawn.",
-    x: `correlation with ${other}`,
+    note: `A dot is a feature, given the covariates.${dots.length < all ? " Of the weaker ones, only some are drawn." : ""}`,
+    x: effects[kind],
     y: "−log10 p",
     series: ["none", "associated", "direct"].map(ofLevel).filter((one) => one.points.length > 0),
   });
@@ -107,13 +107,13 @@ function tripleFigure(row) {
   shapes.push(...["direct", format(row.direct)].map((text, k) => label(text, right + 32, boxes[1].centre - 4 + LINE_HEIGHT * k, "start")));
   return framed({
     title: `${row.exposure_name} by way of ${row.mediator_name}`,
-    note: `The numbers are slopes. Indirect effect ${format(row.indirect)}, q = ${format(row.q_value)}. The arrows' direction is assumed.`,
+    note: `The numbers are slopes, and the arrows' direction is assumed. The indirect effect, ${format(row.indirect)}, passes ${LEVEL_NAMES[row.level]}.`,
     width: CHART_WIDTH, height: boxes[2].bottom + 6, shapes,
   });
 }
 
-function findingFigures({ kind, figures, columns, rows }) {
-  if (kind === "outcome") return [volcanoFigure(figures), ...figures.features.map((feature) => featureFigure(figures, feature))];
+function findingFigures({ kind, figures, columns, rows, all }) {
+  if (kind === "outcome") return [volcanoFigure(figures, all), ...figures.features.map((feature) => featureFigure(figures, feature))];
   if (kind !== "mediation") return [];
   const named = rows.map((row) => Object.fromEntries(columns.map((name, j) => [name, row[j]])));
   const atLevel = (level) => named.filter((row) => row.level === level);
