@@ -15,7 +15,12 @@ static TRAINED: LazyLock<Lab> = LazyLock::new(|| {
     let mut simulated = Mediating::default().generate();
     let study = &mut simulated.study;
     study.views[0].values.row_mut(0).iter_mut().step_by(11).for_each(|value| *value = f32::NAN);
+    // The last microbe is the noise of the one before, which is otherwise the column `marked`.
+    let microbes = &mut study.views[1].values;
+    let marked = (0..500).map(|sample| json!(microbes[(58, sample)] + 0.3 * microbes[(57, sample)])).collect();
+    (0..500).for_each(|sample| microbes[(58, sample)] += microbes[(59, sample)]);
     let columns = &mut study.samples.columns;
+    columns.insert("marked".into(), marked);
     columns.get_mut("mediated").unwrap().iter_mut().step_by(13).for_each(|value| *value = Value::Null);
     let column = |value: fn(usize) -> Value| (0..500).map(value).collect_vec();
     columns.insert("site".into(), column(|_| json!("here")));
@@ -155,6 +160,12 @@ fn what_only_resembles_a_cause_is_neither_direct_nor_a_mediator_and_the_answers_
     assert_mentions(&lab.out(&words("report run --figures figures")), &["indirect-effects-on-mediated.svg"]);
     lab.out(&["runs", "delete", &run, "--yes"]);
     assert_eq!(lab.count("()-[:ASSOCIATED|MEDIATES {study: 'mediating'}]->()"), 0);
+}
+
+#[test]
+fn what_only_cancels_the_noise_of_a_marker_is_not_direct() {
+    let level = |feature: &str| TRAINED.json(&["explain", "run", feature, "marked"])["pair"][0]["level"].clone();
+    assert_eq!([level("sim-microbe-58"), level("sim-microbe-59")], ["direct", "none"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@
 //! The mixed model of direct links would not do here. Its random effect stands for what many features share, and so
 //! takes up a disease that shifts them all.
 
+use super::Association;
 use super::frame::Frame;
 use super::profile::{Profile, Response};
 use super::selection::{self, Candidate};
@@ -25,6 +26,9 @@ use std::collections::BTreeMap;
 const CANDIDATES: usize = 40;
 /// The standard deviation of a real effect's statistic: about the least that can be found among many features.
 const EXPECTED_Z: f64 = 4.0;
+/// Regressing a disease on its effects links it to whatever cancels their noise. So a direct link must show in the
+/// plain test too.
+const MOST_PLAIN_P_VALUE: f64 = 0.05;
 /// A signal takes members until it is this sure to hold the effect.
 const COVERAGE: f64 = 0.95;
 const LEAST_MEMBER_PROBABILITY: f64 = 0.01;
@@ -80,6 +84,7 @@ pub fn links(
     frame: &Frame,
     responses: &[Response],
     features: &[Profile],
+    associations: &[Association],
     fdr: f64,
     signals_so_far: &mut u32,
 ) -> BTreeMap<usize, Direct> {
@@ -103,6 +108,8 @@ pub fn links(
             }
         }
     }
+    let related = associations.iter().filter(|own| own.p_value < MOST_PLAIN_P_VALUE).map(|own| own.feature);
+    let mut links: BTreeMap<_, _> = related.filter_map(|feature| links.remove_entry(&feature)).collect();
     let tally = Tally::default();
     tally.count(links.values().map(|link| link.probability));
     let selection = Selection::from_counts(&tally.into_counts(), fdr);

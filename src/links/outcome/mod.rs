@@ -82,7 +82,7 @@ pub fn rank(outcome: &Outcome, views: &[usize], fdr: f64) -> Result<Ranking> {
             continue;
         }
         let q_values = stats::benjamini_hochberg(&associations.iter().map(|own| own.p_value).collect_vec());
-        let links = direct::links(&frame, &responses, &features, fdr, &mut signals);
+        let links = direct::links(&frame, &responses, &features, &associations, fdr, &mut signals);
         for (association, q_value) in associations.iter_mut().zip(q_values) {
             association.q_value = q_value;
             association.direct = links.get(&association.feature).copied();

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 /// Each lead takes a degree of freedom, and they may take this share of all.
 const MOST_SHARE_OF_DEGREES_OF_FREEDOM: f64 = 0.1;
-/// Bounds the time where the samples are thousands.
-const MOST_LEADS: usize = 20;
+/// Bounds the time where the samples are thousands. Causes beyond it lend their effects to what resembles them.
+const MOST_LEADS: usize = 50;
 /// The screen is rough where there are gaps or repeated subjects, so the next lead is the best test of so many.
 const TESTED_FOR_A_LEAD: usize = 5;
 
