@@ -1,9 +1,12 @@
 //! The evidence for one pair.
 
-use super::verdict::{self, verdict};
+use super::verdict;
 use crate::links::direct::Follower;
 use crate::links::{Answer, Link, Model, Scorer, Scores, Status, conditional};
 use crate::numeric::stats;
+use crate::paths::judge::Judge;
+use crate::paths::network::{Network, Node};
+use crate::paths::search::Search;
 use crate::reading::lookup::Directory;
 use crate::run::{NamedLink, Run, covariate_names, link_column_names};
 use crate::study::Study;
@@ -16,6 +19,7 @@ use std::path::Path;
 
 const PAIRS_SHOWN: usize = 20;
 const NEIGHBOURS_SHOWN: usize = 15;
+const PATHS_SHOWN: usize = 5;
 const LEAST_PROBABILITY_SHOWN: f64 = 0.01;
 
 /// A pair that was asked about.
@@ -36,6 +40,7 @@ struct Rows<'a> {
     support: Vec<Vec<Cell<'a>>>,
     neighbours: Vec<Vec<Cell<'a>>>,
     databases: Vec<Vec<Cell<'a>>>,
+    paths: Vec<Vec<Cell<'a>>>,
 }
 
 fn matching_pairs(study: &Study, model: &Model, [first, second]: [&str; 2]) -> Result<Vec<Asked>> {
@@ -66,7 +71,8 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     let study = &run.study;
     let matching = matching_pairs(study, model, named)?;
     let given = covariate_names(study, given)?;
-    let labels = study.labels();
+    let network = Network::new(study, model);
+    let labels = &network.labels;
     // It is slow to make, and not needed where the run kept the pairs.
     let mut scorer: Option<Scorer> = None;
     let mut rows = Rows::default();
@@ -85,12 +91,14 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
         supporting.retain(|near| near.status == Status::Inferred);
 
         let named = NamedLink { study, model, link };
-        let mut words = verdict(&named, &labels, supporting.len(), nearby.len());
+        let verdict = Judge::new(study, model, block)?.of_link(&link);
+        let mut words = verdict::paragraph(&named, verdict, labels, supporting.len(), nearby.len());
         if !given.is_empty() {
-            words += &rows.add_conditionals(&named, &labels, &given)?;
+            words += &rows.add_conditionals(&named, labels, &given)?;
         }
-        rows.verdicts.push(row![words]);
-        rows.add_evidence(&named, &labels, &supporting);
+        rows.verdicts.push(row![words, verdict.name()]);
+        rows.add_evidence(&named, labels, &supporting);
+        rows.add_paths(&network, &link);
     }
     Ok(rows.into_sections(model))
 }
@@ -124,10 +132,21 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// A contrast's links are differences, which no path continues.
+    fn add_paths(&mut self, network: &Network, link: &Link) {
+        if network.model.covariates.contrast.is_some() {
+            return;
+        }
+        let [from, to] = network.model.ends(link).map(|end| network.index(Node::Feature(end)));
+        for path in Search::new(network, vec![from], |_| false).paths_to(to).iter().take(PATHS_SHOWN) {
+            self.paths.push(row![path.weight, path.chance, path.sentence(network)]);
+        }
+    }
+
     fn into_sections(self, model: &Model) -> Vec<Section<'a>> {
         let pair_columns = [link_column_names(model), vec!["module_probability"]].concat();
         vec![
-            Section::new("verdict", "In short", &["verdict"], self.verdicts),
+            Section::new("verdict", "In short", &["verdict", "kind"], self.verdicts),
             Section::new("pair", "The pair", &pair_columns, self.pairs),
             Section::new(
                 "given",
@@ -154,6 +173,7 @@ impl<'a> Rows<'a> {
                 self.databases,
             ),
             Section::new("support", "What raised its prior odds", &["source", "factor", "reason"], self.support),
+            Section::new("paths", "The best paths between them", &["weight", "chance", "sentence"], self.paths),
         ]
     }
 }

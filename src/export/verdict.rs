@@ -1,33 +1,35 @@
-//! What one pair's probability rests on, in plain words.
+//! One pair's verdict and the numbers that it rests on, in plain words.
 
 use crate::links::direct::{DirectLinks, Follower, Pair};
-use crate::links::{Answer, Question, Scores, Status};
+use crate::links::{Answer, Question, Scores};
+use crate::paths::chains::MOST_OF_A_LINK;
+use crate::paths::judge::CLEAR_P_VALUE;
+use crate::paths::verdict::{Doubt, Verdict};
 use crate::run::{NamedLink, about_follower};
 use crate::table::Cell;
 use crate::wording::{counted, examples, two_digits};
 use itertools::Itertools;
 
-/// A pair with a correlation this large needs a reason for not being a link.
-const NOTABLE_CORRELATION: f32 = 0.2;
-/// One test that the user chose needs no allowance for others.
-const CLEAR_P_VALUE: f64 = 0.05;
-/// A link that keeps this share of its correlation is called unchanged.
-const MOST_OF_A_LINK: f32 = 0.75;
-
 /// `linked_neighbours` of the pair's `neighbours` in the priors are linked to the other end too.
-pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usize, neighbours: usize) -> String {
+pub fn paragraph(
+    named: &NamedLink,
+    verdict: Verdict,
+    labels: &[Vec<String>],
+    linked_neighbours: usize,
+    neighbours: usize,
+) -> String {
     let NamedLink { model, link, .. } = named;
     let [a, b] = model.ends(link).map(|(view, feature)| examples([&labels[view][feature]]));
     let answer = &model.blocks[link.block as usize].answer;
-    let claim = match (link.status, model.settings.links) {
-        (Status::Inferred, Question::Direct) => "are directly linked",
-        (Status::Inferred, Question::Associated) => "are linked",
-        (Status::Inferred, Question::Differential) => "are linked differently in the two groups",
-        (Status::Module, _) => "are linked as part of a module",
-        _ => "do not pass the false discovery rate",
+    let what = match model.settings.links {
+        _ if link.scores.is_in_module => "that the pair is part of that finding",
+        Question::Direct => "of a direct link",
+        Question::Associated => "of a link",
+        Question::Differential => "of a difference",
     };
     let mut sentences = vec![
-        format!("{a} and {b} {claim} (probability {}).", short(link.scores.probability)),
+        format!("{a} and {b} {}.", verdict.words(model, labels)),
+        format!("The probability {what} is {}.", short(link.scores.probability)),
         format!("Their rank correlation over {} samples is {:.2}.", link.scores.samples, link.scores.correlation),
     ];
     if let Some((contrast, [first, second])) =
@@ -40,7 +42,7 @@ pub fn verdict(named: &NamedLink, labels: &[Vec<String>], linked_neighbours: usi
         sentences.push("They are the same feature in two views.".into());
     }
     if let Answer::Direct(links) = answer {
-        sentences.extend(DirectEvidence::new(named, labels, links).sentences());
+        sentences.extend(DirectEvidence::new(named, verdict, labels, links).sentences());
     }
     sentences.extend(module_link(named));
     if neighbours > 0 {
@@ -111,6 +113,7 @@ fn short(number: f64) -> String {
 /// A pair as its response's regression saw it.
 struct DirectEvidence<'a> {
     named: &'a NamedLink<'a>,
+    verdict: Verdict,
     links: &'a DirectLinks,
     response: usize,
     predictor: usize,
@@ -124,11 +127,12 @@ fn signal_number(scores: &Scores) -> Option<u32> {
 }
 
 impl<'a> DirectEvidence<'a> {
-    fn new(named: &'a NamedLink, labels: &'a [Vec<String>], links: &'a DirectLinks) -> Self {
+    fn new(named: &'a NamedLink, verdict: Verdict, labels: &'a [Vec<String>], links: &'a DirectLinks) -> Self {
         let (response, predictor) = links.roles.turn(named.link.source as usize, named.link.target as usize);
         let response_name = examples([&labels[links.roles.responses][response]]);
         Self {
             named,
+            verdict,
             links,
             response,
             predictor,
@@ -167,7 +171,10 @@ impl<'a> DirectEvidence<'a> {
 
     fn about_correlation(&self) -> Vec<String> {
         let scores = &self.named.link.scores;
-        let of_other_signals = self.others().filter(|pair| signal_number(&pair.scores) != signal_number(scores));
+        // Rivals for one effect are each tested without the other.
+        let rival_signal = self.rival().and_then(signal_number);
+        let is_held = |pair: &&Pair| ![signal_number(scores), rival_signal].contains(&signal_number(&pair.scores));
+        let of_other_signals = self.others().filter(is_held);
         let partners = self.names_of(&of_other_signals.unique_by(|pair| signal_number(&pair.scores)).collect_vec());
         let given = if partners.is_empty() {
             String::new()
@@ -184,10 +191,40 @@ impl<'a> DirectEvidence<'a> {
             scores.specific_correlation,
             p_value(scores)
         )];
-        if !is_differential && scores.correlation.abs() >= NOTABLE_CORRELATION && low < 0.0 && 0.0 < high {
-            sentences.push("So those account for the correlation.".into());
+        if scores.p_value().is_some_and(|p| p < CLEAR_P_VALUE) {
+            sentences.extend(self.why_a_clear_test_is_no_link());
         }
         sentences
+    }
+
+    /// The scores of the rival that the verdict names.
+    fn rival(&self) -> Option<&Scores> {
+        let Verdict::Rival { of, rival } = self.verdict else { return None };
+        let (_, source) = of.min(rival);
+        let (_, target) = of.max(rival);
+        self.links.pair(source, target).map(|pair| &pair.scores)
+    }
+
+    fn why_a_clear_test_is_no_link(&self) -> Option<String> {
+        let NamedLink { model, link, .. } = self.named;
+        match self.verdict {
+            Verdict::Rival { of, rival } => {
+                let [of, name] = [of, rival].map(|(view, feature)| examples([&self.labels[view][feature]]));
+                let scores = self.rival()?;
+                Some(format!(
+                    "But {of} has {:.2} with {name} (p = {}), and beside that link too little is left for a second.",
+                    scores.specific_correlation,
+                    p_value(scores)
+                ))
+            }
+            Verdict::Follows { .. } if !link.scores.is_in_module => {
+                Some("But the module's signal fits better, and beside it too little is left for a link.".into())
+            }
+            Verdict::Modules(_) | Verdict::Background | Verdict::Undecided(Doubt::AmongMany) => {
+                Some(format!("Among {} pairs, that is too little for a link.", model.selection.pairs))
+            }
+            _ => None,
+        }
     }
 
     /// Of the response or the predictor, where the other belongs to the module that it follows.
