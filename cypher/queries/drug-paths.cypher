@@ -1,27 +1,19 @@
-// Paths from a drug through an inferred gene to that gene's regulators, or to a validated target of the drug beside it.
+// For each marker of a drug, the best paths to the drug's known targets, and whether they are closer than chance.
 // study: the study's name
 // drug: its id or name, or a list of ids
 // run = null: a run's id, in place of the latest complete one
 // limit = 100: the most rows to return
-// No rows. The drug has no inferred gene, or none that has a regulator or a validated target beside it in the study's priors.
-{{links-run}}
-MATCH (d:Entity) WHERE d.id IN [] + $drug OR d.name = $drug
-MATCH (d)-[l:INFERRED]-(gene:Gene) WHERE l.run = run
-WITH d, l, gene, CASE WHEN startNode(l) = d THEN [l.source_view, l.target_view] ELSE [l.target_view, l.source_view] END AS views
-WITH d, l, gene, views[0] AS drug_view, views[1] AS gene_view
-// One gene in two views is one node: the path stays in the view that the link reached.
-MATCH (gene)-[prior:REGULATES|SIMILAR_TO {study: $study}]-(other)
-WHERE coalesce(prior.view, gene_view) = gene_view AND NOT EXISTS { (:Study {name: prior.study, hidden_import: prior.import_number}) }
-WITH d, l, gene, gene_view, other, CASE
-       WHEN prior:SIMILAR_TO THEN 'similar to' WHEN startNode(prior) = gene THEN 'regulates' ELSE 'regulated by' END AS relation,
-     EXISTS {
-       (d)-[v:VALIDATED {study: $study}]-(other)
-       WHERE coalesce(CASE WHEN startNode(v) = d THEN v.source_view ELSE v.target_view END, drug_view) = drug_view
-         AND coalesce(CASE WHEN startNode(v) = d THEN v.target_view ELSE v.source_view END, gene_view) = gene_view
-         AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
-     } AS validated_target
-WHERE validated_target OR relation = 'regulated by'
-WITH DISTINCT d, l, gene, gene_view, relation, other, validated_target
-RETURN d.id AS drug, gene.id AS gene, l.probability AS probability, l.correlation AS correlation,
-       relation, other.id AS other, validated_target, gene_view
-ORDER BY validated_target DESC, l.rank, other LIMIT $limit
+// No rows. The drug has no marker: no inferred link, and no module that it follows. `partners` shows its known targets.
+{{drug-search}}
+{{path-words}}
+WITH *, reduce(text = clauses[1], clause IN clauses[2..] | text + ', which ' + clause) AS onwards
+RETURN drug.id AS drug, coalesce(end.node.id, 'module ' + toString(end.node.number)) AS gene,
+       CASE WHEN weight IS NOT NULL THEN nodes[-1].id END AS target,
+       names[0] + ' ' + clauses[0] + CASE
+         WHEN NOT has_targets THEN '. The drug has no known target.'
+         WHEN weight IS NULL THEN '. No path of up to four steps leads from there to a known target.'
+         WHEN size(steps) = 1 THEN ', which is itself a known target.'
+         WHEN chance <= 0.05 THEN ', which ' + onwards + ', a known target. Closer than chance: ' + how_common
+         ELSE '. No path from there to a known target is better than chance: ' + how_common + ' The best: it ' + onwards + '.' END AS sentence,
+       CASE WHEN weight IS NOT NULL THEN size(steps) - 1 END AS steps, weight, chance, coalesce(chance <= 0.05, false) AS better_than_chance,
+       end.link.probability AS probability, end.link.correlation AS correlation, end.pool.view AS gene_view, names

@@ -1,4 +1,4 @@
-// miRNAs with an inferred link to a gene that falls as they rise.
+// miRNAs with an inferred link to a gene that falls as they rise. For one miRNA, also the modules that fall, and what became of its known targets.
 // study: the study's name
 // mirna = null: the id or name of one miRNA, or a list of ids
 // run = null: a run's id, in place of the latest complete one
@@ -8,21 +8,30 @@
 // A miRNA represses neither a gene's copy number nor its methylation.
 WITH run, COLLECT {
   MATCH (:Study {name: $study})-[:HAS_VIEW]->(view) WHERE NOT view.likely_assay IN ['expression', 'abundance'] RETURN view.name
-} AS other_assays
-CALL (run, other_assays) {
-  MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.correlation < 0
+} AS other_assays, COLLECT { MATCH (:Study {name: $study})-[:HAS_VIEW]->(view {entity: 'Gene'}) RETURN view.name } AS of_genes
+CALL (run, other_assays, of_genes) {
+  MATCH (source)-[l:INFERRED]->(target) WHERE $mirna IS NULL AND l.run = run AND l.rank > 0 AND l.correlation < 0
     AND (l.specific_correlation < 0 OR coalesce(l.links, 'associated') = 'associated')
-    AND (a:MicroRNA AND b:Gene OR a:Gene AND b:MicroRNA)
+    AND (source:MicroRNA AND target:Gene OR source:Gene AND target:MicroRNA)
     AND NOT l.source_view IN other_assays AND NOT l.target_view IN other_assays
-    AND ($mirna IS NULL OR any(e IN [a, b] WHERE e:MicroRNA AND (e.id IN [] + $mirna OR e.name = $mirna)))
-  RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
+  WITH l, CASE WHEN source:MicroRNA THEN [source, target, l.target_view] ELSE [target, source, l.source_view] END AS ends
+  ORDER BY l.run, l.rank LIMIT $limit
+  RETURN ends[0] AS a, ends[1] AS b, l, ends[2] AS partner_view, l.correlation AS correlation, l.specific_correlation AS specific_correlation,
+         'inferred' AS status, 1 AS place, coalesce(l.links, 'associated') AS verdict, null AS reason
+  UNION ALL
+  MATCH (a:Entity) WHERE (a.id IN [] + $mirna OR a.name = $mirna) AND a.kind = 'MicroRNA'
+  {{partner-rows}}
+  WITH *, coalesce(correlation, specific_correlation) < 0 AND (specific_correlation < 0 OR verdict <> 'direct') AS falls
+  WHERE partner_view IN of_genes AND NOT partner_view IN other_assays AND NOT view IN other_assays
+    AND (falls AND tier < 4 OR tier = 4 OR reason IS NOT NULL AND tier = 1)
+  RETURN a, b, l, partner_view, correlation, specific_correlation, status, CASE WHEN falls THEN tier ELSE 4 END AS place, verdict, reason
 }
-RETURN CASE WHEN a:MicroRNA THEN a.id ELSE b.id END AS mirna, CASE WHEN a:MicroRNA THEN b.id ELSE a.id END AS gene,
-       l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
+WITH *, b AS node ORDER BY place, CASE place WHEN 1 THEN l.rank ELSE coalesce(correlation, specific_correlation) END, b.id, b.number LIMIT $limit
+RETURN a.id AS mirna, coalesce(b.id, 'module ' + toString(b.number)) AS gene,
+       l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, correlation,
        l.learned_from IS NULL AND EXISTS { (a)-[v:VALIDATED]-(b) WHERE
          (v.study <> $study OR {{in-views-of-link}})
          AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
        } AS validated,
-       l.specific_correlation AS specific_correlation, l.signal AS signal,
-       CASE WHEN a:MicroRNA THEN l.target_view ELSE l.source_view END AS gene_view
-ORDER BY l.rank
+       specific_correlation, l.signal AS signal, partner_view AS gene_view,
+       a.name AS mirna_name, {{node-name}} AS gene_name, status, verdict, reason

@@ -17,6 +17,7 @@ WITH s, COLLECT {
   RETURN e.name ORDER BY {{latest-first}}, coalesce(p.correlation, 0) DESC LIMIT 1
 } AS predicted
 RETURN [e IN linked | e.name][..10] AS feature,
+       [e IN linked | e.name][..1] AS from, [e IN linked | e.name][1..2] AS to,
        [e IN linked WHERE e:Drug | e.name][..10] + predicted AS drug,
        COLLECT { UNWIND linked AS e MATCH (e)-[:HAS_MECHANISM {study: $study}]->(m) RETURN DISTINCT m.name LIMIT 30 } AS mechanism,
        COLLECT {

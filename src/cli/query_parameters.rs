@@ -12,6 +12,9 @@ use serde_json::Value;
 /// The parameters that name a feature.
 const FEATURES: [&str; 4] = ["feature", "drug", "member", "mirna"];
 
+/// Those that name a feature of any study.
+const ENDS: [&str; 2] = ["from", "to"];
+
 fn text(parameters: &Options, name: &str) -> Option<String> {
     parameters.get(name)?.as_str().map(str::to_owned)
 }
@@ -20,7 +23,28 @@ pub fn resolve(database: &Database, study: &str, parameters: &mut Options) -> Re
     for parameter in FEATURES {
         resolve_feature(database, study, parameter, parameters)?;
     }
+    for parameter in ENDS {
+        resolve_end(database, parameter, parameters)?;
+    }
     resolve_mechanism(database, study, parameters)
+}
+
+fn resolve_end(database: &Database, parameter: &str, parameters: &mut Options) -> Result<()> {
+    let Some(given) = text(parameters, parameter) else { return Ok(()) };
+    if database.has_entity(&given)? {
+        return Ok(());
+    }
+    let mut all = Vec::new();
+    for study in database.studies()?.keys() {
+        all.extend(database.features(study, None)?);
+    }
+    let places = lookup::find(&given, &all.iter().map(entry).collect_vec(), "feature")?;
+    take_as_meant(&given, &at_places(all, &places), parameter, parameters);
+    Ok(())
+}
+
+fn at_places(features: Vec<StoredFeature>, places: &[usize]) -> Vec<StoredFeature> {
+    features.into_iter().enumerate().filter(|(place, _)| places.contains(place)).map(|(_, own)| own).collect()
 }
 
 fn resolve_mechanism(database: &Database, study: &str, parameters: &mut Options) -> Result<()> {
@@ -54,7 +78,7 @@ fn resolve_feature(database: &Database, study: &str, parameter: &str, parameters
             }
             Err(error) => return Err(error.context(format!("in the study {study}"))),
         };
-        found = all.into_iter().enumerate().filter(|(place, _)| places.contains(place)).map(|(_, own)| own).collect();
+        found = at_places(all, &places);
         take_as_meant(&given, &found, parameter, parameters);
     }
     if let Some(view) = text(parameters, "view") {

@@ -17,6 +17,7 @@ mod publish;
 mod publish_findings;
 mod publish_links;
 mod publish_predictions;
+mod publish_stories;
 mod queries;
 mod questions;
 mod relationships;

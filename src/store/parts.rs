@@ -3,7 +3,29 @@
 use super::cypher;
 
 /// A part can use those that follow it.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: &[(&str, &str)] = &[
+    // Rows of `nodes`, `steps`, `weight` and `chance`: between `$from` and `$to`, or from `$drug` by its markers to its targets.
+    ("{{pair-search}}", cypher!("parts/pair-search")),
+    ("{{drug-search}}", cypher!("parts/drug-search")),
+    // From `sources` and `ends`, a row for each `end` with its `paths`. `paths::search` describes the method.
+    ("{{path-search}}", cypher!("parts/path-search")),
+    // Takes the `frontier` one step further, and adds it to the `trails`.
+    ("{{path-spread}}", cypher!("parts/path-spread")),
+    // A row for each `step` by which a `trail` can go on to a node `there`, with its `confidence`.
+    ("{{path-step}}", cypher!("parts/path-step")),
+    // The degree of `there`. Neo4j keeps the counts of the first kinds, so those cost nothing to read.
+    ("{{path-degree}}", cypher!("parts/path-degree")),
+    // The latest `runs` of all studies, and the imports that are `hidden` until they are whole.
+    ("{{path-graph}}", cypher!("parts/path-graph")),
+    // A row's `nodes` and `steps` as `names` and `clauses`, and its `chance` as `how_common`.
+    ("{{path-words}}", cypher!("parts/path-words")),
+    // A row for each partner `b` of `a`. Its `tier` is 1 for an inferred link, 2 for a followed module, 3 for what the
+    // module of `a` is linked to, 4 for a known partner and 5 for a candidate.
+    ("{{partner-rows}}", cypher!("parts/partner-rows")),
+    // A row for each chain `c`, with its three features and its links `l` and `m`.
+    ("{{chain-rows}}", cypher!("parts/chain-rows")),
+    // What `node` is called; a module, by its number and its closest members.
+    ("{{node-name}}", cypher!("parts/node-name")),
     // The run that a query reads: the id `run` of one of links, or the node `r` of one of predictions.
     ("{{links-run}}", cypher!("parts/links-run")),
     ("{{target-run}}", cypher!("parts/target-run")),

@@ -61,7 +61,8 @@ impl Publisher<'_> {
                 }
             }
         }
-        self.modules(model, &nodes)
+        self.modules(model, &nodes)?;
+        self.stories(model, &nodes)
     }
 
     /// `features` holds the node of each feature of each view.

@@ -1,0 +1,8 @@
+// A picture of the chains of links through three views whose middle explains most. One gene in two views is one node, with a loop.
+// study: the study's name
+// feature = null: the id or name of one of the three
+// run = null: a run's id, in place of the latest complete one
+// limit = 5: the most chains to draw
+// No rows. No such feature has inferred links into two other views. A chain needs a study of three views.
+{{chain-rows}}
+RETURN first, l AS first_link, middle, m AS last_link, last, c.middle_explains AS middle_explains

@@ -1,0 +1,11 @@
+// Two links that meet in one feature and pass through three views, with whether that feature explains the correlation of the ends.
+// study: the study's name
+// feature = null: the id or name of one of the three
+// run = null: a run's id, in place of the latest complete one
+// limit = 50: the most rows to return
+// No rows. No such feature has inferred links into two other views. A chain needs a study of three views.
+{{chain-rows}}
+RETURN first.id AS first, c.first_view AS first_view, middle.id AS middle, c.view AS middle_view, last.id AS last, c.last_view AS last_view,
+       c.middle_explains AS middle_explains, c.correlation AS correlation, c.partial_correlation AS partial_correlation,
+       c.p_value AS p_value, c.samples AS samples, l.correlation AS first_correlation, m.correlation AS last_correlation,
+       first.name AS first_name, middle.name AS middle_name, last.name AS last_name
