@@ -2,6 +2,7 @@
 // One choice of feature, with the filters, drives the table, the plot and the network.
 
 const MOST_SUGGESTIONS = 12;
+const MOST_LINKED_MODULES = 3;
 
 // A feature's name, which chooses it when pressed and can be copied.
 function featureLink(feature, choose) {
@@ -24,8 +25,24 @@ function aboutFeature(feature) {
   sentences.push(...feature.follows);
   if (data.run.metrics.passing > data.run.metrics.inferred) sentences.push("The run kept only each feature's best links, so more may pass.");
   if (held === 0 || data.run.metrics.passing > data.run.metrics.inferred) sentences.push("“omilink export pairs RUN --all --feature ID” ranks all of its pairs.");
-  if (feature.module) sentences.push(`It is in module ${feature.module.number}.`);
+  if (feature.module) sentences.push(aboutModule(feature.module));
   return sentences.join(" ");
+}
+
+function aboutModule(module) {
+  const named = ({ number, members }) => `module ${number} (${members.slice(0, 3).map((member) => member.feature.label).join(", ")}${members.length > 3 ? ", ..." : ""})`;
+  const pairs = data.results.moduleLinks.map(({ source, target }) => [modules[source], modules[target]]);
+  const linked = pairs.filter((pair) => pair.includes(module)).slice(0, MOST_LINKED_MODULES).map((pair) => named(pair.find((one) => one !== module)));
+  return `It is in ${named(module)}${linked.length > 0 ? `, which is linked to ${linked.join("; ")}` : ""}.`;
+}
+
+// What became of each known partner, the most correlated first.
+function knownPartners(feature) {
+  if (!feature?.known.length) return [];
+  const pairs = [...feature.known].sort((a, b) => Math.abs(b.correlation) - Math.abs(a.correlation));
+  const cells = (pair) => [cell("td", partnerOf(feature, pair).label), cell("td", formatCorrelation(pair.correlation), true), cell("td", `They ${pair.verdict.words}.`)];
+  const heads = element("tr", {}, [`known partner of ${feature.label}`, "correlation", "what became of it"].map((title) => cell("th", title)));
+  return [element("div", { className: "scroll tall" }, element("table", {}, heads, pairs.map((pair) => element("tr", {}, cells(pair)))))];
 }
 
 function whyLikely(link) {
@@ -44,6 +61,7 @@ class Explorer {
   about = element("p", { id: "about", ariaLive: "polite" });
   plotted = element("div", { id: "plot" });
   network = element("div", { id: "network", tabIndex: -1 });
+  known = element("div", { id: "known-partners" });
   table = new LinkTable((link) => this.showLink(link));
   filters = LINK_FILTERS.map(([name, choices]) => {
     const tests = choices.map(([, test]) => test);
@@ -52,6 +70,10 @@ class Explorer {
     const passes = (link) => select.selectedIndex === 0 || tests[select.selectedIndex - 1](link);
     return { node: element("label", {}, `${name} `, select), select, passes };
   });
+
+  constructor() {
+    this.table.node.append(this.known);
+  }
 
   controls() {
     const showAll = () => {
@@ -99,6 +121,7 @@ class Explorer {
     const filtered = shown.length < own.length ? ` The filters leave ${shown.length} of ${own.length}.` : "";
     this.about.replaceChildren(...this.describe(text, exact, alike), filtered);
     this.table.show(shown);
+    this.known.replaceChildren(...knownPartners(this.feature));
     // Nothing is drawn for a name that is only like the one that was typed, until its row is pressed.
     this.showLink(text && exact.length === 0 ? undefined : shown[0]);
   }
@@ -131,6 +154,7 @@ class Explorer {
       return element("p", { className: "note" }, "Links of ", featureLink(feature, this.choose), id);
     };
     const unplotted = "The page has no room for this pair's measurements. “omilink explain RUN A B” gives its evidence.";
-    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), ...whyLikely(link), end(link.a), end(link.b)];
+    const verdict = element("p", {}, `${link.a.label} and ${link.b.label} ${link.verdict.words}.`);
+    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), verdict, ...whyLikely(link), end(link.a), end(link.b)];
   }
 }
