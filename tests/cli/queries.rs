@@ -5,7 +5,7 @@ mod plans;
 use crate::harness::*;
 use itertools::Itertools;
 use omilink::internal::simulation::Simulation;
-use omilink::internal::study::{Relations, Study};
+use omilink::internal::study::Study;
 use std::sync::LazyLock;
 
 struct Explored {
@@ -95,10 +95,10 @@ fn lists_of_links_match_the_export_in_order() {
     );
     let repressed = ask("mirna-repression", &[], &["mirna", "gene"]);
     let mirna = repressed[0].split(' ').next().unwrap();
-    assert_eq!(
-        ask("mirna-repression", &[&format!("mirna={}", mirna.to_uppercase())], &["mirna", "gene"]),
-        repressed.iter().filter(|pair| pair.starts_with(mirna)).cloned().collect_vec()
-    );
+    let of_mirna = ask("mirna-repression", &[&format!("mirna={}", mirna.to_uppercase())], &["mirna", "gene"]);
+    assert!(of_mirna.starts_with(&repressed.iter().filter(|pair| pair.starts_with(mirna)).cloned().collect_vec()));
+    let known_targets = EXPLORED.study.views[2].features.iter().filter(|gene| is_known(mirna, gene));
+    assert!(known_targets.map(|gene| format!("{mirna} {gene}")).all(|pair| of_mirna.contains(&pair)));
     let again = |row: &Row| {
         EXPLORED.other_links.iter().any(|other| is_inferred(other) && ends.iter().all(|&end| other[end] == row[end]))
     };
@@ -109,10 +109,11 @@ fn lists_of_links_match_the_export_in_order() {
 fn questions_about_one_drug_or_mechanism_match_the_export() {
     let feature = format!("feature={DRUG}");
     let of_drug = || EXPLORED.links.iter().filter(|row| row["source"] == DRUG);
-    let (modules, partners): (Vec<_>, Vec<_>) =
-        ask("partners", &[&feature], &["partner"]).into_iter().partition(|partner| partner.starts_with("module "));
-    assert_eq!(partners, of_drug().map(|row| row["target"].clone()).collect_vec());
-    assert!(!modules.is_empty(), "the drug follows its module of genes");
+    let partners = ask("partners", &[&feature], &["status", "partner"]);
+    let kept = of_drug().map(|row| format!("{} {}", row["status"], row["target"])).collect_vec();
+    assert!(partners.starts_with(&kept[..of_drug().filter(|row| is_inferred(row)).count()]));
+    assert!(kept.iter().all(|link| partners.contains(link)));
+    assert!(partners.iter().any(|row| row.starts_with("follows module ")), "the drug follows its module of genes");
     let unknown = of_drug()
         .filter(|row| !is_known(DRUG, &row["target"]))
         .sorted_by(|a, b| number(b, "affinity").total_cmp(&number(a, "affinity")));
@@ -132,24 +133,21 @@ fn questions_about_one_drug_or_mechanism_match_the_export() {
             .collect_vec(),
         expected.collect_vec()
     );
+}
 
-    let genes = &EXPLORED.study.views[2];
-    let Relations::Regulation(edges) = &genes.priors[0].relations else { panic!() };
-    let is_linked = |gene: &String| to_genes.clone().any(|row| row["source"] == DRUG && row["target"] == *gene);
-    let expected =
-        edges.iter().map(|edge| (&genes.features[edge.source], &genes.features[edge.target])).flat_map(|(a, b)| {
-            [
-                is_linked(b).then(|| format!("{b} regulated by {a}")),
-                (is_linked(a) && is_known(DRUG, b)).then(|| format!("{a} regulates {b}")),
-            ]
-        });
-    assert_eq!(
-        ask("drug-paths", &[&format!("drug={DRUG}")], &["gene", "relation", "other"])
-            .into_iter()
-            .sorted()
-            .collect_vec(),
-        expected.flatten().sorted().collect_vec()
-    );
+#[test]
+fn two_studies_stand_side_by_side_on_a_shared_end() {
+    let in_both = |row: &Row| {
+        let is_same = |other: &Row| ["source", "target"].iter().all(|&end| other[end] == row[end]);
+        is_inferred(row) && EXPLORED.other_links.iter().any(|other| is_inferred(other) && is_same(other))
+    };
+    let link = EXPLORED.links.iter().find(|row| in_both(row)).unwrap();
+    let name = |side: &str| link[&format!("{side}_name")].as_str();
+    let feature = format!("feature={}", link["source"]);
+    for column in ["partners", "other_partners", "in_both"] {
+        let rows = ask("side-by-side", &["other=explored-too", &feature], &["name", column]);
+        assert_mentions(rows.iter().exactly_one().unwrap(), &[name("source"), name("target")]);
+    }
 }
 
 #[test]

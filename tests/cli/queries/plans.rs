@@ -51,6 +51,8 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
             ("other", "explored-too"),
             ("feature", DRUG),
             ("drug", DRUG),
+            ("from", DRUG),
+            ("to", &EXPLORED.links[0]["target"]),
             ("mechanism", MECHANISM),
             ("sample", &EXPLORED.predictions[0]["sample"]),
         ] {
