@@ -150,7 +150,7 @@ fn a_hub_counts_for_less_and_names_are_found_in_any_study() {
     let asked = ask(&["paths", "from=pth-drug-2", "to=PTHG008"]);
     let explained = lab.json(&["explain", run, "pth-drug-2", "PTHG008"]);
     let explained = &explained["paths"][0];
-    assert_eq!(asked[0]["steps"], "3");
+    assert_eq!(asked[0]["steps"], "2");
     assert!(
         explained["weight"].as_f64().is_some_and(|weight| (weight / number(&asked[0], "weight") - 1.0).abs() < 1e-4)
     );
