@@ -7,6 +7,10 @@ CALL () {
   UNION ALL
   MATCH ()-[r:CANDIDATE]->() WHERE r.run = $run AND r.rank > 0 RETURN r
   UNION ALL
+  MATCH ()-[r:JUDGED {run: $run}]->() RETURN r
+  UNION ALL
+  MATCH ()-[r:CHAIN]->(:Run {id: $run}) RETURN r
+  UNION ALL
   MATCH ()-[r:IN_MODULE|FOLLOWS {run: $run}]->(m:Module {run: $run}) WHERE m.number > 0 RETURN r
   UNION ALL
   MATCH (m:Module {run: $run})-[r:LINKED {run: $run}]->() WHERE m.number > 0 RETURN r

@@ -322,6 +322,15 @@ pub enum ExportCommand {
     /// The features that are linked to a module as a whole
     #[command(after_help = "Example: omilink export followers results/seed-1")]
     Followers { run: String },
+    /// For each marker of each drug, the best paths to its known targets
+    #[command(after_help = "Example: omilink export paths results/gdsc")]
+    Paths { run: String },
+    /// Links that continue through three views, with whether the middle explains the ends
+    #[command(after_help = "Example: omilink export chains results/ccle")]
+    Chains { run: String },
+    /// What became of each known pair
+    #[command(after_help = "Example: omilink export verdicts results/brca")]
+    Verdicts { run: String },
     /// Each sample's prediction
     #[command(after_help = "Example: omilink export predictions results/response > predictions.tsv")]
     Predictions { run: String },

@@ -129,6 +129,9 @@ pub fn export(command: &ExportCommand, format: Format) -> Result<()> {
         ExportCommand::Modules { run } => export::modules(&runs::open(run)?.0, format, out),
         ExportCommand::ModuleLinks { run } => export::module_links(&runs::open(run)?.0, format, out),
         ExportCommand::Followers { run } => export::followers(&runs::open(run)?.0, format, out),
+        ExportCommand::Paths { run } => export::stories::paths(&runs::open(run)?.0, format, out),
+        ExportCommand::Chains { run } => export::stories::chains(&runs::open(run)?.0, format, out),
+        ExportCommand::Verdicts { run } => export::stories::verdicts(&runs::open(run)?.0, format, out),
         ExportCommand::Predictions { run } => export::predictions::write(&runs::open(run)?.0, format, out),
         ExportCommand::Graph { run, shortlist } => {
             sifted(run, shortlist, false, |run, filter| export::graph(run, filter, out))

@@ -9,6 +9,7 @@ pub mod mediation;
 pub mod outcome;
 pub mod predictions;
 pub mod replication;
+pub mod stories;
 mod verdict;
 
 pub use graphml::graph;

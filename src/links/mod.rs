@@ -47,7 +47,7 @@ mod training;
 
 pub use contrast::Contrast;
 pub use covariates::{Covariates, Treatment};
-pub use design::log_depths;
+pub use design::{Design, log_depths};
 pub use filter::{Filter, Sieve};
 pub use model::{Answer, Block, Model};
 pub use ranking::{Link, Selection, Status};

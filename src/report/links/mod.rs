@@ -218,6 +218,7 @@ pub fn content(run: &Run, model: &Model, findings: &[Finding]) -> Result<Content
         page_script: concat!(
             include_str!("table.js"),
             include_str!("explorer.js"),
+            include_str!("stories-page.js"),
             include_str!("cohorts-page.js"),
             include_str!("page.js")
         ),

@@ -66,6 +66,7 @@ function recoverySection() {
 }
 
 if (links.length > 0) linkSections();
+storySections();
 cohortSection();
 data.results.findings.forEach(findingSection);
 if (modules.length > 0 && !groups) moduleSection();

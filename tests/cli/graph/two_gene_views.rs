@@ -61,8 +61,11 @@ fn saved_queries_and_the_manual_keep_a_path_within_its_views() {
     assert_eq!(ask(&["feature-picture", "feature=TWOV0"])[0]["known"], "[]");
 
     assert_eq!(ask(&["partners", "feature=two-drug-0"])[0]["partner"], "TWOV2");
-    assert!(ask(&["drug-paths", "drug=two-drug-0"]).is_empty());
-    assert_eq!(column(&ask(&["drug-paths", "drug=two-drug-1"]), "other"), ["TWOV5"]);
+    let paths = |drug: &str, regulator: &str| {
+        column(&ask(&["paths", &format!("from={drug}"), &format!("to={regulator}"), "limit=999"]), "sentence").concat()
+    };
+    assert!(!paths("two-drug-0", "TWOV4").contains("rises with TWOV2, which is regulated by TWOV4"));
+    assert_mentions(&paths("two-drug-1", "TWOV5"), &["rises with TWOV3, which is regulated by TWOV5"]);
     assert_eq!(ask(&["feature-picture", "feature=two-drug-0"])[0]["regulators"], "[]");
     assert_mentions(&ask(&["feature-picture", "feature=two-drug-1"])[0]["regulators"], &["TWOV5"]);
     assert_eq!(ask(&["partners", "feature=two-mir-0"])[0]["partner"], "TWOV6");
