@@ -6,5 +6,5 @@ CALL (middle, c) {
 CALL (middle, c) {
   MATCH (middle)-[m:INFERRED]-(last) WHERE m.run + '' = c.run AND m.rank = c.last_link RETURN last, m LIMIT 1
 }
-WITH * WHERE $feature IS NULL OR any(e IN [first, middle, last] WHERE e.id IN [] + $feature OR e.name = $feature)
+WITH * WHERE $feature IS NULL OR any(e IN [first, middle, last] WHERE {{is-called e $feature}})
 WITH * ORDER BY c.rank LIMIT $limit

@@ -1,5 +1,5 @@
 {{links-run}}
-MATCH (drug:Entity) WHERE drug.id IN [] + $drug OR drug.name = $drug
+{{find drug $drug}}
 {{path-graph}}
 CALL (drug, run, runs, hidden) {
   // A drug that shares both the marker and the target would make every marker look close.

@@ -1,7 +1,7 @@
 WITH false AS avoids_drugs, COLLECT {
-  MATCH (e:Entity) WHERE (e.id IN [] + $from OR e.name = $from) AND coalesce(e.local_study = $study, true) RETURN {node: e}
+  {{find e $from}} AND coalesce(e.local_study = $study, true) RETURN {node: e}
 } AS sources, COLLECT {
-  MATCH (e:Entity) WHERE (e.id IN [] + $to OR e.name = $to) AND coalesce(e.local_study = $study, true)
+  {{find e $to}} AND coalesce(e.local_study = $study, true)
   CALL (e) {
     MATCH (e)-[:MEASURED_IN]->(v:View) RETURN v ORDER BY coalesce(v.study = $study, false) DESC, v.study, v.position LIMIT 1
   }

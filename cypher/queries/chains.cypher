@@ -5,7 +5,7 @@
 // limit = 50: the most rows to return
 // No rows. No such feature has inferred links into two other views. A chain needs a study of three views.
 {{chain-rows}}
-RETURN first.id AS first, c.first_view AS first_view, middle.id AS middle, c.view AS middle_view, last.id AS last, c.last_view AS last_view,
+RETURN {{own-id first}} AS first, c.first_view AS first_view, {{own-id middle}} AS middle, c.view AS middle_view, {{own-id last}} AS last, c.last_view AS last_view,
        c.middle_explains AS middle_explains, c.correlation AS correlation, c.partial_correlation AS partial_correlation,
        c.p_value AS p_value, c.samples AS samples, l.correlation AS first_correlation, m.correlation AS last_correlation,
        first.name AS first_name, middle.name AS middle_name, last.name AS last_name

@@ -7,8 +7,8 @@ MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'contrast', status: 'co
 WHERE $run IS NULL OR r.id = $run
 WITH r.id AS run ORDER BY {{latest-first}} LIMIT 1
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
-RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
-       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+RETURN {{own-id a}} AS source,
+       {{own-id b}} AS target,
        l.probability AS probability, l.q_value AS q_value,
        l.correlation_a AS correlation_a, l.correlation_b AS correlation_b, l.specific_correlation AS specific_correlation,
        a.name AS source_name, b.name AS target_name, l.source_view AS source_view, l.target_view AS target_view

@@ -17,9 +17,9 @@ WITH run, e, d.view AS view, head(collect(d)) AS d ORDER BY d.importance DESC, d
 MATCH (e)-[l:INFERRED]-(partner) WHERE l.run + '' = run
 // One gene in two views is one node, and can be linked to itself: the views tell the ends apart.
   AND ((startNode(l) = e AND l.source_view = view) OR (endNode(l) = e AND l.target_view = view))
-RETURN coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS driver,
+RETURN {{own-id e}} AS driver,
        d.importance AS importance, d.slope AS slope,
-       coalesce([(partner)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], partner.id) AS partner,
+       {{own-id partner}} AS partner,
        partner.kind AS entity,
        l.probability AS probability, l.correlation AS correlation, view,
        CASE WHEN l.source_view = view THEN l.target_view ELSE l.source_view END AS partner_view, d.class AS class,

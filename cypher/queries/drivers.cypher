@@ -11,7 +11,7 @@ MATCH (e)-[d:DRIVES]->(r) WHERE ($view IS NULL OR d.view = $view) AND ($class IS
 WITH r, e, d ORDER BY d.importance DESC
 WITH r, e, d.view AS view, head(collect(d)) AS d
 WITH r, e, d, coalesce(d.class, CASE WHEN r.task = 'binary' THEN r.classes[1] END) AS class
-RETURN coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS feature,
+RETURN {{own-id e}} AS feature,
        e.name AS name, d.view AS view, r.target AS target, d.importance AS importance, d.slope AS slope,
        class, CASE WHEN d.slope > 0 THEN 'raises ' WHEN d.slope < 0 THEN 'lowers ' END +
        CASE WHEN r.task = 'survival' THEN 'the risk' ELSE coalesce('the probability of ' + class, r.target) END AS effect

@@ -7,7 +7,7 @@
 {{drug-search}}
 {{path-words}}
 WITH *, reduce(text = clauses[1], clause IN clauses[2..] | text + ', which ' + clause) AS onwards
-RETURN drug.id AS drug, coalesce(end.node.id, 'module ' + toString(end.node.number)) AS gene,
+RETURN {{own-id drug}} AS drug, coalesce(end.node.id, 'module ' + toString(end.node.number)) AS gene,
        CASE WHEN weight IS NOT NULL THEN nodes[-1].id END AS target,
        names[0] + ' ' + clauses[0] + CASE
          WHEN NOT has_targets THEN '. The drug has no known target.'

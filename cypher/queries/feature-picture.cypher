@@ -5,9 +5,7 @@
 // limit = 5: the most partners to draw
 // No rows. The feature has no inferred or candidate link.
 {{links-run}}
-WITH run, COLLECT { MATCH (e)-[:MEASURED_IN {id: $feature}]->() RETURN e.id } + $feature AS ids
-MATCH (a:Entity) WHERE a.id IN ids OR a.name = $feature
-  OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
+{{find a $feature}}
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND (l:INFERRED OR NOT EXISTS { (a)-[better:INFERRED]-() WHERE better.run + '' = run })
 WITH a, l, b ORDER BY l.rank LIMIT $limit

@@ -8,12 +8,11 @@ MATCH (:Study {name: $study})-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'comp
 WHERE $run IS NULL OR r.id = $run
 WITH r ORDER BY {{latest-first}} LIMIT 1
 MATCH (subject)-[found:ENRICHED]->(r) WHERE found.level <> 'none'
-  AND ($feature IS NULL OR subject.id IN [] + $feature OR subject.name = $feature OR $feature IN subject.synonyms
-  OR subject.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate'))
+  AND ($feature IS NULL OR {{is-called subject $feature}})
 // A module may have been asked about alone, and with all the others.
 WITH subject, [found.collection, found.set, found.subject_view, found.view] AS question,
      collect(found)[0] AS found
-RETURN coalesce([(subject)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], subject.id) AS feature,
+RETURN {{own-id subject}} AS feature,
        subject.number AS module, found.set AS set, found.sign AS sign, found.level AS level, found.q_value AS q_value,
        found.correlation AS correlation, found.leading AS leading, found.subject_view AS subject_view, found.view AS view,
        found.collection AS collection, subject.name AS name

@@ -7,6 +7,6 @@
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0
 UNWIND [{entity: a, view: l.source_view}, {entity: b, view: l.target_view}] AS side
 WITH run, side.entity AS e, side.view AS view, count(*) AS links ORDER BY links DESC, e.id LIMIT $limit
-RETURN coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS feature,
+RETURN {{own-id e}} AS feature,
        e.name AS name, e.kind AS entity, view, links,
        head([(e)-[member:IN_MODULE]->(m) WHERE member.run = run AND member.view = view | m.number]) AS module

@@ -14,6 +14,6 @@ UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
 WITH gene, drug, l, side, drug_view WHERE side.own = drug AND coalesce(drug_view, side.view) = side.view
 WITH DISTINCT gene, side.other_view AS view, drug, l ORDER BY drug.id
 WITH gene, view, collect(DISTINCT drug.name) AS drugs, avg(l.correlation) AS mean_correlation WHERE size(drugs) > 1
-RETURN coalesce([(gene)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], gene.id) AS gene,
+RETURN {{own-id gene}} AS gene,
        size(drugs) AS drug_count, drugs, mean_correlation, view, gene.name AS name
 ORDER BY drug_count DESC, abs(mean_correlation) DESC, gene, view LIMIT $limit

@@ -7,7 +7,7 @@
 {{links-run}}
 MATCH (mediator)-[found:MEDIATES]->(:Run {id: run})
 WHERE found.level IN ['specific', 'shared'] AND ($outcome IS NULL OR toLower(found.outcome) = toLower($outcome))
-RETURN found.exposure AS exposure, found.exposure_name AS exposure_name, mediator.id AS mediator,
+RETURN found.exposure AS exposure, found.exposure_name AS exposure_name, {{own-id mediator}} AS mediator,
        mediator.name AS mediator_name, found.outcome AS outcome, found.class AS class, found.level AS level,
        found.indirect AS indirect, found.indirect_low AS indirect_low, found.indirect_high AS indirect_high,
        found.direct AS direct, found.share AS share, found.q_value AS q_value, found.confounding AS confounding,

@@ -19,7 +19,7 @@ CALL (run, other_assays, of_genes) {
   RETURN ends[0] AS a, ends[1] AS b, l, ends[2] AS partner_view, l.correlation AS correlation, l.specific_correlation AS specific_correlation,
          'inferred' AS status, 1 AS place, coalesce(l.links, 'associated') AS verdict, null AS reason
   UNION ALL
-  MATCH (a:Entity) WHERE (a.id IN [] + $mirna OR a.name = $mirna) AND a.kind = 'MicroRNA'
+  {{find a $mirna}} AND a.kind = 'MicroRNA'
   {{partner-rows}}
   WITH *, coalesce(correlation, specific_correlation) < 0 AND (specific_correlation < 0 OR verdict <> 'direct') AS falls
   WHERE partner_view IN of_genes AND NOT partner_view IN other_assays AND NOT view IN other_assays
@@ -27,7 +27,7 @@ CALL (run, other_assays, of_genes) {
   RETURN a, b, l, partner_view, correlation, specific_correlation, status, CASE WHEN falls THEN tier ELSE 4 END AS place, verdict, reason
 }
 WITH *, b AS node ORDER BY place, CASE place WHEN 1 THEN l.rank ELSE coalesce(correlation, specific_correlation) END, b.id, b.number LIMIT $limit
-RETURN a.id AS mirna, coalesce(b.id, 'module ' + toString(b.number)) AS gene,
+RETURN {{own-id a}} AS mirna, coalesce({{own-id b}}, 'module ' + toString(b.number)) AS gene,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, correlation,
        l.learned_from IS NULL AND EXISTS { (a)-[v:VALIDATED]-(b) WHERE
          (v.study <> $study OR {{in-views-of-link}})

@@ -10,12 +10,11 @@
 MATCH (m:Module) WHERE m.run = run AND m.number > 0
   AND CASE WHEN $member IS NULL THEN m.number = $module
       ELSE EXISTS { (given)-[held:IN_MODULE]->(m) WHERE
-        (given.id IN [] + $member OR given.name = $member OR $member IN given.synonyms
-          OR given.key = replace(replace(replace(toLower(toStringOrNull($member)), ' ', ''), '-', ''), 'icacid', 'ate')) AND ($view IS NULL OR held.view = $view)
+        ({{is-called given $member}}) AND ($view IS NULL OR held.view = $view)
       } END
 MATCH (e)-[member:IN_MODULE]->(m)
 RETURN m.number AS module,
-       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS feature,
+       {{own-id e}} AS feature,
        e.name AS name, member.view AS view, member.loading AS loading,
        member.probability AS probability
 ORDER BY module, abs(loading) DESC, feature LIMIT $limit

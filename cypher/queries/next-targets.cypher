@@ -6,9 +6,7 @@
 // limit = 20: the most rows to return
 // No rows. The feature has no kept link that is new. A run with --learn-from keeps some for every feature.
 {{links-run}}
-WITH run, COLLECT { MATCH (e)-[:MEASURED_IN {id: $feature}]->() RETURN e.id } + $feature AS ids
-MATCH (a:Entity) WHERE a.id IN ids OR a.name = $feature
-  OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
+{{find a $feature}}
 MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
   AND l.learned_from IS NULL AND NOT EXISTS { (a)-[v:VALIDATED {study: $study}]-(b) WHERE
     {{in-views-of-link}}
@@ -17,10 +15,10 @@ MATCH (a)-[l:INFERRED|CANDIDATE]-(b) WHERE l.run = run
 UNWIND [{own: startNode(l), view: l.source_view, other_view: l.target_view},
         {own: endNode(l), view: l.target_view, other_view: l.source_view}] AS side
 WITH a, l, b, side WHERE side.own = a AND ($view IS NULL OR side.view = $view)
-RETURN coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS partner,
+RETURN {{own-id b}} AS partner,
        b.name AS name, b.kind AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        toLower(type(l)) AS status,
-       coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS feature,
+       {{own-id a}} AS feature,
        side.view AS view, side.other_view AS partner_view, a.name AS feature_name
 ORDER BY affinity DESC LIMIT $limit

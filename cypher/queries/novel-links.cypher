@@ -12,8 +12,8 @@ CALL (run) {
     }
   RETURN a, l, b ORDER BY l.run, l.rank LIMIT $limit
 }
-RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
-       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+RETURN {{own-id a}} AS source,
+       {{own-id b}} AS target,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, l.correlation AS correlation,
        a.name AS source_name, b.name AS target_name,
        l.specific_correlation AS specific_correlation, l.signal AS signal,

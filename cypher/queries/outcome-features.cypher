@@ -8,8 +8,8 @@
 {{links-run}}
 MATCH (e)-[found:ASSOCIATED]->(:Run {id: run})
 WHERE ($outcome IS NULL OR toLower(found.outcome) = toLower($outcome))
-  AND CASE WHEN $feature IS NULL THEN found.level <> 'none' ELSE e.id IN [] + $feature OR e.name = $feature END
-RETURN e.id AS feature, e.name AS name, found.view AS view, found.outcome AS outcome, found.class AS class,
+  AND CASE WHEN $feature IS NULL THEN found.level <> 'none' ELSE {{is-called e $feature}} END
+RETURN {{own-id e}} AS feature, e.name AS name, found.view AS view, found.outcome AS outcome, found.class AS class,
        found.level AS level, found.effect AS effect, found.p_value AS p_value, found.q_value AS q_value,
        found.probability AS probability, found.question AS question
 ORDER BY level = 'direct' DESC, p_value, feature, question LIMIT $limit

@@ -5,13 +5,10 @@
 // limit = 100: the most rows to return
 // No rows. No study measures that feature.
 WITH COLLECT {
-  WITH COLLECT { MATCH (e)-[:MEASURED_IN {id: $partner}]->() RETURN e.id } + $partner AS others
-  MATCH (b:Entity) WHERE b.id IN others OR b.name = $partner
-    OR b.key = replace(replace(replace(toLower(toStringOrNull($partner)), ' ', ''), '-', ''), 'icacid', 'ate')
+  {{find b $partner}}
   RETURN b
-} AS partners, COLLECT { MATCH (e)-[:MEASURED_IN {id: $feature}]->() RETURN e.id } + $feature AS ids
-MATCH (a:Entity) WHERE a.id IN ids OR a.name = $feature
-  OR a.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')
+} AS partners
+{{find a $feature}}
 MATCH (a)-[m:MEASURED_IN]->(v:View)<-[:HAS_VIEW]-(s:Study) WHERE NOT coalesce(m.import_number = s.hidden_import, false)
 WITH a, m, v, s, COLLECT {
   MATCH (s)-[:HAS_RUN]->(r:Run {model: 'bayrel', status: 'complete'}) RETURN r.id ORDER BY {{latest-first}} LIMIT 1

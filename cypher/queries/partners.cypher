@@ -6,12 +6,12 @@
 // limit = 100: the most rows to return
 // No rows. The feature has no link, linked module or known partner. `omilink export pairs RUN --all --feature ID` ranks all of its pairs.
 {{links-run}}
-MATCH (a:Entity) WHERE a.id IN [] + $feature OR a.name = $feature
+{{find a $feature}}
 {{partner-rows}}
 WITH *, b AS node WHERE $view IS NULL OR view = $view
 WITH * ORDER BY tier, CASE WHEN tier IN [3, 4] THEN abs(coalesce(correlation, specific_correlation, 0)) ELSE l.probability END DESC, l.rank, b.id, b.number
 LIMIT $limit
-RETURN coalesce(b.id, 'module ' + toString(b.number)) AS partner, {{node-name}} AS name,
+RETURN coalesce({{own-id b}}, 'module ' + toString(b.number)) AS partner, {{node-name}} AS name,
        coalesce(b.kind, 'Module') AS entity,
        l.probability AS probability, l.q_value AS q_value, l.affinity AS affinity, correlation, status,
        COLLECT {
@@ -21,4 +21,4 @@ RETURN coalesce(b.id, 'module ' + toString(b.number)) AS partner, {{node-name}} 
          RETURN DISTINCT v.source
        } AS known,
        coalesce(l.learned_from, false) AS learned_from, specific_correlation, l.signal AS signal,
-       a.id AS feature, view, partner_view, l.own_probability AS own_probability, l.support AS support, verdict, reason
+       {{own-id a}} AS feature, view, partner_view, l.own_probability AS own_probability, l.support AS support, verdict, reason

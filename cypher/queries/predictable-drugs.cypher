@@ -5,7 +5,7 @@
 // limit = 100: the most rows to return
 {{screen-run}}
 MATCH (e:Entity)-[t:PREDICTED]->(r)
-RETURN coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS drug,
+RETURN {{own-id e}} AS drug,
        e.name AS name, t.view AS view, t.correlation AS correlation, t.low AS low, t.high AS high,
        t.r_squared AS r_squared, t.samples AS samples, t.predictable AS predictable
 ORDER BY coalesce(correlation, -1) DESC, drug LIMIT $limit

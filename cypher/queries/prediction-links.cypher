@@ -11,10 +11,9 @@ WITH s, COLLECT {
   RETURN r.id ORDER BY {{latest-first}} LIMIT 1
 }[0] AS run
 MATCH (s)-[:HAS_RUN]->(r:Run {model: 'deepimv', status: 'complete'})<-[t:PREDICTED]-(drug:Entity)
-WHERE (drug.id IN [] + $drug OR drug.name = $drug OR $drug IN drug.synonyms
-  OR drug.key = replace(replace(replace(toLower(toStringOrNull($drug)), ' ', ''), '-', ''), 'icacid', 'ate')) AND ($view IS NULL OR t.view = $view)
+WHERE ({{is-called drug $drug}}) AND ($view IS NULL OR t.view = $view)
 WITH run, r, t, drug ORDER BY {{latest-first}} LIMIT 1
-WITH run, r, t, drug, coalesce([(drug)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], drug.id) AS drug_id
+WITH run, r, t, drug, {{own-id drug}} AS drug_id
 MATCH (e)-[d:DRIVES]->(r) WHERE coalesce(d.target, drug_id) = drug_id
 WITH run, t, drug, e, d, [t.view, d.view] AS views ORDER BY d.rank LIMIT $limit
 WITH t, drug, e, d, COLLECT {
@@ -33,9 +32,9 @@ WITH t, drug, e, d, COLLECT {
     AND NOT EXISTS { (:Study {name: v.study, hidden_import: v.import_number}) }
   RETURN DISTINCT v.source
 } AS known
-RETURN coalesce([(drug)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], drug.id) AS drug,
+RETURN {{own-id drug}} AS drug,
        t.view AS drug_view,
-       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS driver,
+       {{own-id e}} AS driver,
        e.name AS name, d.view AS view, d.importance AS importance,
        d.slope AS slope, toLower(type(link)) AS link, link.probability AS probability, modules AS linked_modules, known, drug.name AS drug_name
 ORDER BY d.rank

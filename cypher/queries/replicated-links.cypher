@@ -47,8 +47,8 @@ UNWIND group.pairs AS pair
 WITH pair.link AS l, pair.again AS again, group.agrees XOR is_detected AS same_sign, is_declared XOR is_detected AS reversed
 WHERE same_sign = ($signs = 'same')
 WITH startNode(l) AS a, l, endNode(l) AS b, again, same_sign, reversed
-RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
-       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+RETURN {{own-id a}} AS source,
+       {{own-id b}} AS target,
        l.probability AS probability, again.probability AS other_probability,
        l.correlation AS correlation, CASE WHEN reversed THEN -again.correlation ELSE again.correlation END AS other_correlation, same_sign,
        l.source_view AS source_view, l.target_view AS target_view, a.name AS source_name, b.name AS target_name,

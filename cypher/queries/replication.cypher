@@ -7,11 +7,10 @@
 // No rows. `omilink replicate RUN STUDY` has not been run on this run, or no link had that feature or outcome.
 {{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND ($feature IS NULL OR any(e IN [a, b] WHERE
-  e.id IN [] + $feature OR e.name = $feature OR $feature IN e.synonyms
-  OR e.key = replace(replace(replace(toLower(toStringOrNull($feature)), ' ', ''), '-', ''), 'icacid', 'ate')))
+  {{is-called e $feature}}))
 MATCH (a)-[test:RETESTED {run: run, rank: l.rank}]->(b) WHERE $outcome IS NULL OR test.outcome = $outcome
-RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
-       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+RETURN {{own-id a}} AS source,
+       {{own-id b}} AS target,
        test.cohort AS cohort, test.outcome AS outcome, test.p_value AS p_value,
        test.effect AS effect, test.other_effect AS other_effect,
        test.power AS power, l.source_view AS source_view, l.target_view AS target_view, a.name AS source_name, b.name AS target_name,

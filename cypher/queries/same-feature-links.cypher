@@ -5,8 +5,8 @@
 // No rows. No inferred link joins two features that have one id or name.
 {{links-run}}
 MATCH (a)-[l:INFERRED]->(b) WHERE l.run = run AND l.rank > 0 AND l.same_feature
-RETURN coalesce([(a)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], a.id) AS source,
-       coalesce([(b)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], b.id) AS target,
+RETURN {{own-id a}} AS source,
+       {{own-id b}} AS target,
        l.source_view AS source_view, l.target_view AS target_view,
        l.probability AS probability, l.correlation AS correlation, l.specific_correlation AS specific_correlation,
        a.name AS source_name, b.name AS target_name

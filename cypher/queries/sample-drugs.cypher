@@ -19,7 +19,7 @@ WITH s, e, t, p, prediction, standard_score,
      [x IN [modelled - reach, modelled + reach] |
       CASE WHEN t.log_offset IS NULL THEN round(x, 6) WHEN exp(x) < t.log_offset THEN 0.0 ELSE exp(x) - t.log_offset END] AS bounds
 RETURN s.id AS sample,
-       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS drug,
+       {{own-id e}} AS drug,
        e.name AS name, t.view AS view, prediction, bounds[0] AS low,
        bounds[1] AS high, round(standard_score, 4) AS standard_score,
        [x IN [p.observed[t.position]] WHERE NOT isNaN(x)][0] AS observed, t.correlation AS correlation, p.role AS role,

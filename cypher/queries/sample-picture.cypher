@@ -9,7 +9,7 @@ MATCH (s:Sample)-[p:PREDICTED]->(r) WHERE s.id = $sample
 RETURN s AS sample, p AS prediction, r AS run, COLLECT {
   UNWIND range(0, size(p.features) - 1) AS place
   MATCH path = (e:Entity)-[d:DRIVES]->(r) WHERE d.view = p.feature_views[place]
-    AND p.features[place] = coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id)
+    AND p.features[place] = {{own-id e}}
   WITH place, head(collect(path)) AS path
   RETURN path ORDER BY abs(p.contributions[place]) DESC LIMIT $limit
 } AS features

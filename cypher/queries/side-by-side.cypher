@@ -13,7 +13,7 @@ CALL (run) {
   UNION
   MATCH (e)-[:FOLLOWS]->(m:Module) WHERE m.run = run AND m.number > 0 RETURN e
 }
-WITH * WHERE ($feature IS NULL OR e.id IN [] + $feature OR e.name = $feature)
+WITH * WHERE ($feature IS NULL OR {{is-called e $feature}})
   AND EXISTS { (e)-[l:INFERRED|FOLLOWS]-() WHERE l.run + '' = second }
 WITH e, COLLECT {
   UNWIND [run, second] AS own
@@ -25,6 +25,6 @@ WITH e, COLLECT {
   }
 } AS sides
 WITH e, sides, [own IN sides[0] WHERE own.node IN [theirs IN sides[1] | theirs.node] | own.node.name] AS in_both
-RETURN e.id AS feature, e.name AS name, e.kind AS entity,
+RETURN {{own-id e}} AS feature, e.name AS name, e.kind AS entity,
        [own IN sides[0] | own.text] AS partners, [theirs IN sides[1] | theirs.text] AS other_partners, in_both
 ORDER BY sides[0][0].strength * sides[1][0].strength DESC, feature LIMIT $limit

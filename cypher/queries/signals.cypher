@@ -17,10 +17,10 @@ WHERE size(probabilities) > 1
 WITH *, size(sources) = 1 AS is_of_source
 WITH *, CASE WHEN is_of_source THEN sources[0] ELSE targets[0] END AS e
 RETURN signal, signal_probability,
-       coalesce([(e)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], e.id) AS feature,
+       {{own-id e}} AS feature,
        [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | partner.name] AS partners, probabilities,
        CASE WHEN is_of_source THEN source_view ELSE target_view END AS view,
        CASE WHEN is_of_source THEN target_view ELSE source_view END AS partner_view,
-       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | coalesce([(partner)-[own:MEASURED_IN]->() WHERE own.study + '' = $study | own.id][0], partner.id)] AS partner_ids,
+       [partner IN CASE WHEN is_of_source THEN targets ELSE sources END | {{own-id partner}}] AS partner_ids,
        e.name AS name
 ORDER BY signal_probability DESC, signal LIMIT $limit

@@ -15,7 +15,7 @@ CALL () {
   UNION ALL
   MATCH (m:Module {run: $run})-[r:LINKED {run: $run}]->() WHERE m.number > 0 RETURN r
   UNION ALL
-  MATCH ()-[r:PREDICTED|DRIVES|ENRICHED {run: $run}]->(:Run {id: $run}) RETURN r
+  MATCH ()-[r:PREDICTED|DRIVES|ENRICHED|ASSOCIATED|MEDIATES {run: $run}]->(:Run {id: $run}) RETURN r
 }
 WITH r LIMIT 50000
 DELETE r

@@ -102,16 +102,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         groups: Option<PathBuf>,
     },
-    /// Show the evidence for one pair of features
+    /// Show the evidence for one pair of features, or for a feature and a sample column
     #[command(after_help = "Example: omilink explain results/seed-1 Venetoclax BCL2")]
-    Explain {
-        run: String,
-        a: String,
-        b: String,
-        /// Hold this feature or sample column fixed as well; may be repeated
-        #[arg(long, value_name = "C")]
-        given: Vec<String>,
-    },
+    Explain(super::story::ExplainArgs),
     /// Write a run's self-contained HTML report and print its path
     #[command(after_help = "Example: omilink report results/seed-1")]
     Report {

@@ -90,7 +90,7 @@ fn dispatch(Cli { command, format, threads }: Cli) -> Result<()> {
         Command::Publish { run } => train::publish_saved(&run),
         Command::Predict(args) => predict::predict(args, format),
         Command::Evaluate { run, groups } => results::evaluate(&run, groups.as_deref(), to_read),
-        Command::Explain { run, a, b, given } => results::explain(&run, [&a, &b], &given, to_read),
+        Command::Explain(args) => results::explain(&args, to_read),
         Command::Report { run, out, figures } => results::report(&run, out, figures.as_deref()),
         Command::Query(args) => query::query(&args, to_read, by_destination),
         Command::Export(what) => results::export(&what, to_keep),

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 /// The parameters that name a feature.
-const FEATURES: [&str; 4] = ["feature", "drug", "member", "mirna"];
+const FEATURES: [&str; 5] = ["feature", "partner", "drug", "member", "mirna"];
 
 /// Those that name a feature of any study.
 const ENDS: [&str; 2] = ["from", "to"];

@@ -108,7 +108,7 @@ pub fn enrich(args: &EnrichArgs, format: Format) -> Result<()> {
 }
 
 /// The summary comes last, where a long table does not scroll it away.
-fn show(table: Section, for_a_terminal: &[&str], finding: &Finding, format: Format) -> Result<()> {
+pub(super) fn show(table: Section, for_a_terminal: &[&str], finding: &Finding, format: Format) -> Result<()> {
     let table = if format == Format::Table { table.with_columns(for_a_terminal) } else { table };
     let printed = console::print_table(&table, format);
     console::say_each(&finding.summary);
@@ -116,7 +116,7 @@ fn show(table: Section, for_a_terminal: &[&str], finding: &Finding, format: Form
 }
 
 /// In the run's folder, and in the graph if the run is there. Neither is worth losing the answer for.
-fn keep(run: &Run, finding: &Finding, folder: &Path, connected: Option<Database>) {
+pub(super) fn keep(run: &Run, finding: &Finding, folder: &Path, connected: Option<Database>) {
     if let Err(error) = finding.save(folder) {
         say(&format!("The answer could not be kept for the run's report: {error:#}"));
     }

@@ -5,7 +5,7 @@ use super::console::{self, Bar, say};
 use super::{check, db};
 use crate::progress::Progress;
 use crate::server::Server;
-use crate::store::{Changes, Credentials, Database};
+use crate::store::{Changes, Credentials, Database, StoredRun};
 use crate::study::{Study, Synonyms};
 use crate::table::{Format, Section, row};
 use crate::{example, files, reading};
@@ -118,7 +118,9 @@ pub fn import_with(study: &Study, database: &Database, progress: &dyn Progress) 
     }
     console::say_each(&joins);
     let runs = database.runs()?;
-    let stale = runs.into_iter().filter(|run| run.study == study.name && run.is_stale).map(|run| run.id).collect_vec();
+    let is_stale =
+        |run: &StoredRun| (run.study == study.name && run.is_stale) || run.changed_studies.contains(&study.name);
+    let stale = runs.into_iter().filter(is_stale).map(|run| run.id).collect_vec();
     if !stale.is_empty() {
         say(&format!("The study has changed since these runs, which are kept: {}", stale.join(", ")));
     }
@@ -142,6 +144,11 @@ pub fn studies(command: &StudiesCommand, format: Format) -> Result<()> {
             )?;
             database.delete_study(study)?;
             say(&format!("Deleted {study}. Its run folders stay, and `omilink publish` can bring them back."));
+            let drawing =
+                database.runs()?.into_iter().filter(|run| run.drawn_on.contains(study)).map(|run| run.id).join(", ");
+            if !drawing.is_empty() {
+                say(&format!("These runs drew on it, and stay as they are: {drawing}"));
+            }
             Ok(())
         }
     }

@@ -76,6 +76,7 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
     // It is slow to make, and not needed where the run kept the pairs.
     let mut scorer: Option<Scorer> = None;
     let mut rows = Rows::default();
+    let mut explained = Vec::new();
     for Asked { block, pair } in matching {
         let nearby = with_a_neighbour(study, model.blocks[block].views, pair);
         let mut supporting = kept_links(model, block, pair, &nearby);
@@ -99,8 +100,11 @@ pub fn sections<'a>(run: &'a Run, named: [&str; 2], given: &[String]) -> Result<
         rows.verdicts.push(row![words, verdict.name()]);
         rows.add_evidence(&named, labels, &supporting);
         rows.add_paths(&network, &link);
+        explained.push(link);
     }
-    Ok(rows.into_sections(model))
+    let mut sections = rows.into_sections(model);
+    sections.extend(super::cohorts::section(run, model, &explained)?);
+    Ok(sections)
 }
 
 impl<'a> Rows<'a> {

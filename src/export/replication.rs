@@ -1,5 +1,6 @@
 //! A run's links in another study: what is what there, the table, and the rate beside chance.
 
+use crate::links::cohorts::SamplePrints;
 use crate::links::replication::{Counterpart, Outcome, Replication, Replications, Reversal, replicate};
 use crate::links::{Covariates, Model};
 use crate::numeric::stats;
@@ -65,7 +66,7 @@ pub fn table<'a>(run: &'a Run, cohort: &'a Cohort) -> Result<(Section<'a>, Findi
     summary.extend(doubt_of_direction(run, &mapping, &replications));
     summary.extend(failures(model, &labels, &replications));
     summary.extend(remarks);
-    summary.extend(overlap(run, cohort));
+    summary.extend(overlap(run, model, cohort));
     let finding = Finding::new(run, Kind::Replication, &table, summary);
     Ok((table, finding))
 }
@@ -253,13 +254,13 @@ fn failures(model: &Model, labels: &[Vec<String>], replications: &[Replication])
     lines
 }
 
-fn overlap(run: &Run, cohort: &Cohort) -> Option<String> {
-    let theirs = &cohort.study.samples.ids;
-    let shared = theirs.iter().filter(|id| run.study.samples.position(id).is_some()).count();
+fn overlap(run: &Run, model: &Model, cohort: &Cohort) -> Option<String> {
+    let shared = SamplePrints::new(cohort.study).shared_with_run(&run.study, &model.covariates.cohorts);
+    let shared = shared.iter().map(|(place, _)| place).unique().count();
     (shared > 0).then(|| {
         format!(
-            "Warning: {shared} of its {} samples have the id of one of the run's. If they are the same samples, this is no independent test.",
-            theirs.len()
+            "Warning: {shared} of its {} samples are the run's too, by their values or their ids, so this is no independent test.",
+            cohort.study.samples.ids.len()
         )
     })
 }

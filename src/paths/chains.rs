@@ -120,7 +120,7 @@ fn untested(model: &Model) -> Vec<Chain<'_>> {
     }
     let is_cause = |arm: &Arm| match &model.blocks[arm.link.block as usize].answer {
         Answer::Direct(links) => links.roles.predictors == arm.end.0,
-        Answer::Associated(_) => false,
+        Answer::Associated(_) | Answer::Pooled(_) => false,
     };
     let mut chains = Vec::new();
     for (middle, own) in arms.into_iter().into_group_map().into_iter().sorted_by_key(|(middle, _)| *middle) {

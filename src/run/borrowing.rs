@@ -5,7 +5,7 @@
 
 use super::cohorts::counterpart_view;
 use super::{DrawnOn, Identities, Request, Run};
-use crate::links::cohorts::{Cohort, SamplePrints};
+use crate::links::cohorts::SamplePrints;
 use crate::links::direct::{Lent, Loan};
 use crate::links::{self, Covariates, Given, Model, Question, Settings};
 use crate::study::{Options, Study};
@@ -145,14 +145,8 @@ fn lent_links(model: &Model, block: usize, first: &Counterpart, second: &Counter
 
 /// The lender's samples that the `study` has too, and all others of the same subjects.
 fn shared_samples(study: &Study, lender: &Study, covariates: &Covariates) -> HashSet<String> {
-    let own = SamplePrints::new(study);
-    let shared_with = |prints: &SamplePrints, prefix: &str| {
-        own.shared_with(prints).all().map(|(_, place)| format!("{prefix}{}", prints.ids[place])).collect_vec()
-    };
-    let mut shared: HashSet<String> = shared_with(&SamplePrints::new(lender), "").into_iter().collect();
-    shared.extend(
-        covariates.cohorts.iter().flat_map(|cohort| shared_with(&cohort.prints, &Cohort::prefix(&cohort.name))),
-    );
+    let shared = SamplePrints::new(study).shared_with_run(lender, &covariates.cohorts);
+    let mut shared: HashSet<String> = shared.into_iter().map(|(_, id)| id).collect();
     let subjects = covariates.subjects.repeated.iter().filter(|ids| ids.iter().any(|id| shared.contains(id)));
     let related = subjects.flatten().cloned().collect_vec();
     shared.extend(related);

@@ -2,4 +2,4 @@
 
 use super::queries::{SavedQuery, saved};
 
-pub const COHORT_QUERIES: &[SavedQuery] = &saved!["replicated-links", "replication", "pair-studies"];
+pub const COHORT_QUERIES: &[SavedQuery] = &saved!["replicated-links", "replication", "pair-studies", "cohort-effects"];

@@ -3,7 +3,8 @@
 use super::cypher;
 use super::publish::Publisher;
 use super::relationships::{Kind, Relationship, batches};
-use super::values::{bolt, number};
+use super::values::{bolt, list, number};
+use crate::links::cohorts::CohortEffect;
 use crate::links::direct::Follower;
 use crate::links::modules::{Catalogue, Module, ModuleLink};
 use crate::links::{Link, Model, Status};
@@ -16,8 +17,11 @@ use neo4rs::{BoltType, query};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
-static LINK_PROPERTIES: LazyLock<Vec<&str>> =
-    LazyLock::new(|| std::iter::once("rank").chain(all_edge_columns().map(|column| column.name)).collect());
+static LINK_PROPERTIES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    std::iter::once("rank").chain(all_edge_columns().map(|column| column.name)).chain(COHORT_LISTS).collect()
+});
+/// Of a combined run: an item for each cohort that measures the pair.
+const COHORT_LISTS: [&str; 5] = ["cohorts", "cohort_samples", "cohort_correlations", "cohort_lows", "cohort_highs"];
 const IN_MODULE: Kind =
     Kind { name: "IN_MODULE", properties: &["view", "loading", "probability", "links"], identifying: 0 };
 const LINKED: Kind = Kind { name: "LINKED", properties: &["rank", "probability", "correlation"], identifying: 0 };
@@ -35,17 +39,33 @@ fn property(cell: Cell) -> BoltType {
     }
 }
 
+/// In the order of [`COHORT_LISTS`].
+fn cohort_lists(model: &Model, effects: Option<&Vec<CohortEffect>>) -> [BoltType; COHORT_LISTS.len()] {
+    let of_each = |value: &dyn Fn(&CohortEffect) -> BoltType| {
+        effects.map_or(bolt(Value::Null), |effects| list(effects.iter().map(value).collect()))
+    };
+    [
+        of_each(&|effect| model.covariates.cohorts[effect.cohort as usize].name.as_str().into()),
+        of_each(&|effect| i64::from(effect.samples).into()),
+        of_each(&|effect| number(effect.correlation)),
+        of_each(&|effect| number(effect.interval()[0])),
+        of_each(&|effect| number(effect.interval()[1])),
+    ]
+}
+
 impl Publisher<'_> {
     pub fn links(&self, model: &Model, progress: &dyn Progress) -> Result<()> {
         let study = &self.run.study;
         let nodes: Vec<Vec<i64>> = self.step(|transaction| {
             study.views.iter().map(|view| transaction.merge_features(&study.name, view)).collect()
         })?;
+        let effects = if model.is_combined() { model.by_cohort(study, &model.selection.links)? } else { Vec::new() };
         let relationship = |(&link, rank): (&Link, i64)| {
             let [from, to] = model.ends(&link).map(|(view, feature)| nodes[view][feature]);
             let named = NamedLink { study, model, link };
+            let of_cohorts = cohort_lists(model, effects.get(rank as usize - 1));
             let values = all_edge_columns().map(|column| property((column.value)(&named)));
-            Relationship { from, to, values: std::iter::once(rank.into()).chain(values).collect() }
+            Relationship { from, to, values: std::iter::once(rank.into()).chain(values).chain(of_cohorts).collect() }
         };
         progress.stage("publishing", model.selection.links.len());
         for (name, status) in [("INFERRED", Status::Inferred), ("CANDIDATE", Status::Candidate)] {

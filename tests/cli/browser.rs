@@ -75,7 +75,8 @@ fn every_slide_has_an_answer_and_every_other_query_a_reason() {
     let left_out = saved_queries().map(|query| query.name).filter(|name| !answered.iter().any(|own| own == name));
     let left_out = left_out.collect_vec();
     // They need a command that this study has not had, or a feature in two views.
-    assert_eq!(left_out, ["replication", "differential-links", "same-feature-links", "gene-sets"]);
+    let of_links = ["replication", "differential-links", "same-feature-links", "gene-sets"];
+    assert_eq!(left_out, [&of_links[..], &["outcome-features", "mediators", "mediators-picture"]].concat());
     let last_slide = browser.texts(GUIDE).concat();
     assert_mentions(&last_slide, &left_out);
     assert_mentions(&last_slide, &["omilink replicate", "omilink contrast", "omilink enrich"]);

@@ -12,7 +12,7 @@ use super::scan::Candidate;
 use super::stepwise::{self, SURE_MARGIN, Search};
 use crate::links::design::{Design, Part};
 use crate::numeric::components::{exact_principal_axes, principal_axes, remove_axis, remove_span, varimax};
-use crate::numeric::{Gaps, Matrix, dot, random, runs, stats};
+use crate::numeric::{Matrix, dot, random, runs, stats};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -68,6 +68,7 @@ pub(super) use problem::Problem;
 pub use roles::{Reason, Roles};
 pub use signals::Pair;
 pub use terms::MainEffects;
+pub(super) use values::Values;
 pub use values::{log_if_intensities, rival_modules};
 
 use super::design::LEAST_DEGREES_OF_FREEDOM;

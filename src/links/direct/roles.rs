@@ -33,7 +33,7 @@ pub enum Reason {
 
 impl Roles {
     /// `listed` names the views that the user wants explained.
-    pub(super) fn choose(study: &Study, views: [usize; 2], listed: &[String]) -> Self {
+    pub(in crate::links) fn choose(study: &Study, views: [usize; 2], listed: &[String]) -> Self {
         let [first, second] = views.map(|v| &study.views[v]);
         let place_in_list = |view: &View| listed.iter().position(|name| *name == view.name).unwrap_or(usize::MAX);
         let by_entity = match [first, second].map(|view| CAUSES_FIRST.iter().position(|entity| *entity == view.entity))

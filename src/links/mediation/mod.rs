@@ -96,7 +96,9 @@ fn roles(study: &Study, model: &Model, block: &Block, exposures: Option<usize>) 
             Roles { responses, predictors, reason: Reason::Setting }
         }
         (None, Answer::Direct(links)) => links.roles,
-        (None, Answer::Associated(_)) => Roles::choose(study, block.views, &model.settings.responses),
+        (None, Answer::Associated(_) | Answer::Pooled(_)) => {
+            Roles::choose(study, block.views, &model.settings.responses)
+        }
     }
 }
 

@@ -186,6 +186,9 @@ impl Outcome {
             self.notes.push(format!("The run's covariate {name} {reason}, and is not adjusted for here"));
         }
         self.covariates = Covariates { names: kept, ..all };
+        for cohort in &mut self.covariates.cohorts {
+            cohort.covariates.retain(|own| !own.name.eq_ignore_ascii_case(&self.name));
+        }
         Ok(())
     }
 

@@ -155,6 +155,6 @@ class Explorer {
     };
     const unplotted = "The page has no room for this pair's measurements. “omilink explain RUN A B” gives its evidence.";
     const verdict = element("p", {}, `${link.a.label} and ${link.b.label} ${link.verdict.words}.`);
-    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), verdict, ...whyLikely(link), end(link.a), end(link.b)];
+    return [canPlot(link) ? figure(linkFigure(link)) : element("p", {}, unplotted), verdict, ...(link.effects ? [figure(forestFigure(link))] : []), ...whyLikely(link), end(link.a), end(link.b)];
   }
 }

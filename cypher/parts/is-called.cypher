@@ -1,0 +1,2 @@
+(NODE.id IN [] + GIVEN OR NODE.name = GIVEN OR GIVEN IN NODE.synonyms
+  OR NODE.key = {{spelling-key NODE GIVEN}})

@@ -1,0 +1,1 @@
+replace(replace(replace(toLower(toStringOrNull(GIVEN)), ' ', ''), '-', ''), 'icacid', 'ate')
