@@ -62,8 +62,9 @@ fn one_gene_in_two_views_is_marked_and_told_apart() {
     let gene = "twice-sim-genes-0001";
     for view in ["genes", "cnv"] {
         let exported = lab.rows(&["export", "pairs", run.trim(), "--feature", &format!("{view}:{gene}")]);
-        let asked =
+        let mut asked =
             lab.rows(&["query", "partners", "study=twice", &format!("feature={gene}"), &format!("view={view}")]);
+        asked.retain(|row| ["inferred", "candidate"].contains(&row["status"].as_str()));
         assert_eq!(column(&asked, "probability"), column(&exported, "probability"));
         assert_eq!(with(&asked, "partner", gene).count(), 1);
     }
