@@ -47,6 +47,7 @@ mod progress;
 mod reading;
 mod regulation;
 mod report;
+mod reversal;
 mod run;
 mod server;
 mod simulation;

@@ -7,7 +7,7 @@ use super::train::{self, Saved};
 use super::{db, runs};
 use crate::run::{Borrowing, Combination, Identities, Request};
 use crate::study::Study;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 /// In place of a run: the latest of every other study in the graph.
@@ -90,9 +90,12 @@ fn borrow(study: &Study, flags: &BayrelFlags, lenders: &[String]) -> Result<Borr
         let latest = latest_of_others(study)?;
         ensure!(!latest.is_empty(), "no other study in the graph has a run of direct links. Train one first");
         for id in latest.iter().filter(|id| !taken.contains(id)) {
-            let (run, _) = runs::open(id)
-                .context("--borrow-from graph reads each study's latest run. Delete this one, or name the others")?;
-            if let Some(reason) = borrowing.add(study, run, &identities)? {
+            // The graph may be shared with people whose run folders are on their own machines.
+            let reason = match runs::open(id) {
+                Ok((run, _)) => borrowing.add(study, run, &identities)?,
+                Err(unreadable) => Some(format!("{unreadable:#}")),
+            };
+            if let Some(reason) = reason {
                 say(&format!("Nothing is borrowed from {id}: {reason}."));
             }
         }

@@ -36,7 +36,6 @@ mod profiles;
 mod ranking;
 mod repeats;
 pub mod replication;
-pub mod reversal;
 mod scorer;
 mod scores;
 mod settings;

@@ -26,9 +26,10 @@ const SMALL_STUDY: f32 = 150.0;
 /// A factor explains as much as this many whole responses. Less is what a few alike drugs share,
 /// and that may be their target.
 const LEAST_EIGENVALUE: f32 = 4.0;
-/// A factor that explains less than so many whole responses, and less than this share of all, may be that of a class.
+/// A factor that explains less than so many whole responses may be that of a class.
 const LEAST_GENERAL_EIGENVALUE: f32 = 12.0;
-const LEAST_GENERAL_SHARE: f32 = 0.1;
+/// A class's factor rests on at most this share of the responses: half as many as random loadings rest on.
+const MOST_SHARE_OF_A_CLASS: f32 = 1.0 / 6.0;
 /// A factor also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
 const NOISE_MARGIN: f32 = 1.1;
 /// A predictor with this many sure links may be a marker of a factor, such as a type of cell. It is
@@ -90,7 +91,7 @@ impl Adjustment {
     }
 }
 
-/// The general factors of the `residuals`, and those of classes that no predictor explains.
+/// The factors of the `residuals`, but for those of a class that a predictor explains.
 fn hidden_axes(residuals: &Matrix, degrees_of_freedom: f32, is_explained: impl Fn(&Matrix) -> Vec<bool>) -> Matrix {
     let most = most_factors(degrees_of_freedom, residuals.height());
     if most == 0 {
@@ -98,16 +99,25 @@ fn hidden_axes(residuals: &Matrix, degrees_of_freedom: f32, is_explained: impl F
     }
     let axes = leading_axes(residuals, most);
     let loadings = residuals.dots(&axes);
-    let least_general = LEAST_GENERAL_EIGENVALUE.min(LEAST_GENERAL_SHARE * loadings.height() as f32);
     let factors = 0..count_factors(&loadings, degrees_of_freedom);
-    let (general, narrow): (Vec<_>, Vec<_>) = factors.partition(|&k| eigenvalue(&loadings, k) >= least_general);
+    let (general, narrow): (Vec<_>, Vec<_>) =
+        factors.partition(|&k| eigenvalue(&loadings, k) >= LEAST_GENERAL_EIGENVALUE);
     let mut hidden = axes.select_rows(&general);
     if !narrow.is_empty() {
-        let of_classes = varimax(&loadings.select_columns(&narrow)).times(&axes.select_rows(&narrow));
-        let unexplained = is_explained(&of_classes).into_iter().positions(|is_explained| !is_explained);
-        hidden.append(&of_classes.select_rows(&unexplained.collect_vec()));
+        let rotated = varimax(&loadings.select_columns(&narrow)).times(&axes.select_rows(&narrow));
+        let shares = rotated.dots(residuals).map_rows(share_of_responses);
+        let are_explained = is_explained(&rotated);
+        let is_hidden = |k: &usize| shares[*k] > MOST_SHARE_OF_A_CLASS || !are_explained[*k];
+        hidden.append(&rotated.select_rows(&(0..narrow.len()).filter(is_hidden).collect_vec()));
     }
     hidden
+}
+
+/// The share that a factor rests on, by the participation ratio of its loadings.
+fn share_of_responses(loadings: &[f32]) -> f32 {
+    let squares: f32 = loadings.iter().map(|loading| loading.powi(2)).sum();
+    let fourth_powers: f32 = loadings.iter().map(|loading| loading.powi(4)).sum();
+    squares * squares / fourth_powers / loadings.len() as f32
 }
 
 /// Of statistics that are each the highest among so many predictors.
@@ -181,7 +191,7 @@ fn unwhitened(residuals: &AllResiduals, response: usize) -> Vec<f32> {
     residuals.rotation.scaled(residuals.whitened.row(response), &deviations)
 }
 
-/// For each response, the leads that are sure, and are neither modules nor markers of a factor.
+/// For each response, the sure leads that it shares with others, and that are neither modules nor markers of a factor.
 fn sure_links(searches: &[Search], features: usize) -> Vec<Vec<usize>> {
     let threshold = stepwise::highest_by_chance(features) + SURE_MARGIN;
     let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
@@ -196,6 +206,8 @@ fn sure_links(searches: &[Search], features: usize) -> Vec<Vec<usize>> {
     let residuals = Matrix::from_rows(searches[0].residual.len(), searches.iter().map(|search| &search.residual));
     let general = principal_axes(&residuals, GENERAL_FACTORS, &mut random::stream(0, "general factors", 0));
     let mut sure = vec![Vec::new(); searches.len()];
+    // Fewer partners make no factor. And a factor that is fitted without a chance link would then strengthen it.
+    partners.retain(|_, partners| partners.len() >= LEAST_EIGENVALUE as usize);
     for (predictor, partners) in partners {
         if partners.len() < LEAST_MARKER_LINKS
             || leftover_variance(&partners, &residuals, &general) < LEAST_MARKER_LEFTOVER

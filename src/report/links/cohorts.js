@@ -3,7 +3,7 @@
 const cohorts = data.results.cohorts?.cohorts ?? [];
 // The rows of the grid.
 const LINKS_IN_GRID = 40;
-const ROW_HEIGHT = 18;
+const COHORT_ROW = 18;
 
 data.results.cohorts?.links.forEach(({ interval, pooling, rows }, place) => {
   const effects = rows.map(([cohort, samples, correlation, low, high]) => ({ cohort: cohorts[cohort], samples, correlation, low, high }));
@@ -34,11 +34,11 @@ function forestFigure(link) {
   const right = CHART_WIDTH - 46;
   const [x0, x1] = extent([0, ...[...named, pooled].flatMap((effect) => [effect.low, effect.high])]);
   const across = (value) => Number((left + ((value - x0) / (x1 - x0)) * (right - left)).toFixed(1));
-  const bottom = ROW_HEIGHT * (named.length + 1) + 10;
+  const bottom = COHORT_ROW * (named.length + 1) + 10;
   const mostSamples = Math.max(...named.map((effect) => effect.samples));
   const texts = (effect, y) => [label(effect.name, left - 6, y + 4, "end"), label(formatCorrelation(effect.correlation), CHART_WIDTH - 6, y + 4, "end")];
   const cohortRow = (effect, place) => {
-    const y = ROW_HEIGHT * (place + 0.5);
+    const y = COHORT_ROW * (place + 0.5);
     const side = 4 + 6 * Math.sqrt(effect.samples / mostSamples);
     const square = { x: across(effect.correlation) - side / 2, y: y - side / 2, width: side, height: side, fill: INK };
     return shape("g", { class: "cohort" }, texts(effect, y), shape("path", { d: `M${across(effect.low)} ${y}H${across(effect.high)}`, stroke: INK }), shape("rect", square));
@@ -67,15 +67,15 @@ function gridFigure(choose) {
   const left = 12 + Math.max(0, ...shown.map((link) => textWidth(nameOf(link))));
   const top = 8 + Math.max(...cohorts.map(({ name }) => textWidth(clipped(name, 120))));
   const strongest = Math.max(0.1, ...shown.flatMap((link) => link.effects.map((effect) => Math.abs(effect.correlation))));
-  const across = (cohort) => left + ROW_HEIGHT * cohorts.indexOf(cohort);
+  const across = (cohort) => left + COHORT_ROW * cohorts.indexOf(cohort);
   const cell = (y) => ({ cohort, correlation, low, high }) => {
     const paint = { fill: correlation < 0 ? NEGATIVE : POSITIVE, "fill-opacity": (Math.abs(correlation) / strongest).toFixed(2), stroke: "#c9d0d6" };
-    const square = shape("rect", { x: across(cohort), y, width: ROW_HEIGHT - 2, height: ROW_HEIGHT - 2, ...paint }, shape("title", {}, `${cohort.name}: ${formatCorrelation(correlation)}`));
-    const dot = shape("circle", { cx: across(cohort) + ROW_HEIGHT / 2 - 1, cy: y + ROW_HEIGHT / 2 - 1, r: 2, fill: INK });
+    const square = shape("rect", { x: across(cohort), y, width: COHORT_ROW - 2, height: COHORT_ROW - 2, ...paint }, shape("title", {}, `${cohort.name}: ${formatCorrelation(correlation)}`));
+    const dot = shape("circle", { cx: across(cohort) + COHORT_ROW / 2 - 1, cy: y + COHORT_ROW / 2 - 1, r: 2, fill: INK });
     return low * high > 0 ? [square, dot] : [square];
   };
   const row = (link, place) => {
-    const y = top + ROW_HEIGHT * place;
+    const y = top + COHORT_ROW * place;
     const group = shape("g", { class: "grid-row" }, label(nameOf(link), left - 6, y + 12, "end"), link.effects.flatMap(cell(y)));
     return choose ? { ...group, action: () => choose(link) } : group;
   };
@@ -85,8 +85,8 @@ function gridFigure(choose) {
     title: "Links by cohorts",
     note: `${which} The colour is each cohort's ${effectName}, at its fullest ${formatCorrelation(strongest)}. A dot marks p < 0.05. A cohort without a square does not measure the pair.`,
     legend: [{ name: "positive", colour: POSITIVE }, { name: "negative", colour: NEGATIVE }],
-    width: Math.max(CHART_WIDTH, left + ROW_HEIGHT * cohorts.length + 8),
-    height: top + ROW_HEIGHT * shown.length,
+    width: Math.max(CHART_WIDTH, left + COHORT_ROW * cohorts.length + 8),
+    height: top + COHORT_ROW * shown.length,
     shapes: [...cohorts.map(heading), ...shown.map(row)],
   });
 }

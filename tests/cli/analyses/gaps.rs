@@ -143,9 +143,8 @@ fn replication_rests_on_the_samples_that_have_the_pair() {
 #[test]
 fn skewed_values_are_logged_aloud_and_not_against_the_study_file() {
     let mut study = Drawing::new(1, [10, 40], 150);
-    study.predictors.update(|_, row| row.iter_mut().for_each(|x| *x = (1.5 * *x).exp() - 1.0));
-    let linear = study.predictors.row(0).to_vec();
-    mix(study.responses.row_mut(0), &linear, 0.5);
+    study.link(0, 0, 0.85);
+    study.predictors.update(|_, row| row.iter_mut().for_each(|x| *x = (1.5 * *x + 6.0).exp()));
     let lab = Lab::new();
     let mut correlations = Vec::new();
     for (key, is_logged) in [("", true), ("transform = 'none'", false)] {
@@ -155,5 +154,5 @@ fn skewed_values_are_logged_aloud_and_not_against_the_study_file() {
         assert_eq!(said.contains("Took logarithms of genes"), is_logged);
         correlations.push(number(pair(&lab.rows(&["export", "pairs", run.trim()]), 0, 0), "specific_correlation"));
     }
-    assert!(correlations[1] > correlations[0] + 0.1, "{correlations:?}");
+    assert!(correlations[0] > correlations[1] + 0.1, "{correlations:?}");
 }

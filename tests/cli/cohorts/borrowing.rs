@@ -17,7 +17,7 @@ fn a_small_study_finds_what_a_large_one_points_to_and_only_if_it_holds_there() {
     let alone = found(&lab, &lab.links(&save(&lab, &small), &[]));
     let (run, said) = borrow(&lab, &small, &lender);
     let helped = found(&lab, &run);
-    assert!(helped >= 45 && alone <= 15, "{helped} against {alone}");
+    assert!(helped >= 50 && helped >= 2 * alone, "{helped} against {alone}");
     assert_mentions(&said, &["Borrowed from large", "Borrowing gained", "large: 400 of the 400 features of genes"]);
     let links = lab.rows(&["export", "pairs", &run, "--inferred"]);
     let link = links.iter().find(|row| number(row, "own_probability") < 0.1).unwrap();

@@ -162,11 +162,12 @@ fn what_a_class_of_drugs_shares_is_no_hidden_factor_if_a_gene_goes_with_it() {
     let mut study = Drawing::new(5, [200, PREDICTORS], 200);
     let mut pathway = study.noise();
     // Too weak for a sure link with any one drug.
-    mix(&mut pathway, study.predictors.row(0), 0.36);
-    (0..12).for_each(|member| mix(study.responses.row_mut(member), &pathway, 0.75));
-    (100..140).for_each(|i| study.link(i, i, 0.5));
-    let links = study.inferred(&[]);
-    let of_class = links.iter().filter(|row| row["target"] == gene(0)).count();
+    mix(&mut pathway, study.predictors.row(0), 0.42);
+    (0..16).for_each(|member| mix(study.responses.row_mut(member), &pathway, 0.6));
+    let lab = Lab::new();
+    let pairs = lab.rows(&["export", "pairs", &study.train(&lab, &[])]);
+    let is_kept = |row: &&Row| row["target"] == gene(0) && number(row, "specific_correlation") > 0.18;
+    let of_class = pairs.iter().filter(is_kept).count();
     assert!(of_class >= 8, "{of_class}");
 }
 

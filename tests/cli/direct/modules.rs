@@ -18,7 +18,7 @@ fn ld_block_lead_snp() {
 
 #[test]
 fn a_response_that_follows_a_module_says_so_wherever_its_partners_are_listed() {
-    let mut study = Drawing::new(1, [20, 120], 200);
+    let mut study = Drawing::new(1, [20, 600], 200);
     for module in 0..4 {
         let signal = study.noise();
         (0..10).for_each(|member| mix(study.predictors.row_mut(10 * module + member), &signal, 0.7));

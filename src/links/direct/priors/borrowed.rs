@@ -8,7 +8,7 @@ use super::reach::Graph;
 use super::source::{Favour, Favoured, Path, Source, Totals};
 use crate::bayrel::relational::{Edge, Sign};
 use crate::links::direct::roles::Roles;
-use crate::links::reversal::{is_reversed, is_screen_reversed};
+use crate::reversal::{is_reversed, is_screen_reversed};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
