@@ -74,9 +74,10 @@ fn every_slide_has_an_answer_and_every_other_query_a_reason() {
     }
     let left_out = saved_queries().map(|query| query.name).filter(|name| !answered.iter().any(|own| own == name));
     let left_out = left_out.collect_vec();
-    // They need a command that this study has not had, or a feature in two views.
-    let of_links = ["replication", "differential-links", "same-feature-links", "gene-sets"];
-    assert_eq!(left_out, [&of_links[..], &["outcome-features", "mediators", "mediators-picture"]].concat());
+    // They need a command that this study has not had, a third view, or a feature in two views.
+    let of_views = ["chains", "chains-picture", "differential-links", "same-feature-links", "gene-sets"];
+    let of_later_questions = ["replication", "cohort-effects", "outcome-features", "mediators", "mediators-picture"];
+    assert_eq!(left_out, [of_views, of_later_questions].concat());
     let last_slide = browser.texts(GUIDE).concat();
     assert_mentions(&last_slide, &left_out);
     assert_mentions(&last_slide, &["omilink replicate", "omilink contrast", "omilink enrich"]);

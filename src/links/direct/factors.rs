@@ -75,11 +75,11 @@ impl Adjustment {
             // What only a few cohorts measure would cost the others their degrees of freedom, and explain nothing there.
             false => {
                 let widely_measured = residuals.gaps.iter().positions(|gaps| 2 * gaps.len() < design.samples.len());
-                hidden_axes(
-                    &residuals.whitened.select_rows(&widely_measured.collect_vec()),
-                    degrees_of_freedom,
-                    is_explained,
-                )
+                let widely_measured = residuals.whitened.select_rows(&widely_measured.collect_vec());
+                // Every response pays for these factors, so the typical one must afford them.
+                let typical_gaps = stats::quantile(residuals.gaps.iter().map(|gaps| gaps.len() as f32), 0.5);
+                let typical_share = 1.0 - typical_gaps / design.samples.len() as f32;
+                hidden_axes(&widely_measured, typical_share * degrees_of_freedom, is_explained)
             }
         };
         let mut factors = factor_values(&residuals, &residuals.whitened.dots(&axes));

@@ -15,7 +15,7 @@ const MOST_FEATURES: usize = 400;
 const MOST_ANCHOR_FEATURES: usize = 20_000;
 /// So many principal components of each view are removed, since batches may relate them either way.
 const COMPONENTS: usize = 3;
-/// The pairs that the cohorts so far show at least this clearly.
+/// A pair weighs the square of what the cohorts so far show beyond this, since most pairs just above it are chance.
 const LEAST_Z: f32 = 3.0;
 /// One cohort in a thousand that shares nothing with the others is turned, which then does no harm.
 const REVERSED_Z: f32 = -3.1;
@@ -125,7 +125,7 @@ impl Pooled {
     fn agreement(&self, profiles: &Profiles, repeated: &[Vec<String>]) -> f32 {
         let beyond_chance = |row: usize, column: usize| {
             let z = self.scores[(row, column)] / self.samples[(row, column)].max(1.0).sqrt();
-            (z.abs() - LEAST_Z).max(0.0).copysign(z)
+            (z.abs() - LEAST_Z).max(0.0).powi(2).copysign(z)
         };
         let expected =
             Matrix::from_fn(self.scores.height(), self.scores.width(), beyond_chance).times(&profiles.of_anchor);

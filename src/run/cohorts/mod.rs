@@ -47,8 +47,9 @@ impl Request {
         let members = itertools::izip!(studies, names, covariates, placings);
         let mut members: Vec<Member> =
             members.map(|(study, name, own, placing)| Member::new(study, name, &own, placing)).try_collect()?;
-        let same_subjects = overlap::count_each_sample_once(&mut members, &catalogue, &mut account)?;
+        // First, since samples that two cohorts share show the direction best.
         direction::turn_reversed_views(&mut members, &catalogue, &mut account);
+        let same_subjects = overlap::count_each_sample_once(&mut members, &catalogue, &mut account)?;
 
         let name = combination.name.map_or_else(|| joint_name(&members), str::to_owned);
         let (study, covariates) = stack::stack(&name, members, catalogue, &same_subjects)?;

@@ -155,6 +155,19 @@ fn a_sample_that_two_cohorts_have_counts_once() {
 }
 
 #[test]
+fn a_second_screen_of_the_same_samples_is_turned_by_the_drugs_that_it_repeats() {
+    let lab = Lab::new();
+    let whole = planted(7, 150);
+    let mut first = cut(&whole, "first", 0..150);
+    first.known.clear();
+    first.views[0].priors.clear();
+    first.views[0].keep_features(&(0..40).collect_vec());
+    let mut second = cut(&whole, "second", 0..150);
+    reverse(&mut second);
+    assert_mentions(&combine(&lab, &[first, second], &[]).1, &["second: its drugs run the other way"]);
+}
+
+#[test]
 fn associations_are_an_ordinary_meta_analysis() {
     let lab = Lab::new();
     let whole = Planting { seed: 6, samples: 180, drugs: 8, genes: 20, linked_classes: 2, ..Planting::default() }
