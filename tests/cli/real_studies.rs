@@ -24,7 +24,11 @@ fn cf_goes_from_files_to_validated_links_and_its_affinity_beats_the_baselines() 
     let path = |file: &str| folder.join(file).display().to_string();
     lab.out(&["import", &path("study.toml")]);
     let run = lab.out(&["train", "bayrel", "cf"]);
-    assert!(lab.rows(&["query", "validated-links", "study=cf"]).len() > 20);
+    let validated = lab.rows(&["query", "validated-links", "study=cf"]);
+    assert_eq!(validated[0]["status"], "inferred");
+    // The ions of Pseudomonas's rhamnolipids vary together, and are one finding.
+    let pairs = lab.rows(&["export", "pairs", run.trim()]);
+    assert!(pairs.iter().filter(|row| row["status"] == "module" && !row["known"].is_empty()).count() >= 10);
     let found = lab.json(&["evaluate", run.trim(), "--groups", &path("microbe_groups.tsv")]);
     let figure = |section: &str, row: usize, name: &str| found[section][row][name].as_f64().unwrap();
     // The share of the known links that the affinity finds in docs/results.md.

@@ -8,8 +8,8 @@ use serde_json::json;
 /// The planner may scan a label with a handful of nodes, which costs nothing.
 const MOST_SCANNED_ROWS: u64 = 50;
 
-/// Through the HTTP interface, which returns the plan.
-fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value {
+/// Through the HTTP interface, which returns the plan. It stays text, since some plans nest deeper than serde reads.
+fn profile(statement: &str, parameters: serde_json::Value) -> String {
     let lab = Lab::new();
     let server = shared_server();
     lab.write("request", json!({"statements": [{"statement": format!("PROFILE {statement}"), "parameters": parameters, "includeStats": true}]}).to_string());
@@ -25,15 +25,16 @@ fn profile(statement: &str, parameters: serde_json::Value) -> serde_json::Value 
         &server.browser.replace("browser/", "db/neo4j/tx/commit"),
     ]);
     let (printed, _) = succeeded(curl.output().unwrap());
-    let answer: serde_json::Value = serde_json::from_str(&printed).unwrap();
-    assert_eq!(answer["errors"], json!([]), "{statement}");
-    answer["results"][0].clone()
+    assert!(printed.contains(r#""errors":[]"#), "{statement}: {printed}");
+    printed
 }
 
-/// Rows that a plan reads by scanning.
-fn scanned(step: &serde_json::Value) -> u64 {
-    let own = if step["operatorType"].as_str().unwrap().contains("Scan") { step["Rows"].as_u64().unwrap() } else { 0 };
-    own + step["children"].as_array().unwrap().iter().map(scanned).sum::<u64>()
+/// Rows that a plan reads by scanning. Each step starts with its operator.
+fn scanned(plan: &str) -> u64 {
+    let steps = plan.split(r#""operatorType":""#).skip(1);
+    let scans = steps.filter(|step| step.split('"').next().unwrap().contains("Scan"));
+    let rows = |step: &str| step.split(r#""Rows":"#).nth(1)?.split([',', '}']).next()?.parse::<u64>().ok();
+    scans.map(|step| rows(step).unwrap()).sum()
 }
 
 #[test]
@@ -58,11 +59,7 @@ fn every_saved_query_is_listed_and_starts_from_an_index() {
         ] {
             parameters[name] = value.into();
         }
-        let plan = &profile(&query.statement(), parameters)["plan"];
-        assert!(
-            plan.to_string().contains("IndexSeek") && scanned(&plan["root"]) < MOST_SCANNED_ROWS,
-            "{}: {plan}",
-            query.name
-        );
+        let plan = profile(&query.statement(), parameters);
+        assert!(plan.contains("IndexSeek") && scanned(&plan) < MOST_SCANNED_ROWS, "{}: {plan}", query.name);
     }
 }

@@ -34,7 +34,8 @@ fn replication_tells_the_four_outcomes_apart_and_is_kept() {
     assert_eq!(drugs("not measured"), [5].into());
     assert_eq!(drugs("replicated").range(4..16).count(), 11);
     assert!(drugs("undecided").range(16..20).count() >= 3);
-    assert_mentions(&said, &["Chance gives", "contradicted: sim-drugs-000", "sim-drugs-0005", "no independent test"]);
+    assert_mentions(&said, &["Chance gives", "contradicted: sim-drugs-000", "sim-drugs-0005"]);
+    assert!(!said.contains("no independent test"), "the ids are the same, but not the samples");
     let chances = rows.iter().filter(|row| !row["chance"].is_empty()).map(|row| number(row, "chance")).collect_vec();
     let chance = chances.iter().sum::<f64>() / chances.len() as f64;
     assert_at_most(chance, SIGNIFICANCE_LEVEL, DECOYS * chances.len());
@@ -65,10 +66,10 @@ fn associations_replicate_far_above_chance_and_shuffled_samples_do_not() {
     let mut simulated = omilink::internal::simulation::Simulation { samples: 200, ..small("halved") }.generate();
     Halves::default().divide(&mut simulated.study);
     let run = lab.hold(&simulated).links("study.toml", &["--links", "associated", "--where", "group=a"]);
+    let other_half = ["replicate", &run, "study.toml", "--where", "group=b"];
+    assert!(!lab.said(&other_half).contains("Warning"));
     let share = |lab: &Lab| {
-        let (table, said) = lab.both(&["replicate", &run, "study.toml", "--where", "group=b"]);
-        assert!(!said.contains("Warning"));
-        let rows = parse_tsv(&table);
+        let rows = lab.rows(&other_half);
         with(&rows, "outcome", "replicated").count() as f64 / rows.len() as f64
     };
     let replicated = share(&lab);
