@@ -20,7 +20,7 @@ fn tangled(lab: &Lab, seed: u64, samples: usize) {
     (20..35).for_each(|member| mix(study.predictors.row_mut(member), &followed, 0.75));
     (40..55).for_each(|member| mix(study.predictors.row_mut(member), &shared, 0.75));
     (12..18).for_each(|member| mix(study.responses.row_mut(member), &shared, 0.75));
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         study.make_gaps([0.1, 0.1]);
     }
     study.write(lab, "study");
