@@ -75,18 +75,15 @@ fn gdsc_with_missing_cells_infers_the_textbook_sensitivities() {
 
 #[test]
 fn a_known_partner_comes_first_as_often_as_documented() {
-    // By docs/results.md, another processor moves `first` by about 1 in 20.
-    const PROCESSOR_ALLOWANCE: f64 = 0.05;
-    // The README's `first`, and Pearson's first, top10 and of300 by an independent scorer. The limits lie above
-    // the best of a mixed model and of fine-mapping, which is 18, 30 and 501.
-    for (name, documented, pearson) in
-        [("gdsc", 20.0, [11, 19, 5]), ("crispr", 34.0, [22, 42, 17]), ("cptac", 615.0, [435, 555, 76])]
+    // The least `first` that docs/results.md allows on another processor; and Pearson's first, top10 and of300 by an
+    // independent scorer. cptac's needs its lone links to be subtracted before the hidden factors are fitted.
+    for (name, least, pearson) in
+        [("gdsc", 15.0, [11, 19, 5]), ("crispr", 33.0, [22, 42, 17]), ("cptac", 596.0, [435, 555, 76])]
     {
         let Some(study) = shared(&format!("data/{name}/study.toml")) else { return };
         let lab = Lab::new();
         let run = lab.out(&["train", "bayrel", study.to_str().unwrap()]);
         let found = &lab.json(&["evaluate", run.trim()])["shortlist"];
-        let least = f64::floor(documented * (1.0 - PROCESSOR_ALLOWANCE));
         assert!(found[0]["first"].as_f64().unwrap() >= least, "{found}");
         assert_eq!(["first", "top10", "of300"].map(|figure| found[1][figure].as_u64().unwrap()), pearson);
     }

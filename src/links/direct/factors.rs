@@ -32,6 +32,8 @@ const LEAST_GENERAL_EIGENVALUE: f32 = 12.0;
 const MOST_SHARE_OF_A_CLASS: f32 = 1.0 / 6.0;
 /// A factor also lies this far above the largest eigenvalue of noise, the Marchenko-Pastur edge.
 const NOISE_MARGIN: f32 = 1.1;
+/// With so many responses for each factor, one response's part in them moves its statistics by about 1%.
+const RESPONSES_TO_DILUTE: usize = 40;
 /// A predictor with this many sure links may be a marker of a factor, such as a type of cell. It is
 /// one if, without it, its partners still share a signal with this share of its variance.
 const LEAST_MARKER_LINKS: usize = 50;
@@ -65,7 +67,7 @@ impl Adjustment {
 
     /// `model` has no adjustment yet. So many of its predictors are features.
     pub fn fit(model: MixedModel, searches: Vec<Search>, features: usize, design: &Design) -> Self {
-        let sure = sure_links(&searches, features);
+        let sure = sure_links(&searches, features, least_partners(design, searches.len()));
         drop(searches);
         let mut residuals = model.into_residuals(&sure);
         let degrees_of_freedom = residuals.rotation.degrees_of_freedom();
@@ -191,8 +193,15 @@ fn unwhitened(residuals: &AllResiduals, response: usize) -> Vec<f32> {
     residuals.rotation.scaled(residuals.whitened.row(response), &deviations)
 }
 
-/// For each response, the sure leads that it shares with others, and that are neither modules nor markers of a factor.
-fn sure_links(searches: &[Search], features: usize) -> Vec<Vec<usize>> {
+/// The sure links that a predictor needs for them to be subtracted. Where a factor can rest on a few responses, fitting
+/// it without a chance link would strengthen that link. There only enough links to make a factor are subtracted.
+fn least_partners(design: &Design, responses: usize) -> usize {
+    let factors = most_factors(design.degrees_of_freedom(), responses);
+    if responses >= RESPONSES_TO_DILUTE * factors { 1 } else { LEAST_EIGENVALUE as usize }
+}
+
+/// For each response, the leads that are sure, and are neither modules nor markers of a factor.
+fn sure_links(searches: &[Search], features: usize, least_partners: usize) -> Vec<Vec<usize>> {
     let threshold = stepwise::highest_by_chance(features) + SURE_MARGIN;
     let mut partners = BTreeMap::<usize, Vec<Partner>>::new();
     for (response, search) in searches.iter().enumerate() {
@@ -206,8 +215,7 @@ fn sure_links(searches: &[Search], features: usize) -> Vec<Vec<usize>> {
     let residuals = Matrix::from_rows(searches[0].residual.len(), searches.iter().map(|search| &search.residual));
     let general = principal_axes(&residuals, GENERAL_FACTORS, &mut random::stream(0, "general factors", 0));
     let mut sure = vec![Vec::new(); searches.len()];
-    // Fewer partners make no factor. And a factor that is fitted without a chance link would then strengthen it.
-    partners.retain(|_, partners| partners.len() >= LEAST_EIGENVALUE as usize);
+    partners.retain(|_, partners| partners.len() >= least_partners);
     for (predictor, partners) in partners {
         if partners.len() < LEAST_MARKER_LINKS
             || leftover_variance(&partners, &residuals, &general) < LEAST_MARKER_LEFTOVER

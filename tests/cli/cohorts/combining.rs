@@ -15,7 +15,7 @@ fn keep_features(study: &mut Study, view: usize, is_kept: impl Fn(usize) -> bool
 fn small_cohorts_show_together_what_none_shows_alone() {
     let lab = Lab::new();
     let cohorts = deal(&planted(1, 300), "c", 6);
-    let alone = found(&lab, &lab.links(&save(&lab, &cohorts[0]), &[]));
+    let alone = lab.rows(&["export", "pairs", &lab.links(&save(&lab, &cohorts[0]), &[]), "--inferred"]).len();
     let (run, said) = combine(&lab, &cohorts, &[]);
     let together = found(&lab, &run);
     assert!(together >= 45 && alone <= 15, "{together} against {alone}");
