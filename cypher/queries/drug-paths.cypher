@@ -16,4 +16,5 @@ RETURN {{own-id drug}} AS drug, coalesce(end.node.id, 'module ' + toString(end.n
          WHEN chance <= 0.05 THEN ', which ' + onwards + ', a known target. Closer than chance: ' + how_common
          ELSE '. No path from there to a known target is better than chance: ' + how_common + ' The best: it ' + onwards + '.' END AS sentence,
        CASE WHEN weight IS NOT NULL THEN size(steps) - 1 END AS steps, weight, chance, coalesce(chance <= 0.05, false) AS better_than_chance,
-       end.link.probability AS probability, end.link.correlation AS correlation, end.pool.view AS gene_view, names
+       end.link.probability AS probability, end.link.correlation AS correlation,
+       end.link.specific_correlation AS specific_correlation, end.pool.view AS gene_view, names
