@@ -1,10 +1,12 @@
 //! The table and summary of `mediate`, and the section of `explain` on one mediator.
 
-use super::outcome::{CLEAR_P_VALUE, account, quantity, question, rounded, short, short_p};
+use super::outcome::{account, quantity, question, rounded, short_p};
+use super::verdict::short;
 use crate::links::direct::Roles;
 use crate::links::mediation::{self, Mediation, Mediations, Test, Triple};
 use crate::links::outcome::Outcome;
 use crate::links::{Covariates, Question};
+use crate::paths::judge::CLEAR_P_VALUE;
 use crate::run::{Finding, Kind, Run};
 use crate::study::Study;
 use crate::table::{Cell, Section, row};

@@ -106,7 +106,7 @@ fn module_link(NamedLink { model, link, .. }: &NamedLink) -> Option<String> {
     Some(format!("Their modules, {source} and {target}, are linked, with a correlation of {:.2}.", linked.correlation))
 }
 
-fn short(number: f64) -> String {
+pub(super) fn short(number: f64) -> String {
     Cell::from(number).short()
 }
 

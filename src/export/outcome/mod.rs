@@ -2,8 +2,10 @@
 
 mod figures;
 
+use super::verdict::short;
 use crate::links::outcome::{self, Association, Kind, Outcome, Ranking};
 use crate::numeric::stats;
+use crate::paths::judge::CLEAR_P_VALUE;
 use crate::run::{self, Finding, Run};
 use crate::table::{Cell, Section, row};
 use crate::wording::{counted, examples};
@@ -30,12 +32,6 @@ const COLUMNS: [&str; 17] = [
     "signal",
     "samples",
 ];
-/// A single p-value below this is called clear.
-pub(super) const CLEAR_P_VALUE: f64 = 0.05;
-
-pub(super) fn short(number: f64) -> String {
-    Cell::from(number).short()
-}
 
 /// One that is too small for a double is not shown as 0.
 pub(super) fn short_p(p_value: f64) -> String {
